@@ -1,0 +1,3 @@
+"""Self-hosted mail triage with every verdict explained."""
+
+__version__ = "1.0.0"

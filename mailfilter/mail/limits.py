@@ -1,0 +1,16 @@
+"""How much one message may ask of the parser."""
+
+from dataclasses import dataclass
+
+MEGABYTE = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    message_bytes: int = 50 * MEGABYTE
+    header_bytes: int = MEGABYTE
+    parts: int = 20_000
+    nesting: int = 50
+
+
+DEFAULT_LIMITS = Limits()

@@ -1,0 +1,42 @@
+"""A message once it has been read. No string here holds a NUL or a lone surrogate."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Correspondent:
+    name: str
+    address: str
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    content_type: str
+    content: bytes = field(repr=False)
+    content_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedMessage:
+    subject: str = ""
+    from_name: str = ""
+    from_address: str = ""
+    to: tuple[Correspondent, ...] = ()
+    cc: tuple[Correspondent, ...] = ()
+    date: datetime | None = None
+    list_id: str = ""
+    headers: tuple[tuple[str, str], ...] = ()
+    """Every top-level field in order, as its lower-case name and its unfolded, decoded value."""
+    text: str = ""
+    """What a reader sees: the plain parts, or the HTML's text where there are none."""
+    html: str = ""
+    """The HTML parts, decoded but not sanitised."""
+    part_types: tuple[str, ...] = ()
+    """The content type of every part, in order."""
+    charsets: tuple[str, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    inline_images: tuple[Attachment, ...] = ()
+    """Images that the HTML shows by `cid:`."""
+    partly_read: bool = False
