@@ -1,0 +1,77 @@
+"""Tokens from the header: who wrote, to whom, which fields are there and what they say."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from ..parsed import Correspondent
+from .folding import fold
+from .ignored_headers import holds_a_time, is_ignored
+from .names import TokenSource, spell
+from .words import words
+
+_MAX_FIELDS = 1000
+_MAX_TOKENS = 500
+_MAX_VALUE_LENGTH = 400
+_MAX_CORRESPONDENTS = 10
+_MAX_NAME_WORDS = 10
+
+_FIELD_NAME = re.compile(r"[!-9;-~]{1,50}")
+# These have a source of their own.
+_READ_ELSEWHERE = frozenset({"subject", "from", "to", "cc"})
+_VALUE_WORD = re.compile(r"([a-z0-9][a-z0-9_.\-]{0,38}[a-z0-9])[a-z0-9]*+")
+_ADDRESS = re.compile(r"([^\s@]{1,64})@([^\s@]+)")
+_CALENDAR = (
+    "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec january february march "
+    "april june july august september october november december monday tuesday wednesday thursday friday "
+    "saturday sunday"
+)
+_CALENDAR_WORDS = frozenset(_CALENDAR.split())
+_NUMERIC_DATE = re.compile(r"\d{4}[-.]\d\d[-.]\d\d(?![.\d])|\d\d[-.]\w{2,3}[-.]\d{4}")
+
+
+def header_tokens(headers: tuple[tuple[str, str], ...]) -> list[str]:
+    tokens: list[str] = []
+    for name, value in headers[:_MAX_FIELDS]:
+        tokens += _field_tokens(name[:100], value[:_MAX_VALUE_LENGTH])
+    return list(dict.fromkeys(tokens))[:_MAX_TOKENS] if len(tokens) > _MAX_TOKENS else tokens
+
+
+def correspondent_tokens(source: TokenSource, correspondents: Iterable[Correspondent]) -> list[str]:
+    found: list[str] = []
+    for _, correspondent in zip(range(_MAX_CORRESPONDENTS), correspondents, strict=False):
+        if correspondent.name:
+            found += words(correspondent.name[:_MAX_VALUE_LENGTH], _MAX_NAME_WORDS)
+        if address := _ADDRESS.fullmatch(fold(correspondent.address[:_MAX_VALUE_LENGTH])):
+            found += (address[0], address[1] + "@", "@" + address[2])
+    return spell(source, found)
+
+
+# Most fields come again and again, word for word: a list's, a mail program's, the MIME version.
+@lru_cache(maxsize=2048)
+def _field_tokens(name: str, value: str) -> tuple[str, ...]:
+    presence, prefix = _field_spellings(name)
+    if not prefix:
+        return presence
+    if name.endswith("received"):
+        # RFC 5321 §4.4: the time stamp follows the last semicolon.
+        value = value.rpartition(";")[0] or value
+    found = _VALUE_WORD.findall(value.lower()) if value.isascii() else words(value)
+    return (*presence, *[prefix + word for word in found if not _is_date_or_count(word)])
+
+
+@lru_cache(maxsize=1024)
+def _field_spellings(name: str) -> tuple[tuple[str, ...], str]:
+    """The token, if any, that says the field is there, and the prefix of its words if they are tokens."""
+    if not _FIELD_NAME.fullmatch(name) or is_ignored(name):
+        return (), ""
+    presence = (f"{TokenSource.HEADER_PRESENT}:{name}",)
+    if name in _READ_ELSEWHERE or holds_a_time(name):
+        return presence, ""
+    return presence, f"{TokenSource.HEADER_VALUE}:{name}:"
+
+
+def _is_date_or_count(word: str) -> bool:
+    if word[0] > "9":
+        return word in _CALENDAR_WORDS
+    return word.isdigit() or bool(_NUMERIC_DATE.match(word))

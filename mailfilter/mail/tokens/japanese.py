@@ -1,0 +1,34 @@
+"""Japanese words, as MeCab cuts them with the UniDic dictionary."""
+
+import shlex
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+KANA = r"\u3041-\u3096\u309d\u309e\u30a1-\u30fa\u30fc-\u30fe\u31f0-\u31ff"
+KANJI = r"\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+
+# MeCab crashes on very long input.
+_CHARACTERS_AT_A_TIME = 1000
+
+# A tagger is not thread-safe.
+_thread = threading.local()
+
+
+def japanese_words(run: str) -> Iterator[str]:
+    """Cut a run of kana and kanji into words, which together spell the whole run."""
+    for start in range(0, len(run), _CHARACTERS_AT_A_TIME):
+        yield from _tagger().parse(run[start : start + _CHARACTERS_AT_A_TIME]).split()
+
+
+def _tagger() -> Any:
+    if not hasattr(_thread, "tagger"):
+        # Imported here so that a process which meets no Japanese never pays for the dictionary.
+        import fugashi
+        import unidic_lite
+
+        folder = Path(unidic_lite.DICDIR)
+        options = ["-Owakati", "-r", str(folder / "mecabrc"), "-d", str(folder)]
+        _thread.tagger = fugashi.GenericTagger(shlex.join(options))
+    return _thread.tagger

@@ -1,0 +1,58 @@
+"""All the tokens of one message."""
+
+import re
+from collections.abc import Iterable
+
+from ..parsed import Correspondent, ParsedMessage
+from .headers import correspondent_tokens, header_tokens
+from .markup import link_tokens, tag_tokens, visible_markup
+from .names import MAX_TOKEN_LENGTH, TokenSource, spell
+from .subject import subject_words
+from .words import words
+
+TOKENISER_VERSION = 1
+"""Raised whenever a message would give other tokens than before."""
+
+_MAX_LABELS = 20
+_LABEL = re.compile(r"[!-~]+")
+_EXTENSION = re.compile(r"\.[a-z0-9]{1,8}\Z")
+
+
+def tokenise(message: ParsedMessage) -> list[str]:
+    """The distinct tokens of a message, always in the same order."""
+    tokens = correspondent_tokens(
+        TokenSource.SENDER, [Correspondent(message.from_name, message.from_address)]
+    )
+    tokens += correspondent_tokens(TokenSource.RECIPIENT, message.to + message.cc)
+    tokens += header_tokens(message.headers)
+    tokens += _part_tokens(message)
+    if message.html:
+        markup = visible_markup(message.html)
+        tokens += tag_tokens(markup)
+        tokens += link_tokens(markup)
+    if "://" in message.text:
+        tokens += link_tokens(message.text)
+    if max(map(len, tokens), default=0) > MAX_TOKEN_LENGTH:
+        tokens = [token[:MAX_TOKEN_LENGTH] for token in tokens]
+    tokens += spell(TokenSource.SUBJECT, subject_words(message.subject))
+    tokens += words(message.text)
+    return list(dict.fromkeys(tokens))
+
+
+def terms(message: ParsedMessage) -> list[str]:
+    """The words of the subject and the body, bare and with repeats, as the textbook model counts them."""
+    return subject_words(message.subject) + words(message.text)
+
+
+def _part_tokens(message: ParsedMessage) -> list[str]:
+    tokens = _label_tokens(TokenSource.PART_TYPE, message.part_types)
+    tokens += _label_tokens(TokenSource.CHARSET, message.charsets)
+    if message.attachments:
+        extensions = (_EXTENSION.search(attachment.name[-9:].lower()) for attachment in message.attachments)
+        tokens += _label_tokens(TokenSource.ATTACHMENT_TYPE, (found[0] for found in extensions if found))
+    return tokens
+
+
+def _label_tokens(source: TokenSource, labels: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(labels))[:_MAX_LABELS]
+    return spell(source, [label.lower() for label in distinct if _LABEL.fullmatch(label)])

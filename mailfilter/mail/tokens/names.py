@@ -1,0 +1,49 @@
+"""How a token is spelled: a body word is bare and never holds a colon; any other is `source:word`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+MAX_TOKEN_LENGTH = 100
+
+
+class TokenSource(StrEnum):
+    """Where in a message a token was found. Each value but BODY's is the prefix of its tokens."""
+
+    BODY = "body"
+    SUBJECT = "subject"
+    SENDER = "from"
+    RECIPIENT = "to"
+    HEADER_VALUE = "header"
+    HEADER_PRESENT = "has"
+    LINK = "link"
+    HTML_TAG = "tag"
+    HTML_ATTRIBUTE = "attribute"
+    PART_TYPE = "type"
+    CHARSET = "charset"
+    ATTACHMENT_TYPE = "attachment"
+
+
+@dataclass(frozen=True, slots=True)
+class TokenName:
+    source: TokenSource
+    word: str
+    field: str = ""
+    """The name of the header or the HTML attribute whose value held the word; otherwise empty."""
+
+
+def spell(source: TokenSource, words: Iterable[str]) -> list[str]:
+    prefix = source + ":"
+    return [prefix + word for word in words]
+
+
+def describe_token(token: str) -> TokenName:
+    """Take a token apart. One whose prefix is unknown, as another version's may be, is kept whole."""
+    prefix, colon, word = token.partition(":")
+    if not colon or prefix not in list(TokenSource):
+        return TokenName(TokenSource.BODY, token)
+    source = TokenSource(prefix)
+    if source in (TokenSource.HEADER_VALUE, TokenSource.HTML_ATTRIBUTE):
+        field, _, word = word.partition(":")
+        return TokenName(source, word, field)
+    return TokenName(source, word)
