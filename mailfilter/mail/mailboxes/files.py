@@ -1,0 +1,94 @@
+"""Reads the messages in one file, on disk or in a zip."""
+
+import re
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from mailfilter.mail.limits import MEGABYTE, Limits
+from mailfilter.mail.mailboxes.folders import gmail_label
+from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
+from mailfilter.mail.mailboxes.marks import Marks, read_marks
+from mailfilter.mail.mailboxes.mbox import is_mbox, split_mbox
+from mailfilter.mail.mailboxes.places import Place
+from mailfilter.mail.recognise import foreign_format
+
+_HEAD_BYTES = 8192
+# Apple Mail's .emlx is a line with the message's length, the message, and a property list.
+_EMLX_LENGTH = re.compile(rb"(\d{1,12}) *\n")
+
+
+def open_file(path: Path) -> IO[bytes]:
+    # Opening a pipe or a device could wait for ever.
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise OSError("it is not an ordinary file")
+    return path.open("rb")
+
+
+def peek(stream: IO[bytes]) -> bytes:
+    head = stream.read(_HEAD_BYTES)
+    stream.seek(0)
+    return head
+
+
+def file_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
+    head = peek(stream)
+    if not place.is_one_message:
+        if is_mbox(head):
+            yield from _mbox_messages(stream, place, limits)
+            return
+        if not head and len(place.parts) > 1 and Path(place.parts[-1]).suffix in ("", ".mbox"):
+            return  # a mail folder with nothing in it
+    raw = read_message(stream, place.name, limits)
+    if isinstance(raw, Unreadable):
+        yield raw
+        return
+    if place.parts[-1].endswith(".emlx") and (length := _EMLX_LENGTH.match(raw)):
+        raw = raw[length.end() : length.end() + int(length[1])]
+    yield _found(place.name, raw, read_marks(raw), place.label_as_message, place.is_read)
+
+
+def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unreadable:
+    """The whole stream as one message, unchanged."""
+    head = stream.read(_HEAD_BYTES)
+    if not head:
+        return Unreadable(name, "The file is empty.")
+    if reason := foreign_format(head):
+        return Unreadable(name, reason)
+    pieces, size = [head], len(head)
+    while size <= limits.message_bytes and (piece := stream.read(MEGABYTE)):
+        pieces.append(piece)
+        size += len(piece)
+    return b"".join(pieces) if size <= limits.message_bytes else _oversized(name, limits)
+
+
+def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
+    label = place.label_as_mbox
+    for position, message in enumerate(split_mbox(stream, limits.message_bytes), start=1):
+        name = f"{place.name}#{position}"
+        if message.raw is None:
+            yield _oversized(name, limits)
+        elif not message.raw:
+            yield Unreadable(name, 'The mbox has a "From " line here with no message after it.')
+        else:
+            marks = read_marks(message.raw)
+            # Until it compacts a folder, Thunderbird keeps what was deleted or moved out of it:
+            # spam that the user moved to Junk would be learned from the inbox as ham.
+            if message.is_own_export or not marks.is_expunged:
+                yield _found(name, message.raw, marks, label)
+
+
+def _found(
+    name: str, raw: bytes, marks: Marks, label: str | None, is_read: bool | None = None
+) -> FoundMessage:
+    # A sender can write Gmail's header too, so it never lifts a message out of a spam folder.
+    if marks.gmail_labels is not None and label != "spam":
+        label = gmail_label(marks.gmail_labels)
+    return FoundMessage(name, raw, folder_label=label, is_read=marks.is_read if is_read is None else is_read)
+
+
+def _oversized(name: str, limits: Limits) -> Unreadable:
+    size = limits.message_bytes
+    limit = f"{size // MEGABYTE} MB" if size % MEGABYTE == 0 else f"{size:,} bytes"
+    return Unreadable(name, f"The message is larger than the size limit of {limit}.")

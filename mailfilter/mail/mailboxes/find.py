@@ -1,0 +1,68 @@
+"""Walks whatever path the user gave, and hands each file to its reader."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from mailfilter.mail.limits import DEFAULT_LIMITS, Limits
+from mailfilter.mail.mailboxes.files import file_messages, open_file, peek
+from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable, failed
+from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, is_housekeeping, is_maildir, shown
+from mailfilter.mail.mailboxes.zips import is_zip, zip_messages
+
+
+def find_messages(
+    path: Path, limits: Limits = DEFAULT_LIMITS, name: str | None = None
+) -> Iterator[FoundMessage | Unreadable]:
+    """Yields every message at or under `path`, in order of name. Never raises.
+
+    `name` stands in for the path of an uploaded temporary file.
+    """
+    name = name or shown(path)
+    own_name = Path(name).name or shown(path.absolute().name)
+    is_empty = True
+    for found in _walk(path, Place(name, (own_name,)), limits):
+        is_empty = False
+        yield found
+    if is_empty:
+        yield Unreadable(name, "There are no messages in it.")
+
+
+def _walk(root: Path, root_place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
+    pending = [(root, root_place)]
+    visited: set[Path] = set()  # links can lead back to a folder
+    while pending:
+        path, place = pending.pop()
+        try:
+            if not path.is_dir():
+                yield from _read_file(path, place, limits)
+            elif (real_path := path.resolve()) not in visited:
+                visited.add(real_path)
+                pending.extend(reversed(_children(path, place)))
+        except (OSError, ValueError) as error:
+            yield failed(place.name, error)
+
+
+def _children(folder: Path, place: Place) -> list[tuple[Path, Place]]:
+    names = sorted(child.name for child in folder.iterdir() if not is_housekeeping(child.name))
+    if _is_maildir(folder) and "tmp" in names:
+        names.remove("tmp")  # deliveries that have not finished
+    in_maildir = folder.name in MAILDIR_FOLDERS and _is_maildir(folder.parent)
+    # A Maildir's "cur" given alone could be any folder's, so its place suggests no label.
+    in_maildir = in_maildir and len(place.parts) > 1
+    return [
+        (
+            folder / name,
+            Place(f"{place.name.rstrip('/')}/{shown(name)}", (*place.parts, shown(name)), in_maildir),
+        )
+        for name in names
+    ]
+
+
+def _is_maildir(folder: Path) -> bool:
+    return is_maildir({name for name in MAILDIR_FOLDERS if (folder / name).is_dir()})
+
+
+def _read_file(path: Path, place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
+    with open_file(path) as stream:
+        read = zip_messages if is_zip(peek(stream)) else file_messages
+        yield from read(stream, place, limits)

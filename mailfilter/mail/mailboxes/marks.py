@@ -1,0 +1,49 @@
+"""The marks that mail programs keep on a stored message, in headers of their own."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from email.errors import HeaderParseError
+from email.header import decode_header, make_header
+
+_HEAD_BYTES = 64 * 1024
+_VALUE_BYTES = 4096
+_END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_MARK = re.compile(rb"^(status|x-mozilla-status|x-gmail-labels):(.*(?:\n[ \t].*)*)", re.I | re.M)
+
+_MOZILLA_READ = 0x1
+_MOZILLA_EXPUNGED = 0x8
+_GMAIL_UNREAD = {"unread", "未読"}
+
+
+@dataclass(frozen=True)
+class Marks:
+    is_read: bool | None
+    is_expunged: bool
+    gmail_labels: list[str] | None
+
+
+def read_marks(raw: bytes) -> Marks:
+    head = _END_OF_HEADERS.split(raw[:_HEAD_BYTES], maxsplit=1)[0]
+    # Programs put their marks at the top, so the first of each wins over any that the sender wrote.
+    values = {
+        name.lower(): " ".join(value[:_VALUE_BYTES].decode(errors="replace").split())
+        for name, value in reversed(_MARK.findall(head))
+    }
+    is_read, is_expunged, labels = None, False, None
+    if re.fullmatch("[ROU]*", status := values.get(b"status", "absent")):
+        is_read = "R" in status
+    if b"x-gmail-labels" in values:
+        labels = _gmail_labels(values[b"x-gmail-labels"])
+        is_read = _GMAIL_UNREAD.isdisjoint(label.casefold() for label in labels)
+    if re.fullmatch("[0-9A-Fa-f]{4}", mozilla := values.get(b"x-mozilla-status", "")):
+        flags = int(mozilla, 16)
+        is_read, is_expunged = bool(flags & _MOZILLA_READ), bool(flags & _MOZILLA_EXPUNGED)
+    return Marks(is_read, is_expunged, labels)
+
+
+def _gmail_labels(value: str) -> list[str]:
+    with suppress(HeaderParseError, LookupError, ValueError):
+        value = str(make_header(decode_header(value)))
+    # A label with a comma in it is quoted.
+    return [label.strip() for label in re.findall(r'"[^"]*"|[^,]+', value)]

@@ -1,0 +1,91 @@
+"""Reads and writes mbox (RFC 4155), with mboxrd's reversible quoting of "From " lines."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from itertools import chain, pairwise
+from typing import IO
+
+# Longer lines are read in pieces, so a file without line breaks needs no more memory.
+_PIECE_BYTES = 64 * 1024
+
+_OWN_ENVELOPE = b"From mailfilter "
+# mbox ends every message with a line break. This sender says that the message itself had none, so
+# that an exported message comes back byte for byte and is known as a duplicate.
+_OWN_ENVELOPE_NO_NEWLINE = b"From mailfilter-no-final-newline "
+
+_DATED_ENVELOPE = re.compile(
+    rb"From .{0,320}?\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +"
+    rb"(?:\w{3} +\d\d? +\d\d?:\d\d(?::\d\d)?(?: +[\w+-]+){0,2} +\d{4}"  # asctime, perhaps with a zone
+    rb"|\d\d? \w{3} \d{4} \d\d?:\d\d(?::\d\d)?)"  # RFC 5322
+    rb"(?: +(?:[+-]\d{4}|\(?[A-Z]{1,5}\)?|remote from \S+)){0,2}\s*\Z"
+)
+# Recent versions of Thunderbird write nothing after the word, and scripts often leave out the date.
+_BARE_ENVELOPE = re.compile(rb"From (?:-|MAILER-DAEMON|[^\s@]+@\S+)?\s*\Z")
+_HEADER = re.compile(rb"[A-Za-z][\w.-]*:(?!//)")
+_FIRST_LINE = re.compile(rb"From (?![ \t]*:)")  # "From : x" is a header in the obsolete syntax
+_QUOTED = re.compile(rb"^>(?=>*From )", re.MULTILINE)
+_NEEDS_QUOTING = re.compile(rb"^(?=>*From )", re.MULTILINE)
+_BLANK = (b"\n", b"\r\n")
+
+
+@dataclass(frozen=True)
+class MboxMessage:
+    raw: bytes | None  # None if it is over the size limit
+    is_own_export: bool
+
+
+def is_mbox(head: bytes) -> bool:
+    return _FIRST_LINE.match(head.removeprefix(BOM_UTF8).lstrip()) is not None
+
+
+def split_mbox(stream: IO[bytes], max_bytes: int) -> Iterator[MboxMessage]:
+    """Yields each message of a stream that `is_mbox`, holding one at a time."""
+    lines = iter(partial(stream.readline, _PIECE_BYTES), b"")
+    envelope = next((line for line in lines if b"From " in line), b"").removeprefix(BOM_UTF8)
+    # Quoting adds at most one byte to every six.
+    max_quoted_bytes = max_bytes + max_bytes // 5 + 8
+    quoted = bytearray()
+    at_line_start, after_blank = True, False
+    for line, following in pairwise(chain(lines, [b""])):
+        if at_line_start and line.startswith(b"From ") and _is_envelope(line, after_blank, following):
+            yield _unquote(envelope, quoted, max_bytes)
+            envelope, quoted = line, bytearray()
+        elif len(quoted) <= max_quoted_bytes:
+            quoted += line
+        after_blank = at_line_start and line in _BLANK
+        at_line_start = line.endswith(b"\n")
+    yield _unquote(envelope, quoted, max_bytes)
+
+
+def mbox_entry(raw: bytes, received_at: datetime) -> bytes:
+    """One message as it stands in an mbox. Entries joined end to end make the file."""
+    if raw.endswith(b"\n"):
+        envelope, ending = _OWN_ENVELOPE, b"\n"
+    else:
+        envelope, ending = _OWN_ENVELOPE_NO_NEWLINE, b"\n\n"
+    date = received_at.astimezone(UTC).ctime().encode()
+    return b"".join([envelope, date, b"\n", _NEEDS_QUOTING.sub(b">", raw), ending])
+
+
+def _is_envelope(line: bytes, after_blank: bool, following: bytes) -> bool:
+    """Not every writer quotes "From " in a body, so the word alone does not begin a message."""
+    before_header = _HEADER.match(following) is not None
+    if _DATED_ENVELOPE.match(line):
+        return after_blank or before_header
+    return after_blank and before_header and _BARE_ENVELOPE.match(line) is not None
+
+
+def _unquote(envelope: bytes, quoted: bytearray, max_bytes: int) -> MboxMessage:
+    for blank in _BLANK:
+        if quoted.endswith(b"\n" + blank):
+            del quoted[-len(blank) :]
+            break
+    raw = _QUOTED.sub(b"", quoted)
+    if envelope.startswith(_OWN_ENVELOPE_NO_NEWLINE):
+        raw = raw.removesuffix(b"\r\n" if envelope.endswith(b"\r\n") else b"\n")
+    is_own_export = envelope.startswith((_OWN_ENVELOPE, _OWN_ENVELOPE_NO_NEWLINE))
+    return MboxMessage(raw if len(raw) <= max_bytes else None, is_own_export)
