@@ -1,4 +1,4 @@
-"""One spelling for text that reads the same: NFKC, casefolded, with nothing invisible and no wrap in a word."""
+"""One spelling for text that reads the same: NFKC, casefolded, nothing invisible, no wrap in a word."""
 
 import re
 import unicodedata

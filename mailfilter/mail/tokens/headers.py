@@ -20,7 +20,7 @@ _FIELD_NAME = re.compile(r"[!-9;-~]{1,50}")
 # These have a source of their own.
 _READ_ELSEWHERE = frozenset({"subject", "from", "to", "cc"})
 _VALUE_WORD = re.compile(r"([a-z0-9][a-z0-9_.\-]{0,38}[a-z0-9])[a-z0-9]*+")
-_ADDRESS = re.compile(r"([^\s@]{1,64})@([^\s@]+)")
+_ADDRESS = re.compile(r"([^\0\s@]{1,64})@([^\0\s@]+)")
 _CALENDAR = (
     "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec january february march "
     "april june july august september october november december monday tuesday wednesday thursday friday "

@@ -11,18 +11,21 @@ _MAX_LINKS = 50
 _MAX_LINK_WORDS = 150
 
 _UNSEEN = re.compile(r"<(?:!--.*?(?:-->|\Z)|style\b.*?(?:</style|\Z))", re.DOTALL)
-_TAG = re.compile(r"<([a-z][a-z0-9]{0,15}(?![a-z0-9])[^<>]{0,1000})")
+_PADDING = re.compile(r"\s{20,}")
+_TAG = re.compile(r"<([a-z][a-z0-9]{0,15}(?![a-z0-9])[^<>]*)")
 _TAG_NAME = re.compile(r"<([a-z0-9]+)")
-_SHORT_ATTRIBUTE = re.compile(r"""\s([a-z\-]{2,20})=["']?([\w#%+\-]{1,20})(?=["'\s])""", re.ASCII)
+_SHORT_ATTRIBUTE = re.compile(
+    r"""\s([a-z\-]{2,20})=["']?([\w#%+\-]{1,20})(?=["']|\s+(?:[a-z\-]+=|[</]|$))""", re.ASCII
+)
 _LINK = re.compile(r"://([\w.\-@%:]{1,200})([^\s\"'<>]{0,200})")
 _PATH_WORD = re.compile(r"\b[a-z]{3,20}\b")
 
 
 def visible_markup(html: str) -> str:
-    """The start of the HTML in lower case, less the comments, styles and spaces that could pad it."""
+    """The start of the HTML in lower case, less the comments and styles that could pad a long one."""
     markup = html.lower()
     if len(markup) > _MAX_SOURCE_LENGTH:
-        markup = _UNSEEN.sub("", markup).lstrip()
+        markup = _PADDING.sub(" ", _UNSEEN.sub("", markup))
     return markup[:_MAX_SOURCE_LENGTH]
 
 
@@ -35,7 +38,10 @@ def tag_tokens(markup: str) -> list[str]:
 
 def link_tokens(source: str) -> list[str]:
     """Each link's host, the domains above it and the words of its path."""
-    links = list(dict.fromkeys(_LINK.findall(source.lstrip()[:_MAX_SOURCE_LENGTH])))[:_MAX_LINKS]
+    first = source.find("://")
+    if first < 0:
+        return []
+    links = list(dict.fromkeys(_LINK.findall(source, first, first + _MAX_SOURCE_LENGTH)))[:_MAX_LINKS]
     found: list[str] = []
     for authority in dict.fromkeys(authority for authority, _ in links):
         host = authority.rpartition("@")[2].partition(":")[0].strip(".").lower()

@@ -30,8 +30,7 @@ def tokenise(message: ParsedMessage) -> list[str]:
         markup = visible_markup(message.html)
         tokens += tag_tokens(markup)
         tokens += link_tokens(markup)
-    if "://" in message.text:
-        tokens += link_tokens(message.text)
+    tokens += link_tokens(message.text)
     if max(map(len, tokens), default=0) > MAX_TOKEN_LENGTH:
         tokens = [token[:MAX_TOKEN_LENGTH] for token in tokens]
     tokens += spell(TokenSource.SUBJECT, subject_words(message.subject))

@@ -29,7 +29,7 @@ class TokenName:
     source: TokenSource
     word: str
     field: str = ""
-    """The name of the header or the HTML attribute whose value held the word; otherwise empty."""
+    """The name of the header field or the HTML attribute, for those sources; otherwise empty."""
 
 
 def spell(source: TokenSource, words: Iterable[str]) -> list[str]:
@@ -46,4 +46,4 @@ def describe_token(token: str) -> TokenName:
     if source in (TokenSource.HEADER_VALUE, TokenSource.HTML_ATTRIBUTE):
         field, _, word = word.partition(":")
         return TokenName(source, word, field)
-    return TokenName(source, word)
+    return TokenName(source, word, word if source is TokenSource.HEADER_PRESENT else "")
