@@ -14,3 +14,7 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
+
+
+def size_in_words(size: int) -> str:
+    return f"{size // MEGABYTE} MB" if size and size % MEGABYTE == 0 else f"{size:,} bytes"

@@ -1,0 +1,61 @@
+"""The one place where bytes become text. Labels, decoders and detection are all the libraries'."""
+
+import codecs
+import encodings
+import encodings.aliases
+import re
+from functools import lru_cache
+
+import webencodings
+from turbohtml.detect import detect
+
+# The WHATWG decoder rejects an escape that another follows at once, as joined pieces of mail have them.
+_IDLE_ESCAPE = re.compile(rb"\x1b(?:\([BJI]|\$[@B])(?=\x1b[($])")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_PYTHON_CHARSETS = frozenset(encodings.aliases.aliases.values())
+_LONGEST_LABEL = 40
+
+
+def decode_text(data: bytes, label: str = "") -> str:
+    """Decode by the charset label or, where that names no charset, by what the detector finds."""
+    codec = _codec(label[:_LONGEST_LABEL])
+    if b"\x1b" in data and "16" not in label:
+        data = _IDLE_ESCAPE.sub(b"", data)
+    text: str = webencodings.decode(data, _encoding(codec or detect(data).codec or "utf-8"))[0]
+    if codec == "utf_7":  # the only decoder that lets half a surrogate pair through
+        text = _SURROGATE.sub("\ufffd", text)
+    return text.replace("\0", "").replace("\ufeff", "")
+
+
+def decode_unlabelled(data: bytes, likely_label: str) -> str:
+    """Decode a raw header, which has no label: the body's stands in unless the detector is certain."""
+    if data.isascii() and b"\x1b" not in data:
+        return data.decode("ascii").replace("\0", "")
+    found = detect(_IDLE_ESCAPE.sub(b"", data))
+    if found.encoding in ("UTF-8", "ISO-2022-JP") or likely_label.startswith(("utf", "iso-2022")):
+        return decode_text(data)
+    return decode_text(data, likely_label)
+
+
+@lru_cache(maxsize=256)
+def _codec(label: str) -> str | None:
+    """The codec for a WHATWG label, else for a label that only mail uses, such as cp932 or UTF-7."""
+    name = encodings.normalize_encoding(label.lower())
+    name = encodings.aliases.aliases.get(name, name)
+    if name == "ascii":  # the default of mailers that never looked, so it says nothing
+        return None
+    web = webencodings.lookup(label) or webencodings.lookup(name.replace("_", "-"))
+    if web and web.name not in ("replacement", "x-user-defined"):
+        return f"whatwg-{web.name}"
+    if name not in _PYTHON_CHARSETS:
+        return None
+    try:
+        b"a".decode(name, "replace")
+    except LookupError:  # zlib, rot13 and the like are codecs, but not charsets
+        return None
+    return name
+
+
+@lru_cache(maxsize=256)
+def _encoding(codec: str) -> object:
+    return webencodings.Encoding(codec, codecs.lookup(codec))

@@ -1,0 +1,49 @@
+"""The text that a reader sees in an HTML part."""
+
+import re
+
+from turbohtml import TokenType, tokenize
+
+_UNSEEN = frozenset({"script", "style", "title"})
+_BREAKS = {
+    **dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "hr", "table"), 2),
+    **dict.fromkeys(("div", "tr", "li", "ul", "ol", "dl", "dt", "dd", "center", "form", "address"), 1),
+    **dict.fromkeys(("section", "article", "header", "footer", "nav", "main", "caption", "option"), 1),
+}
+_CELLS = frozenset({"td", "th"})
+_SPACES = re.compile(r"[ \t\r\n\f\xa0]{2,}|[\t\r\n\f\xa0]")
+
+
+def html_to_text(html: str) -> str:
+    """Lay the text out in lines and paragraphs.
+
+    It reads tokens, not a tree: turbohtml's `to_text` drops deeply nested text and pads table cells.
+    """
+    pieces: list[str] = []
+    breaks = 0
+    space = unseen = preformatted = False
+    text_token, start_tag = TokenType.TEXT, TokenType.START_TAG
+    for token in tokenize(html, capture_attributes=False):
+        kind = token.type
+        if kind is text_token:
+            data = token.data or ""
+            if unseen or data.isspace():
+                space = space or not unseen
+                continue
+            if not preformatted:
+                data = _SPACES.sub(" ", data)
+            if pieces and (breaks or space or data.startswith(" ")):
+                pieces.append("\n" * min(breaks, 2) or " ")
+            pieces.append(data.strip(" "))
+            breaks, space = 0, data.endswith(" ")
+        elif (tag := token.tag) in _BREAKS:
+            breaks = max(breaks, _BREAKS[tag])
+            if tag == "pre":
+                preformatted = kind is start_tag
+        elif tag == "br":
+            breaks += 1
+        elif tag in _CELLS:
+            space = True
+        elif tag in _UNSEEN:
+            unseen = kind is start_tag
+    return "".join(pieces).replace("\0", "")

@@ -1,0 +1,96 @@
+"""From the bytes that arrived to a parsed message."""
+
+import codecs
+import re
+
+from .addresses import parse_addresses
+from .charsets import decode_text
+from .content import Content
+from .dates import parse_date
+from .errors import NotMail, OverLimit
+from .headers import decode_words, unfold
+from .limits import DEFAULT_LIMITS, Limits, size_in_words
+from .mime import Splitter
+from .parsed import Correspondent, ParsedMessage
+from .recognise import foreign_format
+
+# What saving a message may put before its header: a byte order mark, blank lines, an mbox separator.
+_LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From (?![ \t]*:)[^\r\n]*\s*)?")
+_CR_LINE_END = re.compile(rb"[^\r\n]{1,2000}\r{1,2}(?![\r\n])")
+# "Note: buy milk" has the shape of a field, so a message must have one that only mail has.
+_MAIL_FIELDS = frozenset(
+    {
+        *("from", "sender", "reply-to", "to", "cc", "bcc", "subject", "message-id"),
+        *("received", "return-path", "delivered-to", "mime-version", "content-type"),
+    }
+)
+_NOBODY = Correspondent("", "")
+
+
+def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
+    """Read a message, however damaged. Raises only NotMail and OverLimit."""
+    if len(raw) > limits.message_bytes:
+        raise OverLimit(
+            f"The message is larger than the size limit of {size_in_words(limits.message_bytes)}."
+        )
+    if advice := foreign_format(raw):
+        raise NotMail(advice)
+    raw = _as_sent(raw)
+    splitter = Splitter(raw, limits)
+    fields, body_start = splitter.read_header(0)
+    if _MAIL_FIELDS.isdisjoint(name for name, _ in fields):
+        raise NotMail(_why_not_mail(raw))
+    root = splitter.split(fields, body_start)
+    charsets = tuple(dict.fromkeys(_printable(part.charset) for part in splitter.parts if part.charset))
+    likely_charset = charsets[0] if charsets else ""
+    content = Content(raw, likely_charset)
+    text = content.read(root)
+    attachments, inline_images = content.files()
+
+    unfolded = [(name, unfold(value, likely_charset)) for name, value in fields]
+    first = dict(reversed(unfolded))
+    senders = parse_addresses(first.get("from", ""))
+    sender = senders[0] if senders else _NOBODY
+    return ParsedMessage(
+        subject=decode_words(first.get("subject", "")),
+        from_name=sender.name,
+        from_address=sender.address,
+        to=_recipients(unfolded, "to"),
+        cc=_recipients(unfolded, "cc"),
+        date=parse_date(first.get("date", "")),
+        list_id=first.get("list-id", "").rpartition("<")[2].partition(">")[0].strip(),
+        headers=tuple([(name, decode_words(value)) for name, value in unfolded]),
+        text=text,
+        html="\n".join(content.html),
+        part_types=tuple(part.content_type for part in splitter.parts),
+        charsets=charsets,
+        attachments=attachments,
+        inline_images=inline_images,
+        partly_read=splitter.damaged or content.damaged,
+    )
+
+
+def _as_sent(raw: bytes) -> bytes:
+    """Undo what an editor or a mailbox did to the message in saving it."""
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raw = decode_text(raw, "utf-16").encode()
+    if lead_in := _LEAD_IN.match(raw):
+        raw = raw[lead_in.end() :]
+    if _CR_LINE_END.match(raw):
+        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return raw
+
+
+def _why_not_mail(raw: bytes) -> str:
+    if not raw:
+        return "This is empty, so there is no message to read."
+    kind = "binary data" if b"\0" in raw[:1024] else "text with no mail header"
+    return f"This is {kind}, not a message. A message begins with lines such as From: and Subject:."
+
+
+def _recipients(fields: list[tuple[str, str]], wanted: str) -> tuple[Correspondent, ...]:
+    return tuple(person for name, value in fields if name == wanted for person in parse_addresses(value))
+
+
+def _printable(label: str) -> str:
+    return label[:40].encode("ascii", "ignore").decode()
