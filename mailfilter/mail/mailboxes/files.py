@@ -34,12 +34,15 @@ def peek(stream: IO[bytes]) -> bytes:
 
 def file_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
     head = peek(stream)
-    if not place.is_one_message:
-        if is_mbox(head):
+    # Content comes before name: a user may well call a folder "subscriptions".
+    if is_mbox(head) and not place.is_one_message:
+        if b"\r" in head and b"\n" not in head:
+            yield Unreadable(place.name, "The mbox has classic Mac line ends (CR). Convert them to LF.")
+        else:
             yield from _mbox_messages(stream, place, limits)
-            return
-        if not head and len(place.parts) > 1 and Path(place.parts[-1]).suffix in ("", ".mbox"):
-            return  # a mail folder with nothing in it
+        return
+    if place.is_housekeeping or (not head and place.may_be_empty_folder):
+        return
     raw = read_message(stream, place.name, limits)
     if isinstance(raw, Unreadable):
         yield raw

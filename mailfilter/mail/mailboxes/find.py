@@ -6,7 +6,7 @@ from pathlib import Path
 from mailfilter.mail.limits import DEFAULT_LIMITS, Limits
 from mailfilter.mail.mailboxes.files import file_messages, open_file, peek
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable, failed
-from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, is_housekeeping, is_maildir, shown
+from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, is_hidden, is_maildir, shown
 from mailfilter.mail.mailboxes.zips import is_zip, zip_messages
 
 
@@ -43,7 +43,7 @@ def _walk(root: Path, root_place: Place, limits: Limits) -> Iterator[FoundMessag
 
 
 def _children(folder: Path, place: Place) -> list[tuple[Path, Place]]:
-    names = sorted(child.name for child in folder.iterdir() if not is_housekeeping(child.name))
+    names = sorted(child.name for child in folder.iterdir() if not is_hidden(child.name))
     if _is_maildir(folder) and "tmp" in names:
         names.remove("tmp")  # deliveries that have not finished
     in_maildir = folder.name in MAILDIR_FOLDERS and _is_maildir(folder.parent)

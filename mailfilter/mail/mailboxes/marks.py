@@ -1,6 +1,7 @@
 """The marks that mail programs keep on a stored message, in headers of their own."""
 
 import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 from dataclasses import dataclass
 from email.errors import HeaderParseError
@@ -24,7 +25,7 @@ class Marks:
 
 
 def read_marks(raw: bytes) -> Marks:
-    head = _END_OF_HEADERS.split(raw[:_HEAD_BYTES], maxsplit=1)[0]
+    head = _END_OF_HEADERS.split(raw[:_HEAD_BYTES].removeprefix(BOM_UTF8), maxsplit=1)[0]
     # Programs put their marks at the top, so the first of each wins over any that the sender wrote.
     values = {
         name.lower(): " ".join(value[:_VALUE_BYTES].decode(errors="replace").split())

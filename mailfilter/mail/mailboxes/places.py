@@ -6,23 +6,24 @@ from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import translate
+from pathlib import PurePath
 
 from mailfilter.mail.mailboxes.folders import folder_label
 
-_HOUSEKEEPING = re.compile(
-    "|".join(
-        translate(pattern)
-        for patterns in [
-            ".DS_Store ._* __MACOSX .localized Thumbs.db desktop.ini",
-            "*.msf *.mozmsgs msgFilterRules.dat popstate.dat filterlog.html junklog.html",  # Thunderbird
-            "table_of_contents Info.plist archive_browser.html",  # Apple Mail, Takeout
-            "dovecot-* dovecot.* .dovecot.* subscriptions .subscriptions .imap maildirfolder maildirsize",
-            "courierimap* courierpop3dsizelist .uidvalidity .mbsyncstate* .notmuch .mh_sequences",
-            ".claws_* .sylpheed_* *.cmeta *.ibex.index*",
-        ]
-        for pattern in patterns.split()
-    ),
-    re.IGNORECASE,
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, " ".join(patterns).split())))
+
+
+# Never opened. Some of these folders hold copies of the mail, for searching.
+_HIDDEN = _any_of("._* __MACOSX *.mozmsgs .imap .notmuch courierimapkeywords courierimaphieracl")
+_HOUSEKEEPING = _any_of(
+    ".DS_Store .localized Thumbs.db [Dd]esktop.ini",
+    "*.msf msgFilterRules.dat popstate.dat filterlog.html junklog.html",  # Thunderbird
+    "table_of_contents Info.plist archive_browser.html",  # Apple Mail, Takeout
+    "dovecot-* dovecot.* .dovecot.* subscriptions .subscriptions maildirfolder maildirsize",
+    "courierimap* courierpop3dsizelist .uidvalidity .mbsyncstate* .mh_sequences",
+    ".claws_* .sylpheed_* *.cmeta *.ibex.index*",
 )
 # Windows forbids the colon, so programs and copies there put another character in its place.
 _MAILDIR_FLAGS = re.compile("[:;!_\uf022\uf03a]2,([A-Za-z]*)\\Z")
@@ -45,6 +46,17 @@ class Place:
         return self.in_maildir or file_name.lower().endswith(".eml") or bool(_MAILDIR_FLAGS.search(file_name))
 
     @property
+    def is_housekeeping(self) -> bool:
+        """Whether the name is one that a mail program or the system gives to a file of its own."""
+        return _HOUSEKEEPING.match(self.parts[-1]) is not None and not self.parts[-1].endswith(".eml")
+
+    @property
+    def may_be_empty_folder(self) -> bool:
+        """A mail folder with nothing in it is an mbox of no bytes."""
+        suffix = PurePath(self.parts[-1]).suffix
+        return len(self.parts) > 1 and suffix in ("", ".mbox") and not self.is_one_message
+
+    @property
     def is_read(self) -> bool | None:
         if flags := _MAILDIR_FLAGS.search(self.parts[-1]):
             return "S" in flags[1]
@@ -60,11 +72,8 @@ class Place:
         return folder_label(self.parts, is_mail_folder=True)
 
 
-def is_housekeeping(name: str) -> bool:
-    """Whether a mail program or the system keeps this file or folder for itself."""
-    if name.lower().endswith((".eml", ".mbox")):
-        return name.startswith("._")
-    return _HOUSEKEEPING.match(name) is not None
+def is_hidden(name: str) -> bool:
+    return _HIDDEN.match(name) is not None
 
 
 def is_maildir(subfolders: Container[str]) -> bool:

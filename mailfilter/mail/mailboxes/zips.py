@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from mailfilter.mail.limits import MEGABYTE, Limits
 from mailfilter.mail.mailboxes.files import file_messages, peek
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
-from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, decode_name, is_housekeeping, is_maildir
+from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, decode_name, is_hidden, is_maildir
 
 MAX_ENTRIES = 500_000
 MAX_FOLDER_DEPTH = 100
@@ -55,7 +55,7 @@ def _refusal(members: list[ZipInfo], size: int) -> str | None:
     if any(len(_path_of(member)) > MAX_FOLDER_DEPTH for member in members):
         return f"The zip has folders nested past the limit of {MAX_FOLDER_DEPTH}. {_UNPACK}"
     if any(member.filename in _DOCUMENT_MEMBERS for member in members):
-        return "This is an office document, not mail. Import .eml files, an mbox or a Maildir."
+        return "This is an Office document, not mail. Import .eml files, an mbox or a Maildir."
     return None
 
 
@@ -64,7 +64,7 @@ def _members(archive: ZipFile, place: Place) -> Iterator[tuple[ZipInfo, Place]]:
     subfolders: defaultdict[_Path, set[str]] = defaultdict(set)
     for member in archive.infolist():
         path = _path_of(member)
-        if not path or any(map(is_housekeeping, path)):
+        if not path or any(map(is_hidden, path)):
             continue
         is_folder = member.file_size == 0 and member.filename.endswith(("/", "\\"))
         folder = path if is_folder else path[:-1]
