@@ -1,13 +1,22 @@
 import re
+import tomllib
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
+from importlib.resources import files
 
+import pytest
+
+from mailfilter.bayes import Multinomial
+from mailfilter.mail.parse import parse_message
 from mailfilter.mail.samples import sample_messages
+from mailfilter.mail.tokens import tokenise
+from mailfilter.policy import HAM, SPAM, SPAM_SETTINGS, UNSURE, verdict_for
 
 NOW = datetime(2026, 3, 14, 9, 30, tzinfo=UTC)
 SAMPLES = sample_messages(NOW)
 MESSAGES = [message_from_bytes(sample.raw, policy=policy.default) for sample in SAMPLES]
+UNLABELLED = [parse_message(sample.raw) for sample in SAMPLES if sample.label is None]
 
 
 def readable(message):
@@ -52,3 +61,37 @@ def test_only_reserved_example_hosts_are_named():
     hosts = {host for message in MESSAGES for host in re.findall(r"(?:@|://)([\w.-]+)", readable(message))}
     assert hosts
     assert [host for host in hosts if not re.search(r"(^|\.)example(\.(com|org|net|jp))?$", host)] == []
+
+
+def trained():
+    model = Multinomial(settings=SPAM_SETTINGS)
+    for sample in SAMPLES:
+        if sample.label:
+            model.learn(tokenise(parse_message(sample.raw)), sample.label)
+    return model
+
+
+def verdict(model, message):
+    return verdict_for(model.log_odds(tokenise(message), SPAM, HAM))
+
+
+def test_the_model_judges_most_of_the_rest_rightly_and_none_wrongly():
+    spam_subjects = {
+        entry["subject"]
+        for name in ("en_spam.toml", "ja_spam.toml")
+        for entry in tomllib.loads((files("mailfilter.mail.samples") / name).read_text("utf-8"))["message"]
+    }
+    model = trained()
+    verdicts = [verdict(model, message) for message in UNLABELLED]
+    for message, given in zip(UNLABELLED, verdicts, strict=True):
+        assert given in (SPAM if message.subject in spam_subjects else HAM, UNSURE), message.subject
+    assert 2 <= verdicts.count(UNSURE) <= 6
+
+
+@pytest.mark.parametrize("corrected", range(3))
+def test_one_correction_catches_the_whole_new_campaign(corrected):
+    campaign = [message for message in UNLABELLED if message.from_address.endswith("@sunmeadow.example")]
+    model = trained()
+    assert [verdict(model, message) for message in campaign] == [UNSURE] * 3
+    model.learn(tokenise(campaign[corrected]), SPAM)
+    assert [verdict(model, message) for message in campaign] == [SPAM] * 3
