@@ -9,13 +9,14 @@ from .parsed import Correspondent
 _TOKEN = re.compile(
     r"""(?P<word> =\?[^?\s]{1,60}\?[bBqQ]\?[^?]*\?= )
       | (?P<quoted> "[^"\\]*(?:\\.[^"\\]*)*" )
-      | (?P<comment> \((?:[^()]|\([^()]*\))*\) )
+      | (?P<comment> \([^()]*(?:\([^()]*\)[^()]*)*\) )
       | (?P<angle> <[^<>]*>|<[^<>,]*(?=,|\Z) )
       | (?P<separator> [,;:] )
       | (?P<text> \[[^\[\]\s]*\] | [^\s"(<,;:\\]+ | \s+ | \\?. )""",
     re.X | re.S,
 )
 _QUOTED_PAIR = re.compile(r"\\(.)")
+_LOCAL_USER = re.compile(r"[\w.-]+", re.A)
 
 _Token = tuple[str | None, str]
 
@@ -29,17 +30,18 @@ def parse_addresses(value: str) -> tuple[Correspondent, ...]:
 
 def _entries(value: str) -> Iterator[list[_Token]]:
     entry: list[_Token] = []
-    has_address = False
+    has_address = in_group = False
+    last_semicolon = value.rfind(";")
     for match in _TOKEN.finditer(value):
         kind, text = match.lastgroup, match[0]
         if kind != "separator":
             entry.append((kind, text))
             has_address = has_address or kind == "angle" or (kind == "text" and "@" in text)
-        elif text == ":" and not has_address and value.endswith(";"):
-            entry = []  # a group's name
-        elif text == ";" or (text == "," and has_address):
+        elif text == ":" and not has_address and match.start() < last_semicolon:
+            entry, in_group = [], True  # that was the group's name
+        elif (text == ";" and in_group) or (text != ":" and has_address):
             yield entry
-            entry, has_address = [], False
+            entry, has_address, in_group = [], False, in_group and text != ";"
         elif entry:  # as in: Doe, Jane <jane@example.com>
             entry.append(("text", text))
     yield entry
@@ -56,12 +58,12 @@ def _correspondent(entry: list[_Token]) -> Correspondent | None:
     else:
         words = "".join(text for kind, text in entry if kind != "comment").strip(" \t,")
         if "@" not in words:
-            name, address = (comment, words) if words.isalnum() else (_phrase(entry), "")
+            name, address = (comment, words) if _LOCAL_USER.fullmatch(words) else (_phrase(entry), "")
         elif words.startswith('"') and '"@' in words:
             name, address = comment, words
         else:
             address = next(word for word in reversed(words.split()) if "@" in word)
-            name = comment or words.replace(address, "").strip(' \t",')
+            name = comment or words.rpartition(address)[0].rpartition(",")[2].strip(' \t"')
             address = address if '"@' in address else address.strip('"')
     name = decode_words(name).strip(" \t")
     return Correspondent(name, address) if name or address else None

@@ -13,13 +13,16 @@ from turbohtml.detect import detect
 _IDLE_ESCAPE = re.compile(rb"\x1b(?:\([BJI]|\$[@B])(?=\x1b[($])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PYTHON_CHARSETS = frozenset(encodings.aliases.aliases.values())
+_ISO_2022_JP = "whatwg-iso-2022-jp"
 _LONGEST_LABEL = 40
 
 
 def decode_text(data: bytes, label: str = "") -> str:
     """Decode by the charset label or, where that names no charset, by what the detector finds."""
     codec = _codec(label[:_LONGEST_LABEL])
-    if b"\x1b" in data and "16" not in label:
+    if codec == _ISO_2022_JP and b"\x1b" not in data:
+        codec = None  # without an escape this is ASCII, which says nothing about 8-bit bytes
+    elif codec in (_ISO_2022_JP, None) and b"\x1b" in data:
         data = _IDLE_ESCAPE.sub(b"", data)
     text: str = webencodings.decode(data, _encoding(codec or detect(data).codec or "utf-8"))[0]
     if codec == "utf_7":  # the only decoder that lets half a surrogate pair through

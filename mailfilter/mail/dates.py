@@ -11,6 +11,7 @@ _DAY_FORMS = [
         rf"\b(?P<day>\d\d?)[\s-]*{_MONTH}[\s,-]*(?P<year>\d{{2,4}})\b",
         rf"\b{_MONTH}\s*(?P<day>\d\d?)\b\D+(?P<year>\d{{2,4}})\b",
         r"\b(?P<year>\d{4})[-/.年]\s*(?P<month>\d\d?)[-/.月]\s*(?P<day>\d\d?)",
+        r"\b(?P<day>\d\d?) +(?P<month>\d\d?)月? +(?P<year>\d{4})\b",
         r"\b(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{2,4})\b",
     )
 ]

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import TokenType, tokenize
 
-_UNSEEN = frozenset({"script", "style", "title"})
+_UNSEEN = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
 _BREAKS = {
     **dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "hr", "table"), 2),
     **dict.fromkeys(("div", "tr", "li", "ul", "ol", "dl", "dt", "dd", "center", "form", "address"), 1),

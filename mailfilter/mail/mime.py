@@ -12,9 +12,11 @@ from .headers import parameters
 from .limits import Limits, size_in_words
 
 _FIELD = re.compile(rb"(?!--)([!-9;-~]{1,200})[ \t]*:(.*(?:\n[ \t].*)*)\n?")
-# A few lines that are no fields, such as a fold without its indent, with the header going on after them.
+# Parameters or encoded words that go on from the line before, but lack the indent.
+_UNINDENTED_FOLD = re.compile(rb"(?:(?:(?:boundary|charset|format|(?:file)?name)[*0-9]*=|=\?).*\n)+", re.I)
+# A few lines that are no fields, with the header going on after them.
 _STRAY_LINES = re.compile(
-    rb"(?:(?!--)[^\r\n].*\n){1,5}?(?=(?:Content-[\w-]+|MIME-Version|Message-ID|Received|From|To|Date|Subject):)",
+    rb"(?:(?!--)[^\r\n].*\n){1,5}?(?=(?:(?:Content|MIME|Message|Reply|X)-[\w-]+|Received|From|To|Date|Subject):)",
     re.I,
 )
 _BLANK_LINE = re.compile(rb"\r*\n")
@@ -74,7 +76,10 @@ class Splitter:
                 fields.append((match[1].decode().lower(), match[2]))
             elif match := _BLANK_LINE.match(raw, position):
                 return fields, match.end()
-            elif fields and (match := _STRAY_LINES.match(raw, position, position + 5000)):
+            elif fields and (match := _UNINDENTED_FOLD.match(raw, position, stop + 256)):
+                name, value = fields.pop()
+                fields.append((name, value + b" " + match[0]))
+            elif (fields or not start) and (match := _STRAY_LINES.match(raw, position, position + 5000)):
                 self.damaged = True
             else:
                 return fields, position

@@ -16,6 +16,7 @@ from .recognise import foreign_format
 
 # What saving a message may put before its header: a byte order mark, blank lines, an mbox separator.
 _LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From (?![ \t]*:)[^\r\n]*\s*)?")
+_DOUBLED_CR = re.compile(rb"[^\r\n]{1,2000}\r\r\n")
 _CR_LINE_END = re.compile(rb"[^\r\n]{1,2000}\r{1,2}(?![\r\n])")
 # "Note: buy milk" has the shape of a field, so a message must have one that only mail has.
 _MAIL_FIELDS = frozenset(
@@ -38,7 +39,9 @@ def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
     raw = _as_sent(raw)
     splitter = Splitter(raw, limits)
     fields, body_start = splitter.read_header(0)
-    if _MAIL_FIELDS.isdisjoint(name for name, _ in fields):
+    begins_with_field = bool(fields) and raw[:200].lower().startswith(fields[0][0].encode())
+    needed = 1 if begins_with_field else 2
+    if len(_MAIL_FIELDS.intersection([name for name, _ in fields])) < needed:
         raise NotMail(_why_not_mail(raw))
     root = splitter.split(fields, body_start)
     charsets = tuple(dict.fromkeys(_printable(part.charset) for part in splitter.parts if part.charset))
@@ -76,7 +79,9 @@ def _as_sent(raw: bytes) -> bytes:
         raw = decode_text(raw, "utf-16").encode()
     if lead_in := _LEAD_IN.match(raw):
         raw = raw[lead_in.end() :]
-    if _CR_LINE_END.match(raw):
+    if _DOUBLED_CR.match(raw):
+        raw = raw.replace(b"\r\r\n", b"\r\n")
+    elif _CR_LINE_END.match(raw):
         raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return raw
 
