@@ -24,7 +24,10 @@ def decode_text(data: bytes, label: str = "") -> str:
         codec = None  # without an escape this is ASCII, which says nothing about 8-bit bytes
     elif codec in (_ISO_2022_JP, None) and b"\x1b" in data:
         data = _IDLE_ESCAPE.sub(b"", data)
-    text: str = webencodings.decode(data, _encoding(codec or detect(data).codec or "utf-8"))[0]
+    try:
+        text: str = webencodings.decode(data, _encoding(codec or detect(data).codec or "utf-8"))[0]
+    except RuntimeError:  # CPython's ISO-2022-JP-2 decoder raises this on a bad single shift
+        return decode_text(data)
     if codec == "utf_7":  # the only decoder that lets half a surrogate pair through
         text = _SURROGATE.sub("\ufffd", text)
     return text.replace("\0", "").replace("\ufeff", "")

@@ -138,3 +138,9 @@ def test_encrypted_mail_is_partly_read():
 )
 def test_html_becomes_lines_of_text(html, text):
     assert html_to_text(html) == text
+
+
+def test_bytes_that_break_a_decoder_do_not_lose_the_message():
+    assert (
+        "hello" in parse_message(b"Content-Type: text/plain; charset=iso-2022-jp-2\n\nhello\x1b.J\x1bNB").text
+    )
