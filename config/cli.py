@@ -1,0 +1,12 @@
+"""The entry point of `manage.py` and of the installed `mailfilter` command."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    # Whatever is written holds mail or secrets.
+    os.umask(0o077)
+    execute_from_command_line(sys.argv)

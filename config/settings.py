@@ -1,0 +1,153 @@
+"""Settings, from the environment. `docs/operating.md` describes each variable."""
+
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from mailfilter import __version__
+from mailfilter.mail.limits import MEGABYTE, Limits
+
+from . import data_dir
+
+env = environ.Env()
+
+BASE_DIR = Path(__file__).resolve().parent.parent
+_in_checkout = __package__ == "config"
+_default_data_dir = BASE_DIR / "data" if _in_checkout else "~/.local/share/mailfilter"
+DATA_DIR = data_dir.prepare(Path(env.str("MAILFILTER_DATA_DIR", "") or _default_data_dir))
+
+SECRET_KEY = env.str("MAILFILTER_SECRET_KEY", "") or data_dir.secret_key(DATA_DIR)
+DEBUG = env.bool("MAILFILTER_DEBUG", False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MAILFILTER_ALLOWED_HOSTS", default=[])]
+
+MAIL_LIMITS = Limits(message_bytes=env.int("MAILFILTER_MAX_MESSAGE_MB", 50) * MEGABYTE)
+MAX_UPLOAD_BYTES = env.int("MAILFILTER_MAX_UPLOAD_MB", 4096) * MEGABYTE
+DATA_UPLOAD_MAX_NUMBER_FILES = 2000
+
+INSTALLED_APPS = [
+    "mailfilter",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+ROOT_URLCONF = f"{__package__}.urls"
+WSGI_APPLICATION = f"{__package__}.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [BASE_DIR / "static"]
+# Files are served from where they are installed, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "mailfilter.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            # Writers queue for the lock as they begin, rather than failing when they first write.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 120,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("ja", "日本語")]
+TIME_ZONE = "UTC"
+
+REST_FRAMEWORK: dict[str, Any] = {}
+SPECTACULAR_SETTINGS = {"TITLE": "mailfilter", "VERSION": __version__}
+
+if _redis_url := env.str("REDIS_URL", ""):
+    CELERY_BROKER_URL = _redis_url
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0}
+else:
+    _queue_dir = str(data_dir.prepare(DATA_DIR / "queue"))
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_TRANSPORT = f"{__package__}.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": _queue_dir,
+        "data_folder_out": _queue_dir,
+        "control_folder": _queue_dir,
+        "polling_interval": 0.05,
+    }
+# Long jobs have a queue of their own. A worker that names no queue takes both.
+CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {"learning": {}, "bulk": {}}
+CELERY_TASK_DEFAULT_QUEUE = "learning"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "mailfilter.sweep", "schedule": 5, "options": {"expires": 30}}}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": env.str("MAILFILTER_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,39 @@
+"""What is stored. Only `triage` writes mail and counts."""
+
+from . import lookups
+from .accounts import Address, ApiToken, Profile
+from .actions import Action, ActionKind, Step
+from .choices import Door, Label, Place, Verdict
+from .classifiers import Classifier, ClassifierKind, Lesson, TokenCount, TrainingRun
+from .feedback import Feedback
+from .folders import Folder
+from .imports import ImportStatus, MailImport, UploadChunk
+from .messages import Message, Original, Reading, Tombstone
+
+__all__ = [
+    "Action",
+    "ActionKind",
+    "Address",
+    "ApiToken",
+    "Classifier",
+    "ClassifierKind",
+    "Door",
+    "Feedback",
+    "Folder",
+    "ImportStatus",
+    "Label",
+    "Lesson",
+    "MailImport",
+    "Message",
+    "Original",
+    "Place",
+    "Profile",
+    "Reading",
+    "Step",
+    "TokenCount",
+    "Tombstone",
+    "TrainingRun",
+    "UploadChunk",
+    "Verdict",
+    "lookups",
+]

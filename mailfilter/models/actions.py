@@ -1,0 +1,44 @@
+"""The record that Undo works from."""
+
+from django.conf import settings
+from django.db import models
+
+from .choices import Door, Label, Place
+
+
+class ActionKind(models.TextChoices):
+    LABEL = "label"
+    UNLABEL = "unlabel"
+    MOVE = "move"
+    RESTORE = "restore"
+    REJUDGE = "rejudge"
+
+
+class Action(models.Model):
+    """One thing done to one message or many, which is undone as a whole."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="actions")
+    kind = models.CharField(max_length=10, choices=ActionKind)
+    label = models.CharField(max_length=10, choices=Label, blank=True)
+    place = models.CharField(max_length=10, choices=Place, blank=True)
+    folder = models.ForeignKey("Folder", models.SET_NULL, null=True, related_name="+")
+    message_count = models.PositiveIntegerField(default=0)
+    door = models.CharField(max_length=10, choices=Door)
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Action {self.pk}"
+
+
+class Step(models.Model):
+    """One message's labels and place, before and after an action."""
+
+    action = models.ForeignKey(Action, models.CASCADE, related_name="steps")
+    message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="steps")
+    digest = models.CharField(max_length=64)
+    before = models.JSONField()
+    after = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Step {self.pk}"

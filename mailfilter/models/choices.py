@@ -1,0 +1,45 @@
+"""The fixed vocabularies that several tables share."""
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from mailfilter import policy
+
+
+class Label(models.TextChoices):
+    """What the user says that a message is."""
+
+    SPAM = policy.SPAM, _("Spam")
+    HAM = policy.HAM, _("Not spam")
+
+
+class Verdict(models.TextChoices):
+    """What the filter says that a message is."""
+
+    SPAM = policy.SPAM, _("Spam")
+    HAM = policy.HAM, _("Not spam")
+    UNSURE = policy.UNSURE, _("Unsure")
+
+
+class Place(models.TextChoices):
+    """The list that a message is in."""
+
+    INBOX = "inbox", _("Inbox")
+    UNSURE = "unsure", _("Unsure")
+    SPAM = "spam", _("Spam")
+    ARCHIVE = "archive", _("Archive")
+    TRASH = "trash", _("Trash")
+    FOLDER = "folder", _("Folder")
+
+
+class Door(models.TextChoices):
+    """The way that a message or a correction came in."""
+
+    WEB = "web", _("Browser")
+    API = "api", _("API")
+    IMPORT = "import", _("Import")
+    SAMPLE = "sample", _("Sample mail")
+    IMAP = "imap", _("IMAP")
+    LMTP = "lmtp", _("LMTP")
+    SPAMD = "spamd", _("spamd")
+    WORKER = "worker", _("Automatic")

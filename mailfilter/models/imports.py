@@ -1,0 +1,56 @@
+"""Mail that came in together, and can be removed together."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from .choices import Door, Label
+
+
+class ImportStatus(models.TextChoices):
+    UPLOADING = "uploading", _("Uploading")
+    WAITING = "waiting", _("Waiting")
+    RUNNING = "running", _("Importing")
+    DONE = "done", _("Done")
+    FAILED = "failed", _("Failed")
+
+
+class MailImport(models.Model):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="imports")
+    door = models.CharField(max_length=10, choices=Door)
+    name = models.TextField()
+    label = models.CharField(max_length=10, choices=Label, blank=True, help_text="Given to every message.")
+    label_by_folder = models.BooleanField(default=False)
+    status = models.CharField(max_length=10, choices=ImportStatus, default=ImportStatus.RUNNING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    imported = models.PositiveIntegerField(default=0)
+    duplicates = models.PositiveIntegerField(default=0)
+    labelled = models.PositiveIntegerField(default=0)
+    refused = models.PositiveIntegerField(default=0)
+    problems = models.JSONField(default=list, help_text="The first refusals, each with `name` and `reason`.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Import {self.pk}"
+
+    @property
+    def seen(self) -> int:
+        return self.imported + self.duplicates + self.refused
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in (ImportStatus.DONE, ImportStatus.FAILED)
+
+
+class UploadChunk(models.Model):
+    """A piece of an uploaded file. It waits in the database, where a worker on any machine can read it."""
+
+    mail_import = models.ForeignKey(MailImport, models.CASCADE, related_name="chunks")
+    file_number = models.PositiveIntegerField()
+    file_name = models.TextField()
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Upload chunk {self.pk}"

@@ -1,0 +1,106 @@
+"""A message: the row that lists show, and apart from it the original bytes and what was read from them."""
+
+from django.conf import settings
+from django.db import models
+
+from mailfilter.bayes import sigmoid
+
+from .choices import Door, Label, Place, Verdict
+
+
+class Message(models.Model):
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="messages", db_index=False
+    )
+    digest = models.CharField(max_length=64, help_text="SHA-256 of the original bytes.")
+    size = models.PositiveIntegerField()
+    door = models.CharField(max_length=10, choices=Door)
+    mail_import = models.ForeignKey("MailImport", models.SET_NULL, null=True, related_name="messages")
+    received_at = models.DateTimeField(help_text="Orders the lists. For imported mail, its own date.")
+
+    subject = models.TextField()
+    from_name = models.TextField()
+    from_address = models.TextField()
+    date = models.DateTimeField(null=True, help_text="The Date header.")
+    snippet = models.TextField()
+    has_attachments = models.BooleanField(default=False)
+    partly_read = models.BooleanField(default=False)
+
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    log_odds = models.FloatField()
+    arrival_verdict = models.CharField(max_length=10, choices=Verdict)
+    arrival_log_odds = models.FloatField()
+
+    label = models.CharField(max_length=10, choices=Label, blank=True)
+    folder_label = models.CharField(
+        max_length=20, blank=True, help_text="The class that the user gave it for the folder classifier."
+    )
+    place = models.CharField(max_length=10, choices=Place)
+    folder = models.ForeignKey("Folder", models.RESTRICT, null=True, related_name="messages", db_index=False)
+    moved_at = models.DateTimeField(help_text="When it came to its place.")
+    is_placed = models.BooleanField(default=False, help_text="The user chose its place.")
+    is_read = models.BooleanField(default=False)
+    change = models.BigIntegerField(help_text="The owner's change number when it last changed.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "digest"], name="message_once"),
+            models.CheckConstraint(
+                condition=models.Q(place=Place.FOLDER, folder__isnull=False)
+                | (~models.Q(place=Place.FOLDER) & models.Q(folder__isnull=True)),
+                name="message_folder_matches_place",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["owner", "received_at", "id"], name="message_by_time"),
+            models.Index(fields=["owner", "place", "received_at", "id"], name="message_by_place"),
+            models.Index(fields=["folder", "received_at", "id"], name="message_by_folder"),
+            models.Index(fields=["owner", "change", "id"], name="message_by_change"),
+        ]
+
+    def __str__(self) -> str:
+        # No subject: this text reaches logs and the admin.
+        return f"Message {self.pk}"
+
+    @property
+    def spam_probability(self) -> float:
+        return sigmoid(self.log_odds)
+
+    @property
+    def is_sample(self) -> bool:
+        return self.door == Door.SAMPLE
+
+
+class Original(models.Model):
+    """The bytes as they arrived."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="original")
+    raw = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Original of message {self.pk}"
+
+
+class Reading(models.Model):
+    """A message's tokens, kept so that learning and judging again need not parse it."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="reading")
+    tokeniser_version = models.PositiveSmallIntegerField()
+    tokens = models.TextField(help_text="One a line.")
+
+    def __str__(self) -> str:
+        return f"Reading of message {self.pk}"
+
+
+class Tombstone(models.Model):
+    """Tells a syncing client that a message is gone."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    message_id = models.BigIntegerField()
+    change = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "change", "message_id"], name="tombstone_by_change")]
+
+    def __str__(self) -> str:
+        return f"Tombstone of message {self.message_id}"

@@ -1,0 +1,40 @@
+"""Issuing and checking API tokens. A token is long and random, so a fast hash protects it."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from mailfilter.models import ApiToken
+
+# Writing on every request would make each read wait for SQLite's writer.
+LAST_USE_PRECISION = timedelta(hours=1)
+
+
+def issue_token(owner: User, name: str) -> str:
+    """Return the new secret, which cannot be shown again."""
+    secret = f"mf_{secrets.token_urlsafe(32)}"
+    ApiToken.objects.create(owner=owner, name=name, prefix=secret[:8], digest=_digest(secret))
+    return secret
+
+
+def revoke_token(owner: User, token_id: int) -> bool:
+    return ApiToken.objects.filter(owner=owner, pk=token_id).delete()[0] > 0
+
+
+def find_token(secret: str) -> ApiToken | None:
+    """The token with this secret, and its owner, unless it is revoked or its owner is disabled."""
+    try:
+        token = ApiToken.objects.select_related("owner").get(digest=_digest(secret), owner__is_active=True)
+    except ApiToken.DoesNotExist:
+        return None
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

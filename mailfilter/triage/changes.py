@@ -1,0 +1,12 @@
+"""The numbering of changes to a user's mail, by which pages and clients learn that something is new."""
+
+from django.db.models import F
+
+from mailfilter.models import Profile
+
+
+def begin_change(owner_id: int) -> int:
+    """Lock the user's mail until the transaction ends, and return the number of this change."""
+    profile = Profile.objects.filter(pk=owner_id)
+    profile.update(last_change=F("last_change") + 1)
+    return profile.values_list("last_change", flat=True).get()

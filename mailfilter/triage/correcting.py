@@ -1,0 +1,171 @@
+"""Labelling, moving and Undo. The message moves at once; the worker learns from the feedback left here."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, replace
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from mailfilter.models import (
+    Action,
+    ActionKind,
+    Classifier,
+    ClassifierKind,
+    Feedback,
+    Folder,
+    Lesson,
+    Message,
+    Place,
+    Step,
+)
+
+from . import queue
+from .changes import begin_change
+from .paging import in_batches
+from .standing import Standing, place_for
+
+Selection = Collection[int] | QuerySet[Message]
+"""Messages by id, or by a query. Those of other users are passed over."""
+
+_LABEL_FIELDS = {ClassifierKind.SPAM: "label", ClassifierKind.FOLDER: "folder_label"}
+
+
+def label(owner: User, selection: Selection, label: str, door: str) -> Action | None:
+    """Like every action here, returns None where no message changed."""
+    action = Action(owner=owner, kind=ActionKind.LABEL, label=label, door=door)
+    return perform(action, selection, lambda message: Standing.of(message).labelled(label))
+
+
+def unlabel(owner: User, selection: Selection, door: str) -> Action | None:
+    action = Action(owner=owner, kind=ActionKind.UNLABEL, door=door)
+    return perform(action, selection, lambda message: Standing.of(message).unlabelled(message.verdict))
+
+
+def move(owner: User, selection: Selection, target: str | Folder, door: str) -> Action | None:
+    """Move to one of the owner's folders, or to a `Place`."""
+    place, folder = (Place.FOLDER, target) if isinstance(target, Folder) else (target, None)
+    folder_id = folder.pk if folder else None
+    action = Action(owner=owner, kind=ActionKind.MOVE, place=place, folder=folder, door=door)
+    return perform(action, selection, lambda message: Standing.of(message).moved(place, folder_id))
+
+
+@transaction.atomic
+def mark_read(owner: User, selection: Selection, is_read: bool = True) -> int:
+    change = begin_change(owner.pk)
+    return selected(owner.pk, selection).exclude(is_read=is_read).update(is_read=is_read, change=change)
+
+
+@transaction.atomic
+def perform(action: Action, selection: Selection, outcome: Callable[[Message], Standing]) -> Action | None:
+    """Give each selected message the standing that `outcome` names, and record it for Undo."""
+    change = begin_change(action.owner_id)
+    for messages in in_batches(selected(action.owner_id, selection)):
+        changes = [
+            (message, new) for message in messages if (new := outcome(message)) != Standing.of(message)
+        ]
+        if not changes:
+            continue
+        action.message_count += len(changes)
+        action.save()
+        Step.objects.bulk_create(
+            Step(
+                action=action,
+                message=message,
+                digest=message.digest,
+                before=asdict(Standing.of(message)),
+                after=asdict(new),
+            )
+            for message, new in changes
+        )
+        _apply(action.owner_id, changes, action.door, change)
+    return action if action.pk else None
+
+
+@transaction.atomic
+def undo(action: Action, door: str) -> None:
+    """Put back what the action changed, except what has been changed again since."""
+    change = begin_change(action.owner_id)
+    action.undone_at = timezone.now()
+    if not Action.objects.filter(pk=action.pk, undone_at=None).update(undone_at=action.undone_at):
+        return
+    folder_ids = set(Folder.objects.filter(owner_id=action.owner_id).values_list("pk", flat=True))
+    for steps in in_batches(action.steps.select_related("message")):
+        changes = [(step.message, _undone(step, step.message, folder_ids)) for step in steps if step.message]
+        if action.kind == ActionKind.REJUDGE:
+            # Otherwise the worker would move them again after the next correction.
+            changes = [(message, replace(standing, is_placed=True)) for message, standing in changes]
+        _apply(action.owner_id, changes, door, change)
+        _undo_for_deleted(action.owner_id, [step for step in steps if not step.message], door)
+
+
+def selected(owner_id: int, selection: Selection) -> QuerySet[Message]:
+    messages = Message.objects.filter(owner_id=owner_id)
+    # A query is run once and first, as the change may alter what it matches.
+    ids = list(selection.values_list("pk", flat=True)) if isinstance(selection, QuerySet) else selection
+    return messages.filter(pk__among=ids)
+
+
+def record_feedback(owner_id: int, kind: str, entries: Sequence[Feedback]) -> None:
+    if entries:
+        classifier = Classifier.objects.get(owner_id=owner_id, kind=kind)
+        for entry in entries:
+            entry.classifier = classifier
+        Feedback.objects.bulk_create(entries)
+        queue.wake_to_learn(classifier.pk)
+
+
+def _apply(owner_id: int, changes: Sequence[tuple[Message, Standing]], door: str, change: int) -> None:
+    for kind, field in _LABEL_FIELDS.items():
+        entries = [
+            Feedback(
+                message=message,
+                digest=message.digest,
+                label=getattr(new, field),
+                verdict=message.verdict if kind == ClassifierKind.SPAM else "",
+                door=door,
+            )
+            for message, new in changes
+            if getattr(new, field) != getattr(message, field)
+        ]
+        record_feedback(owner_id, kind, entries)
+
+    alike = defaultdict(list)
+    for message, new in changes:
+        alike[new, new.place != message.place].append(message.pk)
+    for (new, has_moved), ids in alike.items():
+        moved_at = {"moved_at": timezone.now()} if has_moved else {}
+        Message.objects.filter(pk__among=ids).update(**asdict(new), **moved_at, change=change)
+
+
+def _undone(step: Step, message: Message, folder_ids: set[int]) -> Standing:
+    before, after, now = Standing(**step.before), Standing(**step.after), Standing.of(message)
+    if now.label != after.label:
+        return now
+    undone = replace(now, label=before.label)
+    if now.folder_label == after.folder_label:
+        is_gone = before.folder_label.isdigit() and int(before.folder_label) not in folder_ids
+        undone = replace(undone, folder_label="" if is_gone else before.folder_label)
+    if (now.place, now.folder_id) != (after.place, after.folder_id):
+        return undone
+    if before.folder_id and before.folder_id not in folder_ids:
+        return undone.at(place_for(undone.label or message.verdict))
+    return undone.at(before.place, before.folder_id, is_placed=before.is_placed)
+
+
+def _undo_for_deleted(owner_id: int, steps: Sequence[Step], door: str) -> None:
+    """A lesson outlives its message, and so does the Undo of the label behind it."""
+    lessons = Lesson.objects.filter(
+        classifier__owner_id=owner_id, message=None, digest__among=[step.digest for step in steps]
+    )
+    taught = set(lessons.values_list("classifier__kind", "digest", "label"))
+    for kind, field in _LABEL_FIELDS.items():
+        entries = [
+            # A folder that the message was in before may be gone, so its lesson is only withdrawn.
+            Feedback(digest=step.digest, label=step.before[field] if field == "label" else "", door=door)
+            for step in steps
+            if step.before[field] != step.after[field] and (kind, step.digest, step.after[field]) in taught
+        ]
+        record_feedback(owner_id, kind, entries)

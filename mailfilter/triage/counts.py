@@ -1,0 +1,74 @@
+"""Moves a classifier's counts between the database and NumPy."""
+
+from collections.abc import Collection, Iterable
+
+from django.db import connection
+from django.utils import timezone
+
+from mailfilter import policy
+from mailfilter.bayes import Multinomial, TokenCounts
+from mailfilter.models import Classifier, ClassifierKind, Profile, TokenCount
+
+Cell = tuple[str, str, int]
+
+
+def classifier_of(owner_id: int, kind: str = ClassifierKind.SPAM) -> Classifier:
+    """The classifier, with its owner's profile at hand."""
+    return Classifier.objects.select_related("owner__profile").get(owner_id=owner_id, kind=kind)
+
+
+def lock_classifier(classifier_id: int) -> Classifier:
+    # NO KEY, so that storing feedback, which refers to this row, does not wait for learning.
+    locked = Classifier.objects.select_for_update(no_key=True, of=["self"])
+    return locked.select_related("owner__profile").get(pk=classifier_id)
+
+
+def load_model(classifier: Classifier, tokens: Collection[str] | None = None) -> Multinomial:
+    """The model with the rows of `tokens`, or with all of them, read in one query."""
+    rows = TokenCount.objects.filter(classifier_id=classifier.pk)
+    if tokens is not None:
+        rows = rows.filter(token__among=tokens)
+    cells = list(rows.values_list("token", "label", "count"))
+    counts = TokenCounts.excerpt(cells, classifier.totals, classifier.examples, classifier.vocabulary_size)
+    return model_over(counts, classifier)
+
+
+def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
+    profile: Profile = classifier.owner.profile
+    ignored = frozenset(profile.ignored_tokens)
+    if classifier.kind == ClassifierKind.FOLDER:
+        return Multinomial(counts, policy.FOLDER_SETTINGS, ignored)
+    counts.column(policy.HAM)
+    counts.column(policy.SPAM)
+    return Multinomial(counts, policy.SPAM_SETTINGS, ignored)
+
+
+def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Cell]) -> None:
+    """Write the cells that differ from those that were loaded, and the sums. The caller holds the lock."""
+    unchanged = {(token, label): count for token, label, count in loaded}
+    written = [
+        (classifier.pk, token, label, count)
+        for token, label, count in counts.cells()
+        if unchanged.pop((token, label), 0) != count
+    ]
+    emptied = [(classifier.pk, token, label) for token, label in unchanged]
+    table = TokenCount._meta.db_table
+    # Plain SQL, because building a model instance for each cell costs more than writing it.
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {table} (classifier_id, token, label, count) VALUES (%s, %s, %s, %s) "
+            "ON CONFLICT (classifier_id, token, label) DO UPDATE SET count = excluded.count",
+            written,
+        )
+        cursor.executemany(
+            f"DELETE FROM {table} WHERE classifier_id = %s AND token = %s AND label = %s", emptied
+        )
+
+    sums = zip(counts.classes, counts.totals.tolist(), counts.examples.tolist(), strict=True)
+    taught = [(label, total, examples) for label, total, examples in sums if examples]
+    classifier.totals = {label: total for label, total, _ in taught}
+    classifier.examples = {label: examples for label, _, examples in taught}
+    classifier.vocabulary_size = counts.vocabulary_size
+    classifier.version += 1
+    classifier.trained_at = timezone.now()
+    classifier.save(update_fields=["totals", "examples", "vocabulary_size", "version", "trained_at"])

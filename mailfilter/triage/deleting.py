@@ -1,0 +1,61 @@
+"""Deleting mail for good, with or without what it taught."""
+
+from collections.abc import Collection
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from mailfilter.models import Action, Lesson, MailImport, Message, Step, Tombstone
+
+from .changes import begin_change
+from .correcting import Selection, selected
+from .learning import BATCH, catch_up
+from .rebuilding import request_rebuild
+from .trainer import Trainer
+
+
+def delete_messages(owner: User, selection: Selection, *, forget: bool = False) -> int:
+    """Their lessons stay, unless `forget` is set."""
+    ids = list(selected(owner.pk, selection).values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        _delete_batch(owner, ids[start : start + BATCH], forget)
+    return len(ids)
+
+
+def remove_import(mail_import: MailImport) -> None:
+    """Delete the messages that an import brought, and all that they taught."""
+    owner = mail_import.owner
+    delete_messages(owner, mail_import.messages.all(), forget=True)
+    while lesson_ids := list(mail_import.lessons.values_list("pk", flat=True)[:BATCH]):
+        _forget_lessons(owner, Lesson.objects.filter(pk__among=lesson_ids))
+    mail_import.delete()
+    # What the remaining lessons added depended on those that are gone.
+    request_rebuild(owner.pk)
+
+
+@transaction.atomic
+def _delete_batch(owner: User, ids: Collection[int], forget: bool) -> None:
+    # A label that is still pending needs the message's tokens.
+    catch_up(owner.pk)
+    if forget:
+        _forget_lessons(owner, Lesson.objects.filter(message__among=ids))
+        Step.objects.filter(message__among=ids).delete()
+        Action.objects.filter(owner=owner, steps=None).delete()
+    change = begin_change(owner.pk)
+    messages = Message.objects.filter(pk__among=ids)
+    Tombstone.objects.bulk_create(
+        Tombstone(owner=owner, message_id=message_id, change=change)
+        for message_id in messages.values_list("pk", flat=True)
+    )
+    messages.delete()
+
+
+@transaction.atomic
+def _forget_lessons(owner: User, lessons: QuerySet[Lesson]) -> None:
+    for classifier in catch_up(owner.pk).values():
+        digests = list(lessons.filter(classifier=classifier).values_list("digest", flat=True))
+        trainer = Trainer(classifier, digests, [])
+        for digest in digests:
+            trainer.forget(digest)
+        trainer.save()

@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """A use case declined to act. The text says why, and is fit to show to the user."""

@@ -1,0 +1,84 @@
+"""Taking in many messages, a batch at a time, in memory that does not grow with their number."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from django.db import transaction
+from django.utils import timezone
+
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.limits import MEGABYTE
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable
+from mailfilter.models import ImportStatus, MailImport
+
+from .reading import read
+from .receiving import Arrival, receive_all
+
+BATCH_MESSAGES = 250
+BATCH_BYTES = 16 * MEGABYTE
+PROBLEMS_KEPT = 100
+
+Progress = Callable[[list[Unreadable]], None]
+"""Called after each batch, with what it could not read. The tally is on the import."""
+
+
+def import_messages(
+    mail_import: MailImport, found: Iterable[FoundMessage | Unreadable], progress: Progress | None = None
+) -> None:
+    """Store what can be read and count the rest. When this returns, the labels are learned."""
+    for batch in _batches(found):
+        outcomes = [_read(item, mail_import) for item in batch]
+        arrivals = [outcome for outcome in outcomes if isinstance(outcome, Arrival)]
+        problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
+        _store(mail_import, arrivals, problems)
+        if progress:
+            progress(problems)
+    finish(mail_import, ImportStatus.DONE)
+
+
+def finish(mail_import: MailImport, status: str) -> None:
+    mail_import.status, mail_import.updated_at = status, timezone.now()
+    mail_import.save(update_fields=["status", "updated_at"])
+
+
+def _batches(found: Iterable[FoundMessage | Unreadable]) -> Iterator[list[FoundMessage | Unreadable]]:
+    batch: list[FoundMessage | Unreadable] = []
+    size = 0
+    for item in found:
+        batch.append(item)
+        size += len(item.raw) if isinstance(item, FoundMessage) else 0
+        if len(batch) == BATCH_MESSAGES or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> Arrival | Unreadable:
+    if isinstance(item, Unreadable):
+        return item
+    try:
+        mail = read(item.raw)
+    except RefusedMail as error:
+        return Unreadable(item.name, str(error))
+    folder_label = item.folder_label if mail_import.label_by_folder else None
+    label = mail_import.label or item.label or folder_label or ""
+    is_read = bool(label) if item.is_read is None else item.is_read
+    return Arrival(mail, label, is_read, received_at=mail.parsed.date)
+
+
+@transaction.atomic
+def _store(mail_import: MailImport, arrivals: list[Arrival], problems: list[Unreadable]) -> None:
+    for receipt in receive_all(mail_import.owner, arrivals, mail_import.door, mail_import):
+        mail_import.imported += receipt.is_new
+        mail_import.duplicates += not receipt.is_new
+        mail_import.labelled += receipt.was_labelled
+    mail_import.refused += len(problems)
+    kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
+    mail_import.problems += [{"name": storable(one.name), "reason": one.reason} for one in kept]
+    mail_import.updated_at = timezone.now()
+    mail_import.save(force_update=True)
+
+
+def storable(file_name: str) -> str:
+    """A file's name may hold bytes that are not text, which a database would refuse."""
+    return file_name.encode(errors="replace").decode().replace("\0", "")

@@ -1,0 +1,66 @@
+"""From bytes, or from a stored message, to what the model and the pages need."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from django.conf import settings
+
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.limits import Limits
+from mailfilter.mail.parse import parse_message
+from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.tokens import TOKENISER_VERSION, tokenise
+from mailfilter.models import Message, Original, Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    """A message that has been read but not stored."""
+
+    raw: bytes = field(repr=False)
+    digest: str
+    parsed: ParsedMessage = field(repr=False)
+    tokens: list[str] = field(repr=False)
+
+
+def read(raw: bytes) -> Incoming:
+    """Raises `RefusedMail` for what is not a message or is past a limit."""
+    parsed = parse_message(raw, settings.MAIL_LIMITS)
+    return Incoming(raw, hashlib.sha256(raw).hexdigest(), parsed, tokenise(parsed))
+
+
+def pack(tokens: Iterable[str]) -> str:
+    return "\n".join(tokens)
+
+
+def unpack(packed: str) -> list[str]:
+    return packed.split("\n") if packed else []
+
+
+def original_bytes(message: Message | int) -> bytes:
+    return bytes(Original.objects.values_list("raw", flat=True).get(message=message))
+
+
+def open_message(message: Message | int) -> ParsedMessage:
+    """Parse a stored message. It opens even if the size limit has been lowered since it came."""
+    raw = original_bytes(message)
+    try:
+        return parse_message(raw, Limits(message_bytes=len(raw)))
+    except RefusedMail:
+        return ParsedMessage(partly_read=True)
+
+
+def stored_tokens(message_ids: Collection[int]) -> dict[int, list[str]]:
+    """Each message's tokens as today's tokeniser gives them. A deleted message is left out."""
+    readings = Reading.objects.filter(pk__among=message_ids)
+    return {
+        message_id: unpack(packed) if version == TOKENISER_VERSION else read_again(message_id)
+        for message_id, version, packed in list(readings.values_list("pk", "tokeniser_version", "tokens"))
+    }
+
+
+def read_again(message_id: int) -> list[str]:
+    tokens = tokenise(open_message(message_id))
+    Reading.objects.filter(pk=message_id).update(tokens=pack(tokens), tokeniser_version=TOKENISER_VERSION)
+    return tokens

@@ -1,0 +1,62 @@
+"""Learning everything again from the lessons, in their order and with today's tokeniser."""
+
+from collections import defaultdict
+
+from django.db import transaction
+from django.db.models import OuterRef, Subquery
+
+from mailfilter.bayes import TokenCounts
+from mailfilter.mail.tokens import TOKENISER_VERSION
+from mailfilter.models import Classifier, Lesson, Reading
+
+from . import queue
+from .counts import lock_classifier, model_over, save_counts
+from .learning import recorded_run
+from .paging import in_batches
+from .reading import stored_tokens, unpack
+
+
+def request_rebuild(owner_id: int) -> None:
+    for classifier in Classifier.objects.filter(owner_id=owner_id).order_by("pk"):
+        Classifier.objects.filter(pk=classifier.pk).update(needs_rebuild=True)
+        queue.wake_for_job("rebuild", classifier.pk)
+
+
+def rebuild(classifier_id: int) -> bool:
+    """Replay outside the lock, so that corrections go on. False, with nothing changed, if one came."""
+    classifier = Classifier.objects.select_related("owner__profile").get(pk=classifier_id)
+    with recorded_run(classifier_id, is_rebuild=True) as run:
+        model = model_over(TokenCounts(), classifier)
+        reweighed = defaultdict(list)
+        retokenised = []
+        for lessons in in_batches(classifier.lessons.all()):
+            outdated = {
+                lesson.message_id
+                for lesson in lessons
+                if lesson.message_id and lesson.tokeniser_version != TOKENISER_VERSION
+            }
+            fresh = stored_tokens(outdated)
+            retokenised += list(fresh)
+            for lesson in lessons:
+                weight = model.learn(fresh.get(lesson.message_id or 0, unpack(lesson.tokens)), lesson.label)
+                if weight != lesson.weight:
+                    reweighed[weight].append(lesson.pk)
+            run.labels += len(lessons)
+
+        with transaction.atomic():
+            locked = lock_classifier(classifier_id)
+            if locked.version != classifier.version or not _take_up_tokens(locked, retokenised):
+                transaction.set_rollback(True)
+                return False
+            for weight, ids in reweighed.items():
+                Lesson.objects.filter(pk__among=ids).update(weight=weight)
+            save_counts(locked, model.counts, locked.token_counts.values_list("token", "label", "count"))
+            Classifier.objects.filter(pk=classifier_id).update(needs_rebuild=False)
+    return True
+
+
+def _take_up_tokens(classifier: Classifier, message_ids: list[int]) -> bool:
+    """Copy these messages' new tokens into their lessons. False if one of them has been deleted."""
+    tokens = Reading.objects.filter(pk=OuterRef("message_id")).values("tokens")
+    lessons = classifier.lessons.filter(message__among=message_ids)
+    return lessons.update(tokens=Subquery(tokens), tokeniser_version=TOKENISER_VERSION) == len(message_ids)

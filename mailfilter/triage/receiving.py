@@ -1,0 +1,167 @@
+"""The road that every stored message takes, whichever door it came by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from mailfilter.mail.tokens import TOKENISER_VERSION
+from mailfilter.models import (
+    Classifier,
+    ClassifierKind,
+    Feedback,
+    Lesson,
+    MailImport,
+    Message,
+    Original,
+    Reading,
+)
+
+from .changes import begin_change
+from .counts import classifier_of
+from .judging import Judge, Judgement
+from .learning import catch_up
+from .reading import Incoming, pack, read
+from .standing import Standing, place_for
+from .trainer import Trainer
+
+SNIPPET_LENGTH = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    mail: Incoming
+    label: str = ""
+    is_read: bool = False
+    received_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    message: Message
+    is_new: bool
+    was_labelled: bool = False
+
+
+def receive(owner: User, raw: bytes, door: str) -> Receipt:
+    """Judge and store a message, unless it is there already. Raises `RefusedMail`."""
+    return receive_all(owner, [Arrival(read(raw))], door)[0]
+
+
+@transaction.atomic
+def receive_all(
+    owner: User, arrivals: Sequence[Arrival], door: str, mail_import: MailImport | None = None
+) -> list[Receipt]:
+    """Take messages in order. Each is judged, and its label learned, before the next is looked at.
+
+    A label on a message that is there already is taken only if the user has given it none.
+    """
+    if any(arrival.label for arrival in arrivals):
+        classifier = catch_up(owner.pk)[ClassifierKind.SPAM]
+    else:
+        classifier = classifier_of(owner.pk)
+    intake = _Intake(classifier, arrivals, door, mail_import)
+    receipts = [intake.take(arrival) for arrival in arrivals]
+    intake.save()
+    return receipts
+
+
+class _Intake:
+    def __init__(
+        self, classifier: Classifier, arrivals: Sequence[Arrival], door: str, mail_import: MailImport | None
+    ) -> None:
+        self.classifier, self.door, self.mail_import = classifier, door, mail_import
+        self.change = begin_change(classifier.owner_id)
+        self.now = timezone.now()
+        digests = {arrival.mail.digest for arrival in arrivals}
+        stored = Message.objects.filter(owner_id=classifier.owner_id, digest__among=digests)
+        self.messages = {message.digest: message for message in stored}
+        self.trainer = Trainer(classifier, digests, [arrival.mail.tokens for arrival in arrivals])
+        self.judge = Judge.using(self.trainer.model, classifier)
+        self.new: list[tuple[Message, Incoming]] = []
+        self.returned: list[Message] = []
+        self.feedback: list[Feedback] = []
+
+    def take(self, arrival: Arrival) -> Receipt:
+        mail = arrival.mail
+        message = self.messages.get(mail.digest)
+        is_new = message is None
+        if message is None:
+            message = self.messages[mail.digest] = self._message(arrival, self.judge.judge(mail.tokens))
+            self.new.append((message, mail))
+            if lesson := self.trainer.lesson(mail.digest):
+                # It was here before and was deleted, but what the user said of it still holds.
+                self._label(message, lesson.label)
+                self.returned.append(message)
+        was_labelled = bool(arrival.label) and not message.label
+        if was_labelled:
+            self._label(message, arrival.label)
+            self._teach(message, mail.tokens)
+        return Receipt(message, is_new, was_labelled)
+
+    def save(self) -> None:
+        Message.objects.bulk_create(message for message, _ in self.new)
+        Original.objects.bulk_create(Original(message=message, raw=mail.raw) for message, mail in self.new)
+        Reading.objects.bulk_create(
+            Reading(message=message, tokeniser_version=TOKENISER_VERSION, tokens=pack(mail.tokens))
+            for message, mail in self.new
+        )
+        for message in self.returned:
+            Lesson.objects.filter(classifier__owner_id=message.owner_id, digest=message.digest).update(
+                message=message
+            )
+        Feedback.objects.bulk_create(self.feedback)
+        self.trainer.save()
+
+    def _message(self, arrival: Arrival, judgement: Judgement) -> Message:
+        parsed = arrival.mail.parsed
+        return Message(
+            owner_id=self.classifier.owner_id,
+            digest=arrival.mail.digest,
+            size=len(arrival.mail.raw),
+            door=self.door,
+            mail_import=self.mail_import,
+            received_at=min(arrival.received_at or self.now, self.now),
+            subject=parsed.subject,
+            from_name=parsed.from_name,
+            from_address=parsed.from_address,
+            date=parsed.date,
+            snippet=" ".join(parsed.text.lstrip()[: 10 * SNIPPET_LENGTH].split())[:SNIPPET_LENGTH],
+            has_attachments=bool(parsed.attachments),
+            partly_read=parsed.partly_read,
+            verdict=judgement.verdict,
+            log_odds=judgement.log_odds,
+            arrival_verdict=judgement.verdict,
+            arrival_log_odds=judgement.log_odds,
+            place=place_for(judgement.verdict),
+            moved_at=self.now,
+            is_read=arrival.is_read,
+            change=self.change,
+        )
+
+    def _label(self, message: Message, label: str) -> None:
+        standing = Standing.of(message).labelled(label)
+        if message.place != standing.place:
+            message.moved_at = self.now
+        message.label, message.place, message.folder_id = label, standing.place, standing.folder_id
+        message.is_placed, message.change = True, self.change
+        if message.pk:
+            message.save()
+
+    def _teach(self, message: Message, tokens: list[str]) -> None:
+        self.trainer.teach(message, message.label, tokens)
+        self.feedback.append(
+            Feedback(
+                classifier=self.classifier,
+                message=message,
+                digest=message.digest,
+                label=message.label,
+                verdict=message.verdict,
+                door=self.door,
+                created_at=self.now,
+                learned_at=self.now,
+            )
+        )

@@ -1,0 +1,60 @@
+"""Where a message stands: its labels and its place. Every correction is a change of standing."""
+
+from dataclasses import dataclass, replace
+
+from mailfilter.models import Label, Message, Place, Verdict
+
+NO_FOLDER = "none"
+"""The folder classifier's class for mail that the user took out of a folder."""
+
+_PLACES: dict[str, str] = {Verdict.SPAM: Place.SPAM, Verdict.HAM: Place.INBOX, Verdict.UNSURE: Place.UNSURE}
+
+
+def place_for(verdict_or_label: str) -> str:
+    return _PLACES[verdict_or_label]
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    label: str
+    folder_label: str
+    place: str
+    folder_id: int | None
+    is_placed: bool
+
+    @classmethod
+    def of(cls, message: Message) -> "Standing":
+        return cls(message.label, message.folder_label, message.place, message.folder_id, message.is_placed)
+
+    def at(self, place: str, folder_id: int | None = None, *, is_placed: bool = True) -> "Standing":
+        return replace(self, place=place, folder_id=folder_id, is_placed=is_placed)
+
+    def labelled(self, label: str) -> "Standing":
+        if label == Label.SPAM:
+            return replace(self.at(Place.SPAM), label=label, folder_label="")
+        if self.place in (Place.SPAM, Place.UNSURE):
+            return replace(self.at(Place.INBOX), label=label)
+        return replace(self, label=label, is_placed=True)
+
+    def unlabelled(self, verdict: str) -> "Standing":
+        """Mail that is in its list because of the label goes back to where the verdict puts it."""
+        if not self.label:
+            return self
+        if self.place == place_for(self.label):
+            return replace(self.at(place_for(verdict), is_placed=False), label="")
+        return replace(self, label="")
+
+    def moved(self, place: str, folder_id: int | None) -> "Standing":
+        """Spam, the Inbox and a folder say what a message is. Archive and Trash only put it away."""
+        if place == Place.SPAM:
+            return self.labelled(Label.SPAM)
+        if place == Place.FOLDER:
+            return replace(self.at(place, folder_id), label=Label.HAM, folder_label=str(folder_id))
+        if place != Place.INBOX:
+            return self.at(place)
+        was_suspect = self.place in (Place.SPAM, Place.UNSURE) or self.label == Label.SPAM
+        return replace(
+            self.at(place),
+            label=Label.HAM if was_suspect else self.label,
+            folder_label=NO_FOLDER if self.place == Place.FOLDER else self.folder_label,
+        )

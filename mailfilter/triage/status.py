@@ -1,0 +1,52 @@
+"""How far a user's model has come."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.contrib.auth.models import User
+
+from mailfilter import policy
+from mailfilter.models import Feedback
+
+from .counts import classifier_of
+
+
+@dataclass(frozen=True, slots=True)
+class ModelStatus:
+    version: int
+    pending_feedback: int
+    spam_labels: int
+    ham_labels: int
+    vocabulary_size: int
+    trained_at: datetime | None
+    is_rebuilding: bool
+    last_change: int
+    """Rises whenever anything changes in the user's mail."""
+
+    @property
+    def spam_labels_needed(self) -> int:
+        return max(policy.LABELS_NEEDED - self.spam_labels, 0)
+
+    @property
+    def ham_labels_needed(self) -> int:
+        return max(policy.LABELS_NEEDED - self.ham_labels, 0)
+
+    @property
+    def is_ready(self) -> bool:
+        return not (self.spam_labels_needed or self.ham_labels_needed)
+
+
+def model_status(owner: User) -> ModelStatus:
+    # Counted first, so that "none pending" never stands beside a version from before the learning.
+    pending = Feedback.objects.filter(classifier__owner=owner, learned_at=None).count()
+    classifier = classifier_of(owner.pk)
+    return ModelStatus(
+        version=classifier.version,
+        pending_feedback=pending,
+        spam_labels=classifier.examples.get(policy.SPAM, 0),
+        ham_labels=classifier.examples.get(policy.HAM, 0),
+        vocabulary_size=classifier.vocabulary_size,
+        trained_at=classifier.trained_at,
+        is_rebuilding=classifier.needs_rebuild,
+        last_change=classifier.owner.profile.last_change,
+    )

@@ -1,0 +1,98 @@
+"""Imports from the browser or the API: the request stores the files, and the worker reads them."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from functools import partial
+from itertools import groupby, islice
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from mailfilter.mail.limits import MEGABYTE
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages
+from mailfilter.models import Door, ImportStatus, MailImport, UploadChunk
+
+from . import queue
+from .importing import finish, import_messages, storable
+from .learning import classifiers_with_pending, learn
+
+logger = logging.getLogger(__name__)
+
+CHUNK_BYTES = 4 * MEGABYTE
+STALLED_AFTER = timedelta(minutes=1)
+ATTEMPTS = 5
+
+
+def upload(
+    owner: User, files: Sequence[tuple[str, IO[bytes]]], *, label: str = "", label_by_folder: bool = False
+) -> MailImport:
+    """Queue the import of some files, each given with its name."""
+    mail_import = MailImport.objects.create(
+        owner=owner,
+        door=Door.IMPORT,
+        name=storable(", ".join(name for name, _ in files))[:200],
+        label=label,
+        label_by_folder=label_by_folder,
+        status=ImportStatus.UPLOADING,
+    )
+    # No transaction around this: a large upload would keep SQLite's one writer for too long.
+    for number, (name, file) in enumerate(files):
+        store = partial(mail_import.chunks.create, file_number=number, file_name=storable(name))
+        store(content=file.read(CHUNK_BYTES))
+        while content := file.read(CHUNK_BYTES):
+            store(content=content)
+            _touch(mail_import)
+    finish(mail_import, ImportStatus.WAITING)
+    queue.wake_for_job("run_upload", mail_import.pk)
+    return mail_import
+
+
+def waiting_uploads() -> QuerySet[MailImport]:
+    """Those not begun, and those whose worker has gone quiet."""
+    stalled = Q(status=ImportStatus.RUNNING, attempts__gt=0, updated_at__lt=timezone.now() - STALLED_AFTER)
+    return MailImport.objects.filter(Q(status=ImportStatus.WAITING) | stalled)
+
+
+def run_upload(import_id: int) -> None:
+    """Import an upload, going on from where an earlier attempt stopped."""
+    claim = {"status": ImportStatus.RUNNING, "attempts": F("attempts") + 1, "updated_at": timezone.now()}
+    if not waiting_uploads().filter(pk=import_id).update(**claim):
+        return
+    mail_import = MailImport.objects.select_related("owner").get(pk=import_id)
+    if mail_import.attempts > ATTEMPTS:
+        finish(mail_import, ImportStatus.FAILED)
+    else:
+        remaining = islice(_uploaded_messages(mail_import), mail_import.seen, None)
+        import_messages(mail_import, remaining, lambda _problems: let_corrections_through())
+    for chunk_id in list(mail_import.chunks.values_list("pk", flat=True)):
+        UploadChunk.objects.filter(pk=chunk_id).delete()
+
+
+def let_corrections_through() -> None:
+    """Long jobs call this as they go, so that they hold up nobody's learning even on a single worker."""
+    for classifier_id in classifiers_with_pending():
+        try:
+            learn(classifier_id)
+        except Exception as error:
+            logger.error("Classifier %s failed to learn: %s", classifier_id, type(error).__name__)
+
+
+def _uploaded_messages(mail_import: MailImport) -> Iterator[FoundMessage | Unreadable]:
+    chunks = list(mail_import.chunks.order_by("pk").values_list("file_number", "file_name", "pk"))
+    for (_number, name), pieces in groupby(chunks, key=lambda chunk: chunk[:2]):
+        with tempfile.NamedTemporaryFile(dir=settings.DATA_DIR, prefix="upload-") as file:
+            for *_, chunk_id in pieces:
+                file.write(UploadChunk.objects.values_list("content", flat=True).get(pk=chunk_id))
+                _touch(mail_import)
+            file.flush()
+            yield from find_messages(Path(file.name), settings.MAIL_LIMITS, name=name)
+
+
+def _touch(mail_import: MailImport) -> None:
+    MailImport.objects.filter(pk=mail_import.pk).update(updated_at=timezone.now())

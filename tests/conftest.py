@@ -1,0 +1,27 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.site import Site
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def owner(django_user_model):
+    return django_user_model.objects.create_user("owner", password="owner's password")
+
+
+@pytest.fixture
+def outsider(django_user_model):
+    """Another user, with every permission that there is."""
+    return django_user_model.objects.create_superuser("outsider", password="outsider's password")
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A running site that tests share, each with a user of its own."""
+    with Site(tmp_path_factory.mktemp("site")) as running:
+        yield running

@@ -1,0 +1,1 @@
+"""What the tests share: mail to feed in, and real processes to feed it to."""

@@ -1,0 +1,37 @@
+"""Finding the programs that some tests need."""
+
+import os
+import shutil
+import socket
+import time
+
+import pytest
+
+
+def require(program, *other_folders):
+    """The program's path. Without it a test is skipped, except in CI, where it fails."""
+    search_path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", *map(str, other_folders)])
+    if found := shutil.which(program, path=search_path):
+        return found
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    return give_up(f"{program} is not installed")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def wait_for(condition, seconds=45):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.05)
+    return value

@@ -1,0 +1,116 @@
+"""A real site: `serve` in processes of its own, on a data folder of its own."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from .services import free_port, is_listening, wait_for
+
+ROOT = Path(__file__).resolve().parents[2]
+PASSWORD = "a long test password"
+
+
+class Site:
+    def __init__(self, folder, *serve_arguments, **environment):
+        self.folder = folder
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.serve_arguments = serve_arguments
+        self.log = folder / "serve.log"
+        self.process = None
+        ours = ("DJANGO_", "MAILFILTER_", "REDIS_URL", "DATABASE_URL")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+        self.environment = inherited | {"MAILFILTER_DATA_DIR": str(folder / "data")} | environment
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
+    def spawn(self, *arguments):
+        with self.log.open("ab") as log:
+            command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+            return subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+
+    def start(self):
+        self.process = self.spawn("serve", "--port", self.port, *self.serve_arguments)
+        wait_for(lambda: is_listening(self.port) or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log.read_text()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+    def run(self, *arguments, check=True):
+        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        result = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
+        assert not (check and result.returncode), result.stderr
+        return result
+
+    def python(self, code):
+        """Run code in the site's Django shell, and return what it prints."""
+        return self.run("shell", "--verbosity", "0", "--command", code).stdout.strip()
+
+    def setup_link(self):
+        return wait_for(lambda: re.search(r"http://\S+/setup/\S+", self.log.read_text()))[0]
+
+    def add_user(self, name=None, is_staff=False):
+        name = name or f"user{uuid.uuid4().hex[:8]}"
+        token = self.python(
+            "from django.contrib.auth.models import User\n"
+            "from mailfilter.triage.api_tokens import issue_token\n"
+            f"user = User.objects.create_user({name!r}, password={PASSWORD!r}, is_staff={is_staff})\n"
+            "print(issue_token(user, 'test'))"
+        )
+        return SiteUser(self, name, token)
+
+
+@dataclass
+class SiteUser:
+    site: Site
+    name: str
+    token: str
+    password: str = PASSWORD
+
+    def api(self, method, route, body=None):
+        """Bytes are sent as a message, anything else as JSON. Returns the status and the reply."""
+        is_mail = isinstance(body, bytes)
+        request = urllib.request.Request(
+            f"{self.site.url}/api/v1/{route}",
+            data=body if is_mail or body is None else json.dumps(body).encode(),
+            method=method,
+            headers={
+                "Authorization": f"Bearer {self.token}",
+                "Content-Type": "message/rfc822" if is_mail else "application/json",
+            },
+        )
+        try:
+            response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, json.loads(response.read() or "null")
+
+    def get(self, route):
+        status, reply = self.api("GET", route)
+        assert status == 200, reply
+        return reply
+
+    def post_mail(self, raw, label=None):
+        status, message = self.api("POST", "messages/", raw)
+        assert status in (200, 201), message
+        if label:
+            assert self.api("PUT", f"messages/{message['id']}/feedback/", {"label": label})[0] == 202
+        return message
+
+    def wait_until_learned(self):
+        wait_for(lambda: self.get("model/")["pending_feedback"] == 0)
