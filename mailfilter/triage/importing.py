@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
-from mailfilter.models import ImportStatus, MailImport
+from mailfilter.models import Door, ImportStatus, MailImport
 
 from .reading import read
 from .receiving import Arrival, receive_all
@@ -19,6 +20,20 @@ PROBLEMS_KEPT = 100
 
 Progress = Callable[[list[Unreadable]], None]
 """Called after each batch, with what it could not read. The tally is on the import."""
+
+
+def begin_import(
+    owner: User,
+    file_names: Iterable[str],
+    *,
+    label: str = "",
+    label_by_folder: bool = False,
+    status: str = ImportStatus.RUNNING,
+) -> MailImport:
+    name = storable(", ".join(file_names))[:200]
+    return MailImport.objects.create(
+        owner=owner, door=Door.IMPORT, name=name, label=label, label_by_folder=label_by_folder, status=status
+    )
 
 
 def import_messages(

@@ -16,10 +16,10 @@ from django.utils import timezone
 
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages
-from mailfilter.models import Door, ImportStatus, MailImport, UploadChunk
+from mailfilter.models import ImportStatus, MailImport, UploadChunk
 
 from . import queue
-from .importing import finish, import_messages, storable
+from .importing import begin_import, finish, import_messages, storable
 from .learning import classifiers_with_pending, learn
 
 logger = logging.getLogger(__name__)
@@ -33,13 +33,9 @@ def upload(
     owner: User, files: Sequence[tuple[str, IO[bytes]]], *, label: str = "", label_by_folder: bool = False
 ) -> MailImport:
     """Queue the import of some files, each given with its name."""
-    mail_import = MailImport.objects.create(
-        owner=owner,
-        door=Door.IMPORT,
-        name=storable(", ".join(name for name, _ in files))[:200],
-        label=label,
-        label_by_folder=label_by_folder,
-        status=ImportStatus.UPLOADING,
+    names = [name for name, _ in files]
+    mail_import = begin_import(
+        owner, names, label=label, label_by_folder=label_by_folder, status=ImportStatus.UPLOADING
     )
     # No transaction around this: a large upload would keep SQLite's one writer for too long.
     for number, (name, file) in enumerate(files):

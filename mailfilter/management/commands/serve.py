@@ -1,0 +1,65 @@
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import connections
+from django.urls import reverse
+
+from mailfilter.management.arguments import add_address_arguments
+from mailfilter.management.supervisor import Supervisor
+from mailfilter.triage import first_admin
+
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(BaseCommand):
+    help = "Migrates, then runs the web server, the workers and the scheduler until stopped."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_address_arguments(parser)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        _check_free(host, port)
+        call_command("migrate", interactive=False, verbosity=0)
+        setup_path = "" if first_admin.is_claimed() else reverse("setup", args=[first_admin.setup_key()])
+        connections.close_all()
+
+        near_host = "localhost" if host in EVERY_ADDRESS else host
+        url_host = f"[{near_host}]" if ":" in near_host else near_host
+        commands = [
+            ["web", "--host", host, "--port", str(port)],
+            ["worker", "--queue", "learning"],
+            ["worker", "--queue", "bulk"],
+            ["scheduler"],
+        ]
+        environment = {"MAILFILTER_ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, url_host])}
+        Supervisor(commands, environment, self.stderr.write).run(
+            is_ready=lambda: _is_listening(near_host, port),
+            announce=lambda: self._announce(f"http://{url_host}:{port}", setup_path),
+        )
+
+    def _announce(self, url: str, setup_path: str) -> None:
+        self.stdout.write(f"mailfilter is running at {url}/ with its data in {settings.DATA_DIR}")
+        if setup_path:
+            self.stdout.write(
+                f"Create the first admin account at this one-time link:\n\n  {url}{setup_path}\n\n"
+            )
+        self.stdout.write("Press Ctrl-C to stop.")
+        self.stdout.flush()
+
+
+def _check_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise CommandError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
+
+
+def _is_listening(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=1).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,32 @@
+import signal
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management import BaseCommand
+from django.core.wsgi import get_wsgi_application
+
+from mailfilter.management.arguments import add_address_arguments
+from mailfilter.management.supervisor import end_with_supervisor
+
+
+class Command(BaseCommand):
+    help = "Runs the web server alone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_address_arguments(parser)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        end_with_supervisor()
+        # On SystemExit waitress lets the requests in hand finish.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        waitress.serve(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=8,
+            ident="mailfilter",
+            max_request_body_size=settings.MAX_UPLOAD_BYTES,
+        )
