@@ -1,7 +1,7 @@
 """Tokens from the header: who wrote, to whom, which fields are there and what they say."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ..parsed import Correspondent
@@ -19,6 +19,10 @@ _MAX_NAME_WORDS = 10
 _FIELD_NAME = re.compile(r"[!-9;-~]{1,50}")
 # These have a source of their own.
 _READ_ELSEWHERE = frozenset({"subject", "from", "to", "cc"})
+# RFC 2369's commands repeat List-Id, and would outvote the body of spam sent to a list.
+_LIST_COMMANDS = frozenset(
+    {"list-help", "list-subscribe", "list-unsubscribe", "list-post", "list-owner", "list-archive"}
+)
 _VALUE_WORD = re.compile(r"([a-z0-9][a-z0-9_.\-]{0,38}[a-z0-9])[a-z0-9]*+")
 _ADDRESS = re.compile(r"([^\0\s@]{1,64})@([^\0\s@]+)")
 _CALENDAR = (
@@ -27,7 +31,7 @@ _CALENDAR = (
     "saturday sunday"
 )
 _CALENDAR_WORDS = frozenset(_CALENDAR.split())
-_NUMERIC_DATE = re.compile(r"\d{4}[-.]\d\d[-.]\d\d(?![.\d])|\d\d[-.]\w{2,3}[-.]\d{4}")
+_DATE_OR_COUNT = re.compile(r"\d+$|\d{8}|\d{4}[-.]\d\d[-.]\d\d(?![.\d])|\d\d[-.]\w{2,3}[-.]\d{4}")
 
 
 def header_tokens(headers: tuple[tuple[str, str], ...]) -> list[str]:
@@ -37,9 +41,9 @@ def header_tokens(headers: tuple[tuple[str, str], ...]) -> list[str]:
     return list(dict.fromkeys(tokens))[:_MAX_TOKENS] if len(tokens) > _MAX_TOKENS else tokens
 
 
-def correspondent_tokens(source: TokenSource, correspondents: Iterable[Correspondent]) -> list[str]:
+def correspondent_tokens(source: TokenSource, correspondents: Sequence[Correspondent]) -> list[str]:
     found: list[str] = []
-    for _, correspondent in zip(range(_MAX_CORRESPONDENTS), correspondents, strict=False):
+    for correspondent in correspondents[:_MAX_CORRESPONDENTS]:
         if correspondent.name:
             found += words(correspondent.name[:_MAX_VALUE_LENGTH], _MAX_NAME_WORDS)
         if address := _ADDRESS.fullmatch(fold(correspondent.address[:_MAX_VALUE_LENGTH])):
@@ -57,7 +61,12 @@ def _field_tokens(name: str, value: str) -> tuple[str, ...]:
         # RFC 5321 §4.4: the time stamp follows the last semicolon.
         value = value.rpartition(";")[0] or value
     found = _VALUE_WORD.findall(value.lower()) if value.isascii() else words(value)
-    return (*presence, *[prefix + word for word in found if not _is_date_or_count(word)])
+    tokens = [
+        prefix + word
+        for word in found
+        if word not in _CALENDAR_WORDS and (word >= "a" or not _DATE_OR_COUNT.match(word))
+    ]
+    return (*presence, *tokens)
 
 
 @lru_cache(maxsize=1024)
@@ -66,12 +75,6 @@ def _field_spellings(name: str) -> tuple[tuple[str, ...], str]:
     if not _FIELD_NAME.fullmatch(name) or is_ignored(name):
         return (), ""
     presence = (f"{TokenSource.HEADER_PRESENT}:{name}",)
-    if name in _READ_ELSEWHERE or holds_a_time(name):
+    if name in _READ_ELSEWHERE or name in _LIST_COMMANDS or holds_a_time(name):
         return presence, ""
     return presence, f"{TokenSource.HEADER_VALUE}:{name}:"
-
-
-def _is_date_or_count(word: str) -> bool:
-    if word[0] > "9":
-        return word in _CALENDAR_WORDS
-    return word.isdigit() or bool(_NUMERIC_DATE.match(word))

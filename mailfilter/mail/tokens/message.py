@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from ..html_text import html_to_text
 from ..parsed import Correspondent, ParsedMessage
 from .headers import correspondent_tokens, header_tokens
 from .markup import link_tokens, tag_tokens, visible_markup
 from .names import MAX_TOKEN_LENGTH, TokenSource, spell
-from .subject import subject_words
-from .words import words
+from .punctuation import punctuation_tokens
+from .subject import subject_words, without_verdict_tags
+from .words import MAX_BODY_WORDS, words
 
 TOKENISER_VERSION = 1
 """Raised whenever a message would give other tokens than before."""
@@ -26,21 +28,30 @@ def tokenise(message: ParsedMessage) -> list[str]:
     tokens += correspondent_tokens(TokenSource.RECIPIENT, message.to + message.cc)
     tokens += header_tokens(message.headers)
     tokens += _part_tokens(message)
-    if message.html:
-        markup = visible_markup(message.html)
+    if markup := visible_markup(message.html):
         tokens += tag_tokens(markup)
         tokens += link_tokens(markup)
     tokens += link_tokens(message.text)
     if max(map(len, tokens), default=0) > MAX_TOKEN_LENGTH:
         tokens = [token[:MAX_TOKEN_LENGTH] for token in tokens]
     tokens += spell(TokenSource.SUBJECT, subject_words(message.subject))
-    tokens += words(message.text)
+    tokens += punctuation_tokens("subject", without_verdict_tags(message.subject))
+    tokens += _body_words(message, markup)
+    tokens += punctuation_tokens("body", message.text)
     return list(dict.fromkeys(tokens))
 
 
 def terms(message: ParsedMessage) -> list[str]:
     """The words of the subject and the body, bare and with repeats, as the textbook model counts them."""
     return subject_words(message.subject) + words(message.text)
+
+
+def _body_words(message: ParsedMessage, markup: str) -> list[str]:
+    found = words(message.text)
+    if markup and "text/plain" in message.part_types and len(found) < MAX_BODY_WORDS:
+        # The plain part may be a stub or a decoy, with the real message in the HTML.
+        found += words(html_to_text(markup), MAX_BODY_WORDS - len(found))
+    return found
 
 
 def _part_tokens(message: ParsedMessage) -> list[str]:

@@ -12,6 +12,7 @@ class TokenSource(StrEnum):
 
     BODY = "body"
     SUBJECT = "subject"
+    PUNCTUATION = "punctuation"
     SENDER = "from"
     RECIPIENT = "to"
     HEADER_VALUE = "header"
@@ -29,7 +30,7 @@ class TokenName:
     source: TokenSource
     word: str
     field: str = ""
-    """The name of the header field or the HTML attribute, for those sources; otherwise empty."""
+    """The name of the header field or HTML attribute; "subject" or "body" for punctuation; else empty."""
 
 
 def spell(source: TokenSource, words: Iterable[str]) -> list[str]:
@@ -43,7 +44,7 @@ def describe_token(token: str) -> TokenName:
     if not colon or prefix not in list(TokenSource):
         return TokenName(TokenSource.BODY, token)
     source = TokenSource(prefix)
-    if source in (TokenSource.HEADER_VALUE, TokenSource.HTML_ATTRIBUTE):
+    if source in (TokenSource.HEADER_VALUE, TokenSource.HTML_ATTRIBUTE, TokenSource.PUNCTUATION):
         field, _, word = word.partition(":")
         return TokenName(source, word, field)
     return TokenName(source, word, word if source is TokenSource.HEADER_PRESENT else "")

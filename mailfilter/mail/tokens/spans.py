@@ -24,12 +24,12 @@ class Span:
 
 
 def locate_words(text: str) -> list[Span]:
-    """Every occurrence of the body tokens that `tokenise` takes from this text, in order."""
+    """Every occurrence of the body words that `tokenise` takes from this text, in order."""
     return list(islice(_spans(text, ""), MAX_BODY_WORDS))
 
 
 def locate_subject_words(subject: str) -> list[Span]:
-    """Every occurrence of the tokens that `tokenise` takes from this subject, in order."""
+    """Every occurrence of the words that `tokenise` takes from this subject, in order."""
     return list(islice(_spans(without_verdict_tags(subject), f"{TokenSource.SUBJECT}:"), MAX_SUBJECT_WORDS))
 
 

@@ -22,7 +22,7 @@ def everywhere(text):
         headers=((text, text), ("received", text), ("x-" + "long" * 12, text)),
         text=f"{text} http://{text}",
         html=f"<a b={text} href='http://{text}/{text}'>{text}",
-        part_types=(text,),
+        part_types=(text, "text/plain"),
         charsets=(text,),
         attachments=(Attachment(text, text, b""),),
     )

@@ -4,7 +4,7 @@ from mailfilter.mail.tokens import TokenName, TokenSource, describe_token, token
 
 def test_every_source_is_described_with_its_word_and_field():
     message = ParsedMessage(
-        subject="Hello",
+        subject="Hello!",
         from_name="Ann",
         to=(Correspondent("Bob", ""),),
         headers=(("x-mailer", "Mutt"),),
@@ -17,6 +17,7 @@ def test_every_source_is_described_with_its_word_and_field():
     assert {describe_token(token) for token in tokenise(message)} >= {
         TokenName(TokenSource.BODY, "lunch"),
         TokenName(TokenSource.SUBJECT, "hello"),
+        TokenName(TokenSource.PUNCTUATION, "!", "subject"),
         TokenName(TokenSource.SENDER, "ann"),
         TokenName(TokenSource.RECIPIENT, "bob"),
         TokenName(TokenSource.HEADER_PRESENT, "x-mailer", "x-mailer"),
@@ -33,7 +34,8 @@ def test_every_source_is_described_with_its_word_and_field():
 def test_body_text_cannot_pose_as_another_source():
     tokens = tokenise(ParsedMessage(text="subject:hello from：ann subject"))
     assert [describe_token(token) for token in tokens] == [
-        TokenName(TokenSource.BODY, word) for word in ("subject", "hello", "from", "ann")
+        *(TokenName(TokenSource.BODY, word) for word in ("subject", "hello", "from", "ann")),
+        TokenName(TokenSource.PUNCTUATION, ":", "body"),
     ]
 
 

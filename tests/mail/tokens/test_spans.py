@@ -68,7 +68,8 @@ def test_body_spans_agree_with_the_tokens(text):
 @given(texts)
 def test_subject_spans_agree_with_the_tokens(subject):
     spans = locate_subject_words(subject)
-    assert list(dict.fromkeys(span.token for span in spans)) == tokenise(ParsedMessage(subject=subject))
+    tokens = [token for token in tokenise(ParsedMessage(subject=subject)) if token.startswith("subject:")]
+    assert list(dict.fromkeys(span.token for span in spans)) == tokens
     assert_in_order(spans, subject)
 
 

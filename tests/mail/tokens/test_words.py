@@ -5,7 +5,7 @@ from mailfilter.mail.tokens import terms, tokenise
 
 
 def body(text):
-    return tokenise(ParsedMessage(text=text))
+    return [token for token in tokenise(ParsedMessage(text=text)) if ":" not in token]
 
 
 def test_body_words_are_bare_folded_and_distinct():
@@ -46,6 +46,23 @@ def test_only_the_first_thousand_words_are_read():
 def test_terms_are_subject_and_body_words_with_repeats():
     message = ParsedMessage(subject="Buy now", text="buy buy", headers=(("x-mailer", "mutt"),))
     assert terms(message) == ["buy", "now", "buy", "buy"]
+
+
+def test_runs_of_punctuation_are_tokens_of_their_own():
+    assert tokenise(ParsedMessage(subject="Win!!!!!", text="★ now！！")) == [
+        "subject:win",
+        "punctuation:subject:!!!",
+        "now",
+        "punctuation:body:★",
+        "punctuation:body:!!",
+    ]
+
+
+def test_a_decoy_plain_part_does_not_hide_the_words_of_the_html():
+    message = ParsedMessage(
+        text="minutes", html="<p>Cheap pi<!-- x -->lls", part_types=("text/plain", "text/html")
+    )
+    assert {"minutes", "cheap", "pills"} <= set(tokenise(message))
 
 
 def test_an_empty_message_has_no_tokens():
