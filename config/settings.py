@@ -115,9 +115,28 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ja", "日本語")]
 TIME_ZONE = "UTC"
 
-REST_FRAMEWORK: dict[str, Any] = {}
-SPECTACULAR_SETTINGS = {"TITLE": "mailfilter", "VERSION": __version__}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["mailfilter.api.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "mailfilter.api.bodies.FirstChoice",
+    "DEFAULT_PARSER_CLASSES": ["mailfilter.api.bodies.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "mailfilter.api.pagination.KeysetPagination",
+    "DEFAULT_SCHEMA_CLASS": "mailfilter.api.schema.SchemaWithErrors",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "mailfilter.api.errors.handle_exception",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "mailfilter",
+    "DESCRIPTION": "Judge, store, correct and explain mail. To try a route, give your token under Authorize.",
+    "VERSION": __version__,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "ENUM_NAME_OVERRIDES": {name: f"mailfilter.models.{name}" for name in ("Label", "Place", "Verdict")},
+}
 
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if _redis_url := env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = _redis_url
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0}

@@ -77,7 +77,7 @@ class TokenCounts:
 
     def vocabulary(self) -> list[str]:
         """The tokens here that some class has counted."""
-        known = self._table.any(axis=1).tolist()
+        known = np.count_nonzero(self._table, axis=1).tolist()
         return [token for token, row in self._rows.items() if known[row]]
 
     def cells(self) -> Iterator[tuple[str, str, int]]:

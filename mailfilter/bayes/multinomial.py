@@ -69,7 +69,7 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         smoothing = self.settings.smoothing
         mass = self.counts.totals + smoothing * max(self.counts.vocabulary_size, 1)
         scale = self.settings.slope / math.sqrt(max(len(rows), 1))
-        terms: Floats = np.log((rows + smoothing) / mass) * (scale * rows.any(axis=1))[:, None]
+        terms: Floats = np.log((rows + smoothing) / mass) * (scale * rows.any(axis=1, keepdims=True))
         return terms
 
     def _lead(self, tokens: Sequence[str], column: int) -> float:

@@ -12,6 +12,7 @@ from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import (
     Classifier,
     ClassifierKind,
+    Door,
     Feedback,
     Lesson,
     MailImport,
@@ -57,7 +58,7 @@ def receive_all(
 ) -> list[Receipt]:
     """Take messages in order. Each is judged, and its label learned, before the next is looked at.
 
-    A label on a message that is there already is taken only if the user has given it none.
+    A label replaces one from an earlier import, but never a correction that the user made.
     """
     if any(arrival.label for arrival in arrivals):
         classifier = catch_up(owner.pk)[ClassifierKind.SPAM]
@@ -79,6 +80,8 @@ class _Intake:
         digests = {arrival.mail.digest for arrival in arrivals}
         stored = Message.objects.filter(owner_id=classifier.owner_id, digest__among=digests)
         self.messages = {message.digest: message for message in stored}
+        corrections = Feedback.objects.filter(message__among=[one.pk for one in self.messages.values()])
+        self.corrected = set(corrections.exclude(door=Door.IMPORT).values_list("message", flat=True))
         self.trainer = Trainer(classifier, digests, [arrival.mail.tokens for arrival in arrivals])
         self.judge = Judge.using(self.trainer.model, classifier)
         self.new: list[tuple[Message, Incoming]] = []
@@ -96,7 +99,7 @@ class _Intake:
                 # It was here before and was deleted, but what the user said of it still holds.
                 self._label(message, lesson.label)
                 self.returned.append(message)
-        was_labelled = bool(arrival.label) and not message.label
+        was_labelled = arrival.label not in ("", message.label) and message.pk not in self.corrected
         if was_labelled:
             self._label(message, arrival.label)
             self._teach(message, mail.tokens)

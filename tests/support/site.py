@@ -11,6 +11,8 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from .services import free_port, is_listening, wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -49,6 +51,12 @@ class Site:
     def stop(self):
         self.process.terminate()
         return self.process.wait(30)
+
+    def children(self):
+        return psutil.Process(self.process.pid).children()
+
+    def child(self, argument):
+        return next(child for child in self.children() if argument in child.cmdline())
 
     def run(self, *arguments, check=True):
         command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]

@@ -1,0 +1,35 @@
+from django.contrib import admin
+from django.urls import reverse
+
+from mailfilter.models import Door, Folder
+from mailfilter.triage import correcting
+from mailfilter.triage.api_tokens import issue_token
+from mailfilter.triage.learning import learn_all
+from tests.support.mail import deliver, make_mail
+
+
+def test_no_admin_page_shows_anything_of_a_users_mail(owner, outsider, client):
+    message = deliver(owner, make_mail("confidential", "confidential", "confidential@example.com"))
+    correcting.move(owner, [message.pk], Folder.objects.create(owner=owner, name="confidential"), Door.WEB)
+    learn_all(owner.pk)
+    issue_token(owner, "phone")
+    client.force_login(outsider)
+    pages = []
+    for model in admin.site._registry:
+        name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        pages.append(reverse(f"{name}_changelist"))
+        for row in model.objects.all():
+            pages += [reverse(f"{name}_{view}", args=[row.pk]) for view in ("change", "delete", "history")]
+    responses = [client.get(page) for page in pages]
+    assert sum(response.status_code == 200 for response in responses) > 10
+    assert not any(b"confidential" in response.content for response in responses)
+
+
+def test_deleting_a_user_takes_their_mail_and_model(owner, outsider, client):
+    correcting.move(
+        owner, [deliver(owner, make_mail()).pk], Folder.objects.create(owner=owner, name="A"), Door.WEB
+    )
+    learn_all(owner.pk)
+    client.force_login(outsider)
+    client.post(reverse("admin:auth_user_delete", args=[owner.pk]), {"post": "yes"})
+    assert not owner.messages.exists() and not owner.classifiers.exists()

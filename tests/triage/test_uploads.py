@@ -1,0 +1,39 @@
+from datetime import timedelta
+from io import BytesIO
+
+import pytest
+from django.utils import timezone
+
+from mailfilter.mail.mailboxes import mbox_entry
+from mailfilter.models import MailImport, UploadChunk
+from mailfilter.triage import importing, uploads
+from tests.support.mail import ham_mail
+
+
+def mbox(count):
+    return BytesIO(b"".join(mbox_entry(ham_mail(number), timezone.now()) for number in range(count)))
+
+
+def test_an_upload_in_many_chunks_is_imported_and_its_bad_files_named(owner, monkeypatch):
+    monkeypatch.setattr(uploads, "CHUNK_BYTES", 300)
+    files = [("Inbox", mbox(5)), ("empty.eml", BytesIO()), ("one.eml", BytesIO(ham_mail(9)))]
+    mail_import = uploads.upload(owner, files, label="ham")
+    uploads.run_upload(mail_import.pk)
+    mail_import.refresh_from_db()
+    assert (mail_import.status, mail_import.imported, mail_import.labelled) == ("done", 6, 6)
+    assert [problem["name"] for problem in mail_import.problems] == ["empty.eml"]
+    assert not UploadChunk.objects.exists()
+
+
+def test_an_interrupted_upload_goes_on_from_where_it_stopped(owner, monkeypatch):
+    monkeypatch.setattr(importing, "BATCH_MESSAGES", 2)
+    mail_import = uploads.upload(owner, [("Inbox", mbox(5))])
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(uploads, "let_corrections_through", lambda: 1 / 0)
+        uploads.run_upload(mail_import.pk)
+    assert not uploads.waiting_uploads().exists()
+
+    MailImport.objects.update(updated_at=timezone.now() - timedelta(hours=1))
+    uploads.run_upload(mail_import.pk)
+    mail_import.refresh_from_db()
+    assert (mail_import.status, mail_import.imported, mail_import.duplicates) == ("done", 5, 0)
