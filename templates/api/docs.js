@@ -1,0 +1,1 @@
+SwaggerUIBundle({ url: "{% url 'api:schema' %}", dom_id: "#docs", deepLinking: true, validatorUrl: null });

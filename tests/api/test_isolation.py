@@ -1,0 +1,88 @@
+"""Walks every route, so a new one is covered as soon as it is listed in `urls`.
+
+A new kind of id needs a row of the owner's in `ids`, and a new kind of body an example in `bodies`.
+"""
+
+import pytest
+from django.apps import apps
+from django.test import Client
+from django.urls import URLResolver, reverse
+
+from mailfilter.api.urls import urlpatterns
+from mailfilter.models import Door
+from mailfilter.triage.api_tokens import find_token, issue_token
+from mailfilter.triage.correcting import label
+from tests.api.client import ApiClient
+from tests.support.mail import deliver, make_mail, spam_mail, train
+
+PUBLIC = {"schema", "docs", "docs-script", "root", "unknown"}
+METHODS = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"]
+SECRET = "confidential"
+
+
+def routes(patterns):
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns)
+        elif pattern.name not in PUBLIC:
+            yield pattern
+
+
+every_route = pytest.mark.parametrize("route", list(routes(urlpatterns)), ids=lambda route: route.name)
+
+
+@pytest.fixture
+def ids(owner):
+    """An id of the owner's for each parameter that a route may have."""
+    train(owner)
+    message = deliver(owner, make_mail(SECRET, SECRET, f"{SECRET} <{SECRET}@example.com>"))
+    label(owner, [message.pk], "ham", Door.WEB)
+    return {"message_id": message.pk, "token_id": find_token(issue_token(owner, SECRET)).pk}
+
+
+def bodies(ids):
+    return [spam_mail(), {"label": "spam"}]
+
+
+def replies(client, route, ids):
+    url = reverse(f"api:{route.name}", kwargs={name: ids[name] for name in route.pattern.converters})
+    api = ApiClient(client)
+    return [api.send(method, f"http://testserver{url}", body) for method in METHODS for body in bodies(ids)]
+
+
+def every_row():
+    models = apps.get_app_config("mailfilter").get_models()
+    return {(model, repr(row)) for model in models for row in model.objects.values_list()}
+
+
+@every_route
+def test_an_anonymous_client_gets_nothing_and_changes_nothing(route, ids):
+    before = every_row()
+    assert {reply.status_code for reply in replies(Client(), route, ids)} == {401}
+    assert every_row() == before
+
+
+@every_route
+@pytest.mark.parametrize("is_staff", [False, True], ids=["user", "staff"])
+def test_another_user_gets_nothing_of_the_owners_and_changes_none_of_it(
+    route, ids, django_user_model, is_staff
+):
+    before = every_row()
+    other = django_user_model.objects.create_user("other", is_staff=is_staff, is_superuser=is_staff)
+    client = Client(headers={"Authorization": f"Bearer {issue_token(other, 'other')}"})
+    answers = replies(client, route, ids)
+    statuses = {reply.status_code for reply in answers} - {405}
+    if route.pattern.converters:
+        assert statuses == {404}
+    else:
+        assert min(statuses) < 300, "no request was valid, so nothing was shown"
+    assert not any(SECRET.encode() in reply.getvalue() for reply in answers)
+    assert before <= every_row()
+
+
+def test_another_users_model_knows_nothing_of_the_owners(ids, outsider):
+    api = ApiClient(Client(headers={"Authorization": f"Bearer {issue_token(outsider, 'other')}"}))
+    assert not any(api.get("model/").values())
+    assert api.send("POST", "classify/", spam_mail()).json()["log_odds"] == 0
+    # The owner has these very bytes, and a 200 would say so.
+    assert api.send("POST", "messages/", spam_mail(1000)).status_code == 201

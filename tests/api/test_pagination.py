@@ -1,0 +1,71 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from mailfilter.models import Door
+from mailfilter.triage.deleting import delete_messages
+from mailfilter.triage.reading import read
+from mailfilter.triage.receiving import Arrival, receive_all
+from tests.api.client import error_of
+from tests.support.mail import deliver, ham_mail, spam_mail
+
+
+@pytest.fixture
+def newest_first(owner):
+    """The ids of twelve messages that share three times, one of them before 1970."""
+    start = datetime(1969, 12, 31, microsecond=7, tzinfo=UTC)
+    arrivals = [Arrival(read(ham_mail(n)), received_at=start + timedelta(n % 3)) for n in range(12)]
+    messages = [receipt.message for receipt in receive_all(owner, arrivals, Door.IMPORT)]
+    return [one.pk for one in sorted(messages, key=lambda one: (one.received_at, one.pk), reverse=True)]
+
+
+def ids_from(api, url):
+    ids = []
+    while url:
+        page = api.get(url)
+        assert page["results"]
+        ids += [message["id"] for message in page["results"]]
+        url = page["next"]
+    return ids
+
+
+def test_an_empty_list_has_no_next_page(api):
+    assert api.get("messages/") == {"results": [], "next": None}
+
+
+@pytest.mark.parametrize("limit", [1, 3, 5, 12, 500])
+def test_following_next_gives_each_message_once(api, newest_first, limit):
+    assert ids_from(api, f"messages/?limit={limit}") == newest_first
+
+
+def test_mail_that_comes_or_goes_does_not_shift_the_next_page(api, owner, newest_first):
+    next_url = api.get("messages/?limit=5")["next"]
+    deliver(owner, spam_mail())
+    delete_messages(owner, newest_first[3:5])
+    assert ids_from(api, next_url) == newest_first[5:]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's query plan")
+def test_a_later_page_is_one_seek_in_the_index(api, newest_first):
+    next_url = api.get("messages/?limit=5")["next"]
+    with CaptureQueriesContext(connection) as queries:
+        api.get(next_url)
+    [sql] = [query["sql"] for query in queries if "mailfilter_message" in query["sql"]]
+    [step] = connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()
+    assert "message_by_time (owner_id=? AND received_at<?)" in step[-1]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *("cursor=nonsense", "cursor=%00", "cursor=%ff", f"cursor={'f' * 15}-1", f"cursor=1-{'9' * 40}"),
+        *("limit=0", "limit=501", "limit=ten", f"limit={'9' * 5000}"),
+    ],
+    ids=lambda query: query[:30],
+)
+def test_a_bad_parameter_is_named(api, query):
+    response = api.send("GET", f"messages/?{query}")
+    assert error_of(response) == (400, "invalid")
+    assert list(response.json()["fields"]) == [query.partition("=")[0]]

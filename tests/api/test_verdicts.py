@@ -1,0 +1,42 @@
+import math
+
+import pytest
+
+from mailfilter.triage.reading import read
+from tests.support.mail import ham_mail, spam_mail, train
+
+
+@pytest.mark.parametrize(
+    ("raw", "verdict"), [(spam_mail(), "spam"), (ham_mail(), "ham")], ids=["spam", "ham"]
+)
+def test_classify_agrees_with_storing(api, owner, raw, verdict):
+    train(owner)
+    judgement = api.send("POST", "classify/", raw).json()
+    stored = api.send("POST", "messages/", raw)
+    assert stored.status_code == 201
+    assert judgement["verdict"] == verdict
+    assert judgement == pytest.approx({field: stored.json()[field] for field in judgement})
+
+
+def test_classify_only_reads_the_token_the_classifier_and_the_counts(api, django_assert_max_num_queries):
+    api.get("model/")
+    with django_assert_max_num_queries(3) as queries:
+        assert api.send("POST", "classify/", spam_mail()).json()["verdict"] == "unsure"
+    assert all(query["sql"].startswith("SELECT") for query in queries)
+
+
+def test_an_explanation_is_the_whole_sum_under_the_current_model(api, owner, message):
+    route = f"messages/{message.pk}/explanation/"
+    assert {"log_odds": 0, "is_ready": False}.items() <= api.get(route).items()
+    train(owner)
+    explanation = api.get(route)
+    terms = {one["token"]: one["contribution"] for one in explanation["contributions"]}
+    assert explanation["prior"] + math.fsum(terms.values()) == pytest.approx(
+        explanation["log_odds"], abs=1e-9
+    )
+    assert explanation["log_odds"] == pytest.approx(
+        api.send("POST", "classify/", spam_mail()).json()["log_odds"]
+    )
+    assert terms.keys() == set(read(spam_mail()).tokens)
+    assert terms["当選"] > 0
+    assert explanation["verdict"] == "spam"
