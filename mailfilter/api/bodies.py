@@ -20,7 +20,7 @@ MAX_JSON_BYTES = MEGABYTE
 RAW_MESSAGE = {"message/rfc822": OpenApiTypes.BINARY}
 """How the schema describes the body that `raw_message` reads."""
 
-_FIELDS_RUN_TOGETHER = re.compile(rb"[^\r\n]+?(?:From|To|Subject|Date): ")
+_FIELDS_RUN_TOGETHER = re.compile(rb"[A-Za-z].{0,10000}?(?:From|To|Subject|Date): ")
 _USE_DATA_BINARY = "Send the message itself as the body; with curl, use --data-binary @FILE."
 
 
@@ -68,6 +68,6 @@ def raw_message(request: Request) -> bytes:
     if raw.startswith(b"--") and request.content_type.startswith("multipart/form-data"):
         raise NotMail(f"This is a form, not a message. {_USE_DATA_BINARY}")
     # `curl -d @FILE` drops every line break, and what is left would pass for one long header field.
-    if b"\n" not in raw and b"\r" not in raw and raw[:1].isalpha() and _FIELDS_RUN_TOGETHER.match(raw):
+    if b"\n" not in raw and b"\r" not in raw and _FIELDS_RUN_TOGETHER.match(raw):
         raise NotMail(f"This message has lost its line breaks. {_USE_DATA_BINARY}")
     return raw

@@ -31,7 +31,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
     match error:
         case ValidationError():
             by_field = error.detail if isinstance(error.detail, dict) else {"body": error.detail}
-            fields = {name: list(_sentences(problems)) for name, problems in by_field.items()}
+            fields = {str(name): list(_sentences(problems)) for name, problems in by_field.items()}
             detail = " ".join(f"{name}: {' '.join(problems)}" for name, problems in fields.items())
             return Response(_body("invalid", detail, fields), 400)
         case APIException():

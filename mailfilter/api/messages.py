@@ -20,7 +20,7 @@ from .bodies import RAW_MESSAGE, raw_message
 
 
 class LabelField(serializers.ChoiceField):
-    def to_representation(self, value: str) -> str | None:
+    def to_representation(self, value: str) -> str | None:  # type: ignore[override]
         return value or None
 
 
