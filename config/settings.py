@@ -52,6 +52,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "mailfilter.web.middleware.readers_time_zone",
+    "mailfilter.web.middleware.whole_page_login",
 ]
 
 ROOT_URLCONF = f"{__package__}.urls"
@@ -68,6 +70,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
+            "libraries": {"web": "mailfilter.web.tags"},
         },
     },
 ]

@@ -1,3 +1,24 @@
-from django.urls import URLPattern
+from django.contrib.auth.views import LogoutView
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from .navigation import LISTS
+from .views import accounts, corrections, imports, lists, reader, samples
+
+urlpatterns = [
+    path("", lists.home, name="home"),
+    path("login/", accounts.Login.as_view(), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("setup/<str:key>/", accounts.setup, name="setup"),
+    re_path(rf"^(?P<place>{'|'.join(LISTS)})/$", lists.mail_list, name="list"),
+    path("readiness/", lists.readiness, name="readiness"),
+    path("messages/<int:message_id>/", reader.message_page, name="message"),
+    path("messages/<int:message_id>/text/", reader.whole_text, name="message-text"),
+    path("messages/<int:message_id>/learned/", reader.once_learned, name="message-learned"),
+    path("messages/<int:message_id>/label/", corrections.label, name="label"),
+    path("actions/<int:action_id>/undo/", corrections.undo, name="undo"),
+    path("actions/<int:action_id>/learned/", corrections.once_learned, name="action-learned"),
+    path("imports/", imports.upload_page, name="upload"),
+    path("imports/<int:import_id>/", imports.import_page, name="import"),
+    path("samples/add/", samples.add, name="add-samples"),
+    path("samples/remove/", samples.remove, name="remove-samples"),
+]

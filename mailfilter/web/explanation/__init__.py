@@ -1,0 +1,1 @@
+"""An explanation made ready for a page: tinted text, a chart, and names for tokens."""

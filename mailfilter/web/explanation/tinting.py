@@ -1,0 +1,43 @@
+"""Cuts a text into pieces, so that each word can be shown with its contribution where it stands."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mailfilter.bayes import Explanation
+from mailfilter.mail.tokens import Span
+
+STRENGTHS = 3
+# Read past the limit, so that a word which straddles it is not taken for a shorter one.
+_OVERLAP = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    text: str
+    token: str = ""
+    contribution: float = 0.0
+    strength: int = 0
+    """From 1 to `STRENGTHS`, beside the message's strongest token; 0 for text that had no say."""
+
+
+@dataclass(frozen=True, slots=True)
+class TintedText:
+    pieces: list[Piece]
+    is_cut: bool
+
+
+def tint(text: str, locate: Callable[[str], list[Span]], explanation: Explanation, limit: int) -> TintedText:
+    """The pieces join to give the first `limit` characters of the text."""
+    contributions = {one.token: one.contribution for one in explanation.contributions}
+    strongest = max(map(abs, contributions.values()), default=0.0)
+    pieces, position = [], 0
+    for span in locate(text[: limit + _OVERLAP]):
+        contribution = contributions.get(span.token)
+        if contribution and span.start < span.end <= limit:
+            strength = math.ceil(STRENGTHS * (abs(contribution) / strongest))
+            pieces.append(Piece(text[position : span.start]))
+            pieces.append(Piece(text[span.start : span.end], span.token, contribution, strength))
+            position = span.end
+    pieces.append(Piece(text[position:limit]))
+    return TintedText([piece for piece in pieces if piece.text], is_cut=len(text) > limit)

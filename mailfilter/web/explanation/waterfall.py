@@ -1,0 +1,98 @@
+"""The chart that runs from the prior, through the strongest tokens and all others, to the log-odds."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import accumulate, pairwise
+
+from mailfilter import policy
+from mailfilter.bayes import Explanation
+
+from .naming import ShownToken, show_token
+
+STRONGEST = 12
+PLACES = 2
+_MARGIN_PERCENT = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    """`start` and `end` are percentages of the chart's width."""
+
+    figure: Decimal
+    start: float
+    end: float
+
+    @property
+    def left(self) -> float:
+        return min(self.start, self.end)
+
+    @property
+    def width(self) -> float:
+        return round(abs(self.end - self.start), 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Threshold:
+    label: str
+    log_odds: float
+    position: float
+
+
+@dataclass(frozen=True, slots=True)
+class Waterfall:
+    """The figures of the prior, the tokens and the others add up to that of the total, exactly."""
+
+    prior: Bar
+    tokens: list[tuple[ShownToken, Bar]]
+    others: Bar
+    other_count: int
+    total: Bar
+    zero: float
+    thresholds: list[Threshold]
+
+
+def spam_waterfall(explanation: Explanation, spam_threshold: float) -> Waterfall:
+    return waterfall(explanation, {policy.HAM: policy.HAM_THRESHOLD, policy.SPAM: spam_threshold})
+
+
+def waterfall(explanation: Explanation, thresholds: dict[str, float]) -> Waterfall:
+    strongest = [one for one in explanation.contributions[:STRONGEST] if one.contribution]
+    others = explanation.contributions[len(strongest) :]
+    terms = [
+        explanation.prior,
+        *(one.contribution for one in strongest),
+        math.fsum(one.contribution for one in others),
+    ]
+    levels = list(accumulate(terms, initial=0.0))
+    marks = [*levels, *thresholds.values()]
+    low, extent = min(marks), max(marks) - min(marks) or 1.0
+
+    def position(log_odds: float) -> float:
+        return round(_MARGIN_PERCENT + (100 - 2 * _MARGIN_PERCENT) * (log_odds - low) / extent, 2)
+
+    figures = round_keeping_sum(terms)
+    prior, *bars, rest = (
+        Bar(figure, position(start), position(end))
+        for figure, (start, end) in zip(figures, pairwise(levels), strict=True)
+    )
+    return Waterfall(
+        prior=prior,
+        tokens=[(show_token(one.token), bar) for one, bar in zip(strongest, bars, strict=True)],
+        others=rest,
+        other_count=len(others),
+        total=Bar(sum(figures, Decimal()), position(0), position(levels[-1])),
+        zero=position(0),
+        thresholds=[Threshold(label, value, position(value)) for label, value in thresholds.items()],
+    )
+
+
+def round_keeping_sum(terms: Sequence[float]) -> list[Decimal]:
+    """Round each term up or down so that they add up to their rounded sum (largest remainders go up)."""
+    scaled = [term * 10**PLACES for term in terms]
+    units = [math.floor(term) for term in scaled]
+    by_remainder = sorted(range(len(units)), key=lambda index: units[index] - scaled[index])
+    for index in by_remainder[: round(math.fsum(scaled)) - sum(units)]:
+        units[index] += 1
+    return [Decimal(unit).scaleb(-PLACES) for unit in units]

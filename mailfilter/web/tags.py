@@ -1,0 +1,65 @@
+"""Template tags and filters, loaded with `{% load web %}`."""
+
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+
+from .announcements import take_announcement
+from .navigation import LISTS
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    sprite = static("icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>', sprite, name)
+
+
+@register.simple_tag
+def poll(url: str) -> str:
+    """Attributes by which an element asks `url` for its replacement until there is one."""
+    return format_html(
+        'hx-get="{}" hx-trigger="load delay:200ms, every 700ms" hx-target="this" hx-select="unset"', url
+    )
+
+
+@register.inclusion_tag("parts/sidebar.html", takes_context=True)
+def sidebar(context: template.RequestContext) -> dict[str, Any]:
+    """A page marks its own entry by naming it in `section`."""
+    return {"user": context["user"], "section": context.get("section"), "lists": LISTS.items()}
+
+
+@register.inclusion_tag("parts/announcement.html", takes_context=True)
+def announcement(context: template.RequestContext) -> dict[str, Any]:
+    return {"announcement": take_announcement(context.request), "request": context.request}
+
+
+@register.filter(expects_localtime=True)
+def short_time(moment: datetime) -> str:
+    """The time for today, the day for this year, and the whole date before that."""
+    today = timezone.localdate()
+    if moment.date() == today:
+        return date_format(moment, "H:i")
+    # Translators: Django date formats, for this year and for earlier ones.
+    return date_format(moment, _("M j") if moment.year == today.year else _("M j, Y"))
+
+
+@register.filter
+def signed(number: float, places: int = 2) -> str:
+    digits = f"{abs(number):.{places}f}"
+    return digits if float(digits) == 0 else ("+" if number > 0 else "−") + digits
+
+
+@register.filter
+def percent(probability: float) -> str:
+    """Never 0% or 100%: the filter is not certain."""
+    if probability < 0.001:
+        return "<0.1%"
+    return ">99.9%" if probability > 0.999 else f"{probability:.1%}"

@@ -1,0 +1,26 @@
+"""Adding and removing the sample mail."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from mailfilter.triage.samples import add_samples, remove_samples
+
+from ..access import UserRequest, private
+
+
+@private
+@require_POST
+def add(request: UserRequest) -> HttpResponse:
+    add_samples(request.user)
+    return redirect("home")
+
+
+@private
+@require_POST
+def remove(request: UserRequest) -> HttpResponse:
+    remove_samples(request.user)
+    messages.success(request, _("The sample mail is gone, with all that it taught."))
+    return redirect("home")

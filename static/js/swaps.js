@@ -1,0 +1,49 @@
+// Links and forms swap the whole page. This keeps the reader's place through that, and reports what happened.
+const scrollPositions = new Map();
+const offline = document.getElementById("offline");
+const on = (name, handle) => document.addEventListener(`htmx:${name}`, handle);
+let actedRow = -1;
+
+const rows = () => [...document.querySelectorAll(".row")];
+
+on("beforeRequest", (event) => {
+  const { elt, boosted } = event.detail;
+  if (!boosted || !elt.matches("form")) return;
+  actedRow = rows().indexOf(elt.closest(".row"));
+});
+
+on("beforeSwap", ({ detail }) => {
+  if (!detail.boosted) return;
+  // An error is a page like any other.
+  detail.shouldSwap = true;
+  detail.isError = false;
+  scrollPositions.clear();
+  for (const pane of document.querySelectorAll("[data-keep-scroll]")) {
+    scrollPositions.set(pane.dataset.keepScroll, pane.scrollTop);
+  }
+});
+
+on("afterSwap", ({ target }) => {
+  announce(target);
+  if (target.id !== "app") return;
+  for (const pane of target.querySelectorAll("[data-keep-scroll]")) {
+    pane.scrollTop = scrollPositions.get(pane.dataset.keepScroll) ?? 0;
+  }
+  const nextRow = rows()[Math.min(actedRow, rows().length - 1)]?.querySelector("a");
+  (nextRow ?? target.querySelector("[data-focus-on-arrival]"))?.focus({ preventScroll: true });
+  actedRow = -1;
+});
+
+// Screen readers speak only changes to a region that was already there, so news is copied into one.
+function announce(part) {
+  const news = part.matches("[data-announce]") ? [part] : [...part.querySelectorAll("[data-announce]")];
+  if (news.length) document.getElementById("announcer").textContent = news.map((one) => one.innerText).join(" ");
+}
+
+on("xhr:progress", ({ target, detail }) => {
+  const bar = target.matches("form") && target.querySelector("progress");
+  if (bar && detail.total) Object.assign(bar, { hidden: false, max: detail.total, value: detail.loaded });
+});
+
+on("sendError", () => (offline.hidden = false));
+on("afterOnLoad", () => (offline.hidden = true));

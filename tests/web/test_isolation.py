@@ -1,0 +1,76 @@
+"""Walks every web route, so a new one is covered as soon as it exists."""
+
+import io
+
+import pytest
+from django.apps import apps
+from django.urls import reverse
+
+from mailfilter.models import Door
+from mailfilter.triage import correcting, samples, uploads
+from mailfilter.web.urls import urlpatterns
+from tests.support.mail import deliver, make_mail
+
+SECRET = "zanzibar"
+PUBLIC = {"login", "logout", "setup"}
+
+
+@pytest.fixture
+def routes(owner):
+    """Each route's name, its address among the owner's things, and whether it names one of them."""
+    message = deliver(owner, make_mail(SECRET, SECRET, f"{SECRET} <{SECRET}@example.com>"))
+    samples.add_samples(owner)
+    # A route with a new kind of argument fails here until the owner is given such a thing.
+    arguments = {
+        "message_id": message.pk,
+        "action_id": correcting.label(owner, [message.pk], "ham", Door.WEB).pk,
+        "import_id": uploads.upload(owner, [(f"{SECRET}.eml", io.BytesIO(b""))]).pk,
+        "place": "inbox",
+        "key": "not-the-key",
+    }
+    found = []
+    for route in urlpatterns:
+        kwargs = {name: arguments[name] for name in route.pattern.regex.groupindex}
+        is_owners = any(name.endswith("_id") for name in kwargs)
+        found.append((route.name, reverse(route.name, kwargs=kwargs), is_owners))
+    return found
+
+
+def stored_rows():
+    models = apps.get_app_config("mailfilter").get_models()
+    return {(model.__name__, row.pop("pk")): row for model in models for row in _rows(model)}
+
+
+def _rows(model):
+    return model.objects.values("pk", *(field.attname for field in model._meta.concrete_fields))
+
+
+def visit(client, url):
+    return [client.get(url), client.post(url, {"label": "spam"})]
+
+
+def test_another_user_even_staff_gets_nothing_and_changes_nothing(client, routes, django_user_model):
+    before = stored_rows()
+    outsider = django_user_model.objects.create_superuser("outsider")
+    for name, url, is_owners in routes:
+        client.force_login(outsider)
+        for response in visit(client, url):
+            assert SECRET not in response.content.decode(), name
+            assert not is_owners or response.status_code in (404, 405), name
+    after = stored_rows()
+    assert {key: after.get(key) for key in before} == before
+
+
+def test_a_visitor_is_sent_to_sign_in_and_changes_nothing(client, routes):
+    before = stored_rows()
+    for name, url, _ in routes:
+        for response in visit(client, url):
+            assert SECRET not in response.content.decode(), name
+            assert name in PUBLIC or response.url.startswith(reverse("login")), name
+    assert stored_rows() == before
+
+
+def test_the_owner_finds_what_the_others_were_refused(signed_in, routes):
+    responses = [signed_in.get(url) for _, url, is_owners in routes if is_owners]
+    assert all(response.status_code in (200, 204, 405) for response in responses)
+    assert any(SECRET in response.content.decode() for response in responses)
