@@ -51,7 +51,7 @@ class UploadForm(forms.Form):
     )
 
     def clean_mail(self) -> "list[UploadedFile[bytes]]":
-        files: "list[UploadedFile[bytes]]" = self.cleaned_data["mail"]
+        files: list[UploadedFile[bytes]] = self.cleaned_data["mail"]
         if sum(file.size or 0 for file in files) > settings.MAX_UPLOAD_BYTES:
             raise forms.ValidationError(
                 _("One upload can hold up to %(size)s. Send these files in several parts."),

@@ -73,3 +73,13 @@ def test_the_printed_link_creates_the_first_admin(open_page, tmp_path):
         page.get_by_label("Password confirmation").fill(PASSWORD)
         button(page, "Create account").click()
         expect(page.get_by_role("link", name="Admin")).to_be_visible()
+
+
+def test_the_list_keeps_its_place_when_a_message_opens(page):
+    add_samples(page)
+    row = page.locator(".row-link").nth(20)
+    row.click()
+    expect(row).to_have_attribute("aria-current", "true")
+    expect(row).to_be_in_viewport()
+    page.go_back()
+    expect(page.get_by_text("Open a message to see why")).to_be_visible()

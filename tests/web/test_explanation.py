@@ -26,7 +26,7 @@ def test_the_figures_on_the_page_add_up_to_the_log_odds(signed_in, owner):
     train(owner)
     page = open_page(signed_in, owner, spam_mail())
     *terms, total = (Decimal(text.replace("−", "-")) for text in re.findall(r">([^>]+)</data>", page.text))
-    assert len(terms) == 14
+    assert len(terms) == 12
     assert sum(terms) == total == round(Decimal(page.context["explained"].judgement.log_odds), 2)
 
 

@@ -49,7 +49,5 @@ def test_an_upload_reports_what_it_could_not_read(signed_in, owner):
 def test_an_upload_of_nothing_or_too_much_says_so(signed_in, settings):
     settings.MAX_UPLOAD_BYTES = 10
     assert "Choose at least one file" in signed_in.post("/imports/").text
-    assert (
-        "several parts" in signed_in.post("/imports/", {"mail": SimpleUploadedFile("a", make_mail())}).text
-    )
+    assert "several parts" in signed_in.post("/imports/", {"mail": SimpleUploadedFile("a", make_mail())}).text
     assert not MailImport.objects.exists()

@@ -55,9 +55,7 @@ def _source_of(name: TokenName) -> str:
         case TokenSource.LINK:
             return _("In a link’s path") if name.word.startswith("/") else _("Links to this site")
         case TokenSource.PUNCTUATION:
-            return (
-                _("Punctuation in the subject") if name.field == "subject" else _("Punctuation in the text")
-            )
+            return _("Subject punctuation") if name.field == "subject" else _("Text punctuation")
         case TokenSource.HTML_ATTRIBUTE:
             return _("HTML formatting setting")
         case TokenSource.HEADER_VALUE:

@@ -11,7 +11,7 @@ from mailfilter.bayes import Explanation
 
 from .naming import ShownToken, show_token
 
-STRONGEST = 12
+STRONGEST = 10
 PLACES = 2
 _MARGIN_PERCENT = 3
 
@@ -92,7 +92,11 @@ def round_keeping_sum(terms: Sequence[float]) -> list[Decimal]:
     """Round each term up or down so that they add up to their rounded sum (largest remainders go up)."""
     scaled = [term * 10**PLACES for term in terms]
     units = [math.floor(term) for term in scaled]
-    by_remainder = sorted(range(len(units)), key=lambda index: units[index] - scaled[index])
+    # Of equal terms the earlier gets the larger size, so that the figures still fall in order.
+    by_remainder = sorted(
+        range(len(units)),
+        key=lambda index: (units[index] - scaled[index], math.copysign(index, terms[index])),
+    )
     for index in by_remainder[: round(math.fsum(scaled)) - sum(units)]:
         units[index] += 1
     return [Decimal(unit).scaleb(-PLACES) for unit in units]
