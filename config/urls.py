@@ -1,8 +1,11 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, re_path
+
+from mailfilter.api.errors import unknown_route
 
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", include("mailfilter.api.urls")),
+    re_path(r"^api/", unknown_route),
     path("", include("mailfilter.web.urls")),
 ]
