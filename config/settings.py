@@ -3,26 +3,23 @@
 from pathlib import Path
 from typing import Any
 
-import environ
-
 from mailfilter import __version__
 from mailfilter.mail.limits import MEGABYTE, Limits
 
 from . import data_dir
-
-env = environ.Env()
+from . import environment as env
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 _in_checkout = __package__ == "config"
 _default_data_dir = BASE_DIR / "data" if _in_checkout else "~/.local/share/mailfilter"
-DATA_DIR = data_dir.prepare(Path(env.str("MAILFILTER_DATA_DIR", "") or _default_data_dir))
+DATA_DIR = data_dir.prepare(Path(env.text("MAILFILTER_DATA_DIR") or _default_data_dir))
 
-SECRET_KEY = env.str("MAILFILTER_SECRET_KEY", "") or data_dir.secret_key(DATA_DIR)
-DEBUG = env.bool("MAILFILTER_DEBUG", False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MAILFILTER_ALLOWED_HOSTS", default=[])]
+SECRET_KEY = env.text("MAILFILTER_SECRET_KEY") or data_dir.secret_key(DATA_DIR)
+DEBUG = env.switch("MAILFILTER_DEBUG")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("MAILFILTER_ALLOWED_HOSTS")]
 
-MAIL_LIMITS = Limits(message_bytes=env.int("MAILFILTER_MAX_MESSAGE_MB", 50) * MEGABYTE)
-MAX_UPLOAD_BYTES = env.int("MAILFILTER_MAX_UPLOAD_MB", 4096) * MEGABYTE
+MAIL_LIMITS = Limits(message_bytes=env.number("MAILFILTER_MAX_MESSAGE_MB", 50) * MEGABYTE)
+MAX_UPLOAD_BYTES = env.number("MAILFILTER_MAX_UPLOAD_MB", 4096) * MEGABYTE
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 
 INSTALLED_APPS = [
@@ -140,7 +137,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
-if _redis_url := env.str("REDIS_URL", ""):
+if _redis_url := env.text("REDIS_URL"):
     CELERY_BROKER_URL = _redis_url
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0}
 else:
@@ -170,6 +167,6 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": env.str("MAILFILTER_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["console"], "level": env.text("MAILFILTER_LOG_LEVEL", "WARNING").upper()},
     "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

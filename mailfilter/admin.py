@@ -5,8 +5,9 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from .models import Address, ApiToken, Classifier, TrainingRun
 from .triage.rebuilding import request_rebuild
@@ -23,6 +24,16 @@ class AddressInline(admin.TabularInline):  # type: ignore[type-arg]
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     inlines = [AddressInline]
+
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        # Whoever may edit users may make themselves a superuser, or divert an address.
+        return request.user.is_superuser
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        # Choosing someone's password would be a way into their mail.
+        if id != str(request.user.pk):
+            raise PermissionDenied
+        return super().user_change_password(request, id, form_url)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         # The stock page would list every row that goes with the user.
@@ -55,6 +66,9 @@ class ClassifierAdmin(ReadOnlyAdmin):
     search_fields = ["owner__username"]
     actions = ["rebuild"]
 
+    def has_rebuild_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("mailfilter.change_classifier")
+
     def lessons(self, classifier: Classifier) -> int:
         return sum(classifier.examples.values())
 
@@ -62,7 +76,7 @@ class ClassifierAdmin(ReadOnlyAdmin):
     def pending(self, classifier: Classifier) -> int:
         return classifier.feedback.filter(learned_at=None).count()
 
-    @admin.action(description="Rebuild these users' models from their labels")
+    @admin.action(description="Rebuild these users' models from their labels", permissions=["rebuild"])
     def rebuild(self, request: HttpRequest, classifiers: QuerySet[Classifier]) -> None:
         for owner_id in {classifier.owner_id for classifier in classifiers}:
             request_rebuild(owner_id)

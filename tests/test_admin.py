@@ -33,3 +33,9 @@ def test_deleting_a_user_takes_their_mail_and_model(owner, outsider, client):
     client.force_login(outsider)
     client.post(reverse("admin:auth_user_delete", args=[owner.pk]), {"post": "yes"})
     assert not owner.messages.exists() and not owner.classifiers.exists()
+
+
+def test_an_admin_cannot_choose_another_users_password(owner, outsider, client):
+    client.force_login(outsider)
+    form = {"password1": "a way in 123", "password2": "a way in 123", "usable_password": "true"}
+    assert client.post(reverse("admin:auth_user_password_change", args=[owner.pk]), form).status_code == 403

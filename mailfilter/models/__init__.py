@@ -9,6 +9,7 @@ from .feedback import Feedback
 from .folders import Folder
 from .imports import ImportStatus, MailImport, UploadChunk
 from .messages import Message, Original, Reading, Tombstone
+from .site import SiteEvent
 
 __all__ = [
     "Action",
@@ -29,6 +30,7 @@ __all__ = [
     "Place",
     "Profile",
     "Reading",
+    "SiteEvent",
     "Step",
     "TokenCount",
     "Tombstone",

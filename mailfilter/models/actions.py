@@ -36,7 +36,7 @@ class Step(models.Model):
 
     action = models.ForeignKey(Action, models.CASCADE, related_name="steps")
     message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="steps")
-    digest = models.CharField(max_length=64)
+    digest = models.CharField(max_length=64, db_index=True)
     before = models.JSONField()
     after = models.JSONField()
 

@@ -12,7 +12,7 @@ class Message(models.Model):
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="messages", db_index=False
     )
-    digest = models.CharField(max_length=64, help_text="SHA-256 of the original bytes.")
+    digest = models.CharField(max_length=64, help_text="Its identity, from `mail.identity`.")
     size = models.PositiveIntegerField()
     door = models.CharField(max_length=10, choices=Door)
     mail_import = models.ForeignKey("MailImport", models.SET_NULL, null=True, related_name="messages")

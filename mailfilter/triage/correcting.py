@@ -16,7 +16,6 @@ from mailfilter.models import (
     ClassifierKind,
     Feedback,
     Folder,
-    Lesson,
     Message,
     Place,
     Step,
@@ -25,12 +24,10 @@ from mailfilter.models import (
 from . import queue
 from .changes import begin_change
 from .paging import in_batches
-from .standing import Standing, place_for
+from .standing import LABEL_FIELDS, Standing, place_for
 
 Selection = Collection[int] | QuerySet[Message]
 """Messages by id, or by a query. Those of other users are passed over."""
-
-_LABEL_FIELDS = {ClassifierKind.SPAM: "label", ClassifierKind.FOLDER: "folder_label"}
 
 
 def label(owner: User, selection: Selection, label: str, door: str) -> Action | None:
@@ -93,12 +90,17 @@ def undo(action: Action, door: str) -> None:
         return
     folder_ids = set(Folder.objects.filter(owner_id=action.owner_id).values_list("pk", flat=True))
     for steps in in_batches(action.steps.select_related("message")):
-        changes = [(step.message, _undone(step, step.message, folder_ids)) for step in steps if step.message]
+        overruled = _changed_since(action, steps)
+        changes = [
+            (step.message, _undone(step, step.message, overruled[step.digest], folder_ids))
+            for step in steps
+            if step.message
+        ]
         if action.kind == ActionKind.REJUDGE:
             # Otherwise the worker would move them again after the next correction.
             changes = [(message, replace(standing, is_placed=True)) for message, standing in changes]
         _apply(action.owner_id, changes, door, change)
-        _undo_for_deleted(action.owner_id, [step for step in steps if not step.message], door)
+        _undo_for_deleted(action.owner_id, [step for step in steps if not step.message], overruled, door)
 
 
 def selected(owner_id: int, selection: Selection) -> QuerySet[Message]:
@@ -118,7 +120,7 @@ def record_feedback(owner_id: int, kind: str, entries: Sequence[Feedback]) -> No
 
 
 def _apply(owner_id: int, changes: Sequence[tuple[Message, Standing]], door: str, change: int) -> None:
-    for kind, field in _LABEL_FIELDS.items():
+    for kind, field in LABEL_FIELDS.items():
         entries = [
             Feedback(
                 message=message,
@@ -140,32 +142,44 @@ def _apply(owner_id: int, changes: Sequence[tuple[Message, Standing]], door: str
         Message.objects.filter(pk__among=ids).update(**asdict(new), **moved_at, change=change)
 
 
-def _undone(step: Step, message: Message, folder_ids: set[int]) -> Standing:
+def _changed_since(action: Action, steps: Sequence[Step]) -> dict[str, set[str]]:
+    """By digest, the fields that a later action, which still stands, has changed."""
+    later = Step.objects.filter(
+        digest__among=[step.digest for step in steps],
+        action__owner_id=action.owner_id,
+        action__pk__gt=action.pk,
+        action__undone_at=None,
+    )
+    changed: dict[str, set[str]] = defaultdict(set)
+    for step in later:
+        changed[step.digest] |= {field for field, value in step.after.items() if value != step.before[field]}
+    return changed
+
+
+def _undone(step: Step, message: Message, overruled: set[str], folder_ids: set[int]) -> Standing:
     before, after, now = Standing(**step.before), Standing(**step.after), Standing.of(message)
-    if now.label != after.label:
+    if "label" in overruled or now.label != after.label:
         return now
     undone = replace(now, label=before.label)
-    if now.folder_label == after.folder_label:
+    if "folder_label" not in overruled and now.folder_label == after.folder_label:
         is_gone = before.folder_label.isdigit() and int(before.folder_label) not in folder_ids
         undone = replace(undone, folder_label="" if is_gone else before.folder_label)
-    if (now.place, now.folder_id) != (after.place, after.folder_id):
+    if overruled & {"place", "folder_id"} or (now.place, now.folder_id) != (after.place, after.folder_id):
         return undone
     if before.folder_id and before.folder_id not in folder_ids:
         return undone.at(place_for(undone.label or message.verdict))
     return undone.at(before.place, before.folder_id, is_placed=before.is_placed)
 
 
-def _undo_for_deleted(owner_id: int, steps: Sequence[Step], door: str) -> None:
+def _undo_for_deleted(
+    owner_id: int, steps: Sequence[Step], overruled: dict[str, set[str]], door: str
+) -> None:
     """A lesson outlives its message, and so does the Undo of the label behind it."""
-    lessons = Lesson.objects.filter(
-        classifier__owner_id=owner_id, message=None, digest__among=[step.digest for step in steps]
-    )
-    taught = set(lessons.values_list("classifier__kind", "digest", "label"))
-    for kind, field in _LABEL_FIELDS.items():
+    for kind, field in LABEL_FIELDS.items():
         entries = [
             # A folder that the message was in before may be gone, so its lesson is only withdrawn.
             Feedback(digest=step.digest, label=step.before[field] if field == "label" else "", door=door)
             for step in steps
-            if step.before[field] != step.after[field] and (kind, step.digest, step.after[field]) in taught
+            if step.before[field] != step.after[field] and field not in overruled[step.digest]
         ]
         record_feedback(owner_id, kind, entries)

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from mailfilter.models import Action, Lesson, MailImport, Message, Step, Tombstone
+from mailfilter.models import Action, Feedback, Lesson, MailImport, Message, Step, Tombstone
 
 from .changes import begin_change
 from .correcting import Selection, selected
@@ -38,12 +38,11 @@ def remove_import(mail_import: MailImport) -> None:
 def _delete_batch(owner: User, ids: Collection[int], forget: bool) -> None:
     # A label that is still pending needs the message's tokens.
     catch_up(owner.pk)
+    messages = Message.objects.filter(pk__among=ids)
     if forget:
         _forget_lessons(owner, Lesson.objects.filter(message__among=ids))
-        Step.objects.filter(message__among=ids).delete()
-        Action.objects.filter(owner=owner, steps=None).delete()
+        _forget_history(owner, list(messages.values_list("digest", flat=True)))
     change = begin_change(owner.pk)
-    messages = Message.objects.filter(pk__among=ids)
     Tombstone.objects.bulk_create(
         Tombstone(owner=owner, message_id=message_id, change=change)
         for message_id in messages.values_list("pk", flat=True)
@@ -59,3 +58,10 @@ def _forget_lessons(owner: User, lessons: QuerySet[Lesson]) -> None:
         for digest in digests:
             trainer.forget(digest)
         trainer.save()
+        _forget_history(owner, digests)
+
+
+def _forget_history(owner: User, digests: Collection[str]) -> None:
+    Feedback.objects.filter(classifier__owner=owner, digest__among=digests).delete()
+    Step.objects.filter(action__owner=owner, digest__among=digests).delete()
+    Action.objects.filter(owner=owner, steps=None).delete()

@@ -6,12 +6,15 @@ from django.contrib.auth.models import User
 from django.core import signing
 from django.db import transaction
 
+from mailfilter.models import SiteEvent
+
 KEY_LIFETIME = timedelta(days=1)
 _PURPOSE = "first-admin"
 
 
 def is_claimed() -> bool:
-    return User.objects.filter(is_superuser=True).exists()
+    claim = SiteEvent.objects.filter(name=SiteEvent.Name.CLAIMED)
+    return claim.exists() or User.objects.filter(is_superuser=True).exists()
 
 
 def setup_key() -> str:
@@ -29,7 +32,7 @@ def key_opens_setup(key: str) -> bool:
 @transaction.atomic
 def claim_site(key: str, user: User) -> bool:
     """Save `user` as the first admin, if the key is good and nobody has been quicker."""
-    if not key_opens_setup(key):
+    if not key_opens_setup(key) or not SiteEvent.objects.get_or_create(name=SiteEvent.Name.CLAIMED)[1]:
         return False
     user.is_staff = user.is_superuser = True
     user.save()

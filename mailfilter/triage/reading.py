@@ -1,12 +1,12 @@
 """From bytes, or from a stored message, to what the model and the pages need."""
 
-import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from django.conf import settings
 
 from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.identity import digest_of
 from mailfilter.mail.limits import Limits
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
@@ -27,7 +27,7 @@ class Incoming:
 def read(raw: bytes) -> Incoming:
     """Raises `RefusedMail` for what is not a message or is past a limit."""
     parsed = parse_message(raw, settings.MAIL_LIMITS)
-    return Incoming(raw, hashlib.sha256(raw).hexdigest(), parsed, tokenise(parsed))
+    return Incoming(raw, digest_of(raw), parsed, tokenise(parsed))
 
 
 def pack(tokens: Iterable[str]) -> str:

@@ -19,6 +19,7 @@ from mailfilter.models import (
     Message,
     Original,
     Reading,
+    Step,
 )
 
 from .changes import begin_change
@@ -26,7 +27,7 @@ from .counts import classifier_of
 from .judging import Judge, Judgement
 from .learning import catch_up
 from .reading import Incoming, pack, read
-from .standing import Standing, place_for
+from .standing import LABEL_FIELDS, Standing, place_for
 from .trainer import Trainer
 
 SNIPPET_LENGTH = 160
@@ -60,7 +61,9 @@ def receive_all(
 
     A label replaces one from an earlier import, but never a correction that the user made.
     """
-    if any(arrival.label for arrival in arrivals):
+    digests = [arrival.mail.digest for arrival in arrivals]
+    history = Feedback.objects.filter(classifier__owner=owner, digest__among=digests)
+    if any(arrival.label for arrival in arrivals) or history.filter(message=None).exists():
         classifier = catch_up(owner.pk)[ClassifierKind.SPAM]
     else:
         classifier = classifier_of(owner.pk)
@@ -80,8 +83,10 @@ class _Intake:
         digests = {arrival.mail.digest for arrival in arrivals}
         stored = Message.objects.filter(owner_id=classifier.owner_id, digest__among=digests)
         self.messages = {message.digest: message for message in stored}
-        corrections = Feedback.objects.filter(message__among=[one.pk for one in self.messages.values()])
-        self.corrected = set(corrections.exclude(door=Door.IMPORT).values_list("message", flat=True))
+        history = Feedback.objects.filter(classifier__owner_id=classifier.owner_id, digest__among=digests)
+        doors = list(history.values_list("digest", "door"))
+        self.known = {digest for digest, _ in doors}
+        self.corrected = {digest for digest, door in doors if door != Door.IMPORT}
         self.trainer = Trainer(classifier, digests, [arrival.mail.tokens for arrival in arrivals])
         self.judge = Judge.using(self.trainer.model, classifier)
         self.new: list[tuple[Message, Incoming]] = []
@@ -95,11 +100,9 @@ class _Intake:
         if message is None:
             message = self.messages[mail.digest] = self._message(arrival, self.judge.judge(mail.tokens))
             self.new.append((message, mail))
-            if lesson := self.trainer.lesson(mail.digest):
-                # It was here before and was deleted, but what the user said of it still holds.
-                self._label(message, lesson.label)
-                self.returned.append(message)
-        was_labelled = arrival.label not in ("", message.label) and message.pk not in self.corrected
+            if mail.digest in self.known:
+                self._welcome_back(message)
+        was_labelled = arrival.label not in ("", message.label) and mail.digest not in self.corrected
         if was_labelled:
             self._label(message, arrival.label)
             self._teach(message, mail.tokens)
@@ -113,9 +116,12 @@ class _Intake:
             for message, mail in self.new
         )
         for message in self.returned:
-            Lesson.objects.filter(classifier__owner_id=message.owner_id, digest=message.digest).update(
-                message=message
-            )
+            for orphans in (
+                Lesson.objects.filter(classifier__owner_id=message.owner_id),
+                Feedback.objects.filter(classifier__owner_id=message.owner_id),
+                Step.objects.filter(action__owner_id=message.owner_id),
+            ):
+                orphans.filter(digest=message.digest).update(message=message)
         Feedback.objects.bulk_create(self.feedback)
         self.trainer.save()
 
@@ -144,6 +150,15 @@ class _Intake:
             is_read=arrival.is_read,
             change=self.change,
         )
+
+    def _welcome_back(self, message: Message) -> None:
+        """It was here before and was deleted, but what the user said of it still holds."""
+        self.returned.append(message)
+        lessons = Lesson.objects.filter(classifier__owner_id=message.owner_id, digest=message.digest)
+        for kind, label in lessons.values_list("classifier__kind", "label"):
+            setattr(message, LABEL_FIELDS[kind], label)
+        if message.label:
+            self._label(message, message.label)
 
     def _label(self, message: Message, label: str) -> None:
         standing = Standing.of(message).labelled(label)

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from mailfilter.models import Label, Message, Place, Verdict
+from mailfilter.models import ClassifierKind, Label, Message, Place, Verdict
 
 NO_FOLDER = "none"
 """The folder classifier's class for mail that the user took out of a folder."""
+
+LABEL_FIELDS: dict[str, str] = {ClassifierKind.SPAM: "label", ClassifierKind.FOLDER: "folder_label"}
+"""The field of a message that holds each classifier's label."""
 
 _PLACES: dict[str, str] = {Verdict.SPAM: Place.SPAM, Verdict.HAM: Place.INBOX, Verdict.UNSURE: Place.UNSURE}
 

@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 CHUNK_BYTES = 4 * MEGABYTE
 STALLED_AFTER = timedelta(minutes=1)
+ABANDONED_AFTER = timedelta(minutes=10)
 ATTEMPTS = 5
 
 
@@ -66,8 +67,15 @@ def run_upload(import_id: int) -> None:
     else:
         remaining = islice(_uploaded_messages(mail_import), mail_import.seen, None)
         import_messages(mail_import, remaining, lambda _problems: let_corrections_through())
-    for chunk_id in list(mail_import.chunks.values_list("pk", flat=True)):
-        UploadChunk.objects.filter(pk=chunk_id).delete()
+    _drop_chunks(mail_import.chunks.all())
+
+
+def close_abandoned_imports() -> None:
+    """End the imports whose request or command was cut off, which no worker can go on with."""
+    begun = MailImport.objects.filter(status__in=[ImportStatus.UPLOADING, ImportStatus.RUNNING], attempts=0)
+    for mail_import in begun.filter(updated_at__lt=timezone.now() - ABANDONED_AFTER):
+        finish(mail_import, ImportStatus.FAILED)
+    _drop_chunks(UploadChunk.objects.filter(mail_import__status__in=[ImportStatus.DONE, ImportStatus.FAILED]))
 
 
 def let_corrections_through() -> None:
@@ -88,6 +96,11 @@ def _uploaded_messages(mail_import: MailImport) -> Iterator[FoundMessage | Unrea
                 _touch(mail_import)
             file.flush()
             yield from find_messages(Path(file.name), settings.MAIL_LIMITS, name=name)
+
+
+def _drop_chunks(chunks: QuerySet[UploadChunk]) -> None:
+    for chunk_id in list(chunks.values_list("pk", flat=True)):
+        UploadChunk.objects.filter(pk=chunk_id).delete()
 
 
 def _touch(mail_import: MailImport) -> None:

@@ -111,3 +111,22 @@ def test_after_any_sequence_of_corrections_counts_equal_the_sum_of_lessons(owner
     for message in owner.messages.all():
         taught = dict(message.lessons.values_list("classifier__kind", "label"))
         assert (taught.get("spam", ""), taught.get("folder", "")) == (message.label, message.folder_label)
+
+
+def test_undoing_an_old_action_keeps_the_same_label_given_again_later(owner):
+    message = deliver(owner, ham_mail())
+    actions = [correcting.label(owner, [message.pk], label, Door.WEB) for label in ("spam", "ham", "spam")]
+    correcting.undo(actions[0], Door.WEB)
+    assert owner.messages.get().label == "spam"
+
+
+@pytest.mark.parametrize("returns_first", [True, False])
+def test_undo_holds_for_a_deleted_message_that_comes_again(owner, returns_first):
+    action = correcting.label(owner, [deliver(owner, spam_mail()).pk], "spam", Door.WEB)
+    delete_messages(owner, owner.messages.all())
+    if returns_first:
+        deliver(owner, spam_mail())
+    correcting.undo(action, Door.WEB)
+    message = deliver(owner, spam_mail())
+    learn_all(owner.pk)
+    assert (message.label, stored_counts(owner)) == ("", {})

@@ -56,3 +56,9 @@ def test_a_deleted_message_that_comes_again_has_its_label_and_lesson(owner):
     delete_messages(owner, [train(owner)[0].pk])
     message = deliver(owner, spam_mail(1000))
     assert (message.label, message.lessons.count()) == ("spam", 1)
+
+
+def test_reading_a_message_in_a_mail_program_does_not_make_it_another(owner):
+    message = deliver(owner, b"X-Mozilla-Status: 0000\n" + ham_mail())
+    assert deliver(owner, b"X-Mozilla-Status: 0001\nStatus: RO\n" + ham_mail()) == message
+    assert deliver(owner, ham_mail() + b"Status: RO\n") != message

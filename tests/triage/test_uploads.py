@@ -37,3 +37,10 @@ def test_an_interrupted_upload_goes_on_from_where_it_stopped(owner, monkeypatch)
     uploads.run_upload(mail_import.pk)
     mail_import.refresh_from_db()
     assert (mail_import.status, mail_import.imported, mail_import.duplicates) == ("done", 5, 0)
+
+
+def test_an_upload_that_was_cut_off_is_closed_and_its_pieces_dropped(owner):
+    uploads.upload(owner, [("Inbox", mbox(1))])
+    MailImport.objects.update(status="uploading", updated_at=timezone.now() - timedelta(hours=1))
+    uploads.close_abandoned_imports()
+    assert MailImport.objects.get().status == "failed" and not UploadChunk.objects.exists()
