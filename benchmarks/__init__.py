@@ -1,0 +1,1 @@
+"""Accuracy, speed and memory beside other filters. `docs/benchmarks.md` has the methods and results."""

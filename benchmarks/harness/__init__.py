@@ -1,0 +1,1 @@
+"""What the benchmarks share: corpora, clocks, tables and a command line."""
