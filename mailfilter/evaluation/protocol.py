@@ -1,0 +1,74 @@
+"""The online protocol: a model meets each example before it is told the label."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Generic
+
+from mailfilter import policy
+from mailfilter.bayes import NaiveBayes, TokenCounts
+from mailfilter.bayes.base import Features
+
+
+class Task(StrEnum):
+    SPAM = "spam"
+    FOLDERS = "folders"
+
+    @classmethod
+    def of(cls, labels: Iterable[str]) -> "Task":
+        return cls.SPAM if set(labels) <= {policy.SPAM, policy.HAM} else cls.FOLDERS
+
+
+@dataclass(frozen=True, slots=True)
+class Example(Generic[Features]):
+    features: Features
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    label: str
+    verdict: str
+    """Spam, ham, unsure or a folder."""
+    log_odds: float
+    """Of spam against ham, or of the best folder against the runner-up."""
+    is_ready: bool
+    """Whether the model had been taught enough to give a verdict."""
+
+    @property
+    def is_right(self) -> bool:
+        return self.is_ready and self.verdict == self.label
+
+
+def replay(
+    examples: Iterable[Example[Features]],
+    model: NaiveBayes[Features],
+    task: Task,
+    *,
+    only_mistakes: bool = False,
+) -> Iterator[Outcome]:
+    """Judge each example and then teach it to `model`, which starts empty.
+
+    With `only_mistakes`, an example that got the right verdict is not taught.
+    """
+    taught = TokenCounts()
+    for example in examples:
+        outcome = judge(example, model, task, is_ready=task is Task.FOLDERS or policy.is_ready(taught))
+        if not (only_mistakes and outcome.is_right):
+            model.learn(example.features, example.label)
+            taught.add_examples(example.label, 1)
+        yield outcome
+
+
+def judge(
+    example: Example[Features], model: NaiveBayes[Features], task: Task, *, is_ready: bool = True
+) -> Outcome:
+    """Judge without teaching. After `replay`, on the same examples, this gives the training error."""
+    if task is Task.SPAM:
+        log_odds = model.log_odds(example.features, policy.SPAM, policy.HAM)
+        return Outcome(example.label, policy.verdict_for(log_odds, ready=is_ready), log_odds, is_ready)
+    ranking = model.ranking(example.features)
+    if not (ranking and is_ready):
+        return Outcome(example.label, policy.UNSURE, 0.0, is_ready=False)
+    folder, score = ranking[0]
+    return Outcome(example.label, folder, score - ranking[1][1] if len(ranking) > 1 else 0.0, is_ready)

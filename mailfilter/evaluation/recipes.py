@@ -1,0 +1,55 @@
+"""The models that can be evaluated, each with what it reads from a message."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic
+
+from mailfilter import policy
+from mailfilter.bayes import Bernoulli, Gaussian, Multinomial, NaiveBayes, TextbookMultinomial, TokenCounts
+from mailfilter.bayes.base import Features
+from mailfilter.mail.measurements import MEASUREMENT_NAMES, measure
+from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.tokens import terms, tokenise
+
+from .protocol import Task
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe(Generic[Features]):
+    features: Callable[[ParsedMessage], Features]
+    _make: Callable[..., NaiveBayes[Features]]
+
+    def model(self, task: Task, smoothing: float | None = None) -> NaiveBayes[Features]:
+        """An empty model, with its usual smoothing unless another is given."""
+        return self._make(task) if smoothing is None else self._make(task, smoothing=smoothing)
+
+
+def _classes(task: Task) -> Sequence[str]:
+    """Folders are met as the mail comes."""
+    return (policy.SPAM, policy.HAM) if task is Task.SPAM else ()
+
+
+def _multinomial(task: Task, **changes: Any) -> Multinomial:
+    settings = policy.SPAM_SETTINGS if task is Task.SPAM else policy.FOLDER_SETTINGS
+    return Multinomial(TokenCounts(_classes(task)), replace(settings, **changes))
+
+
+def _textbook(task: Task, **changes: float) -> TextbookMultinomial:
+    return TextbookMultinomial(_classes(task), **changes)
+
+
+def _bernoulli(task: Task, **changes: float) -> Bernoulli:
+    return Bernoulli(_classes(task), **changes)
+
+
+def _gaussian(task: Task, **changes: float) -> Gaussian:
+    return Gaussian(MEASUREMENT_NAMES, _classes(task), **changes)
+
+
+DEFAULT_MODEL = "multinomial"
+RECIPES: dict[str, Recipe[Any]] = {
+    DEFAULT_MODEL: Recipe(tokenise, _multinomial),
+    "multinomial-textbook": Recipe(terms, _textbook),
+    "bernoulli": Recipe(tokenise, _bernoulli),
+    "gaussian": Recipe(measure, _gaussian),
+}
