@@ -7,10 +7,10 @@ HAM = "ham"
 UNSURE = "unsure"
 
 SPAM_SETTINGS = MultinomialSettings()
-FOLDER_SETTINGS = MultinomialSettings(smoothing=0.05)
+FOLDER_SETTINGS = MultinomialSettings(smoothing=0.05, shrinkage=0.5, rarity=0.5, margin=5.0, max_weight=2)
 
 # In log-odds. Losing good mail costs most, so spam needs the stronger evidence.
-SPAM_THRESHOLD = 2.25
+SPAM_THRESHOLD = 2.75
 HAM_THRESHOLD = -0.75
 
 LABELS_NEEDED = 5

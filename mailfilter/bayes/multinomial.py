@@ -1,6 +1,5 @@
-"""The default model: multinomial naive Bayes, normalised for length and trained by margin."""
+"""The default model: multinomial naive Bayes, weighted by evidence and trained by margin."""
 
-import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
@@ -13,9 +12,15 @@ from .counts import Integers, TokenCounts
 @dataclass(frozen=True, slots=True)
 class MultinomialSettings:
     smoothing: float = 0.3
-    slope: float = 1.5
+    shrinkage: float = 1.0
+    """A token counted n times in all has n / (n + shrinkage) of its say, as one sighting may be chance."""
+    rarity: float = 0.0
+    """A token met in k classes has its say divided by k ** rarity. It matters where classes are many."""
+    length_exponent: float = 0.6
+    """The sum is divided by the number of tokens to this power, or long examples would be too certain."""
+    slope: float = 2.5
     """Turns the normalised sum into log-odds."""
-    margin: float = 4.5
+    margin: float = 7.5
     """The lead in log-odds that an example's class must have before learning leaves it alone."""
     max_weight: int = 3
 
@@ -66,14 +71,20 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         return tokens, self._terms(self.counts.of(tokens))
 
     def _terms(self, rows: Integers) -> Floats:
-        smoothing = self.settings.smoothing
-        mass = self.counts.totals + smoothing * max(self.counts.vocabulary_size, 1)
-        scale = self.settings.slope / math.sqrt(max(len(rows), 1))
-        terms: Floats = np.log((rows + smoothing) / mass) * (scale * rows.any(axis=1, keepdims=True))
+        settings = self.settings
+        mass = self.counts.totals + settings.smoothing * max(self.counts.vocabulary_size, 1)
+        # A product with ones sums short rows several times faster than `sum` does.
+        ones = np.ones((rows.shape[1], 1))
+        sightings = rows @ ones
+        say = sightings / np.maximum(sightings + settings.shrinkage, 1)
+        if settings.rarity:
+            say /= np.maximum((rows > 0) @ ones, 1) ** settings.rarity
+        say *= settings.slope / max(len(rows), 1) ** settings.length_exponent
+        terms: Floats = np.log((rows + settings.smoothing) / mass) * say
         return terms
 
     def _lead(self, tokens: Sequence[str], column: int) -> float:
-        if len(self.classes) < 2:
-            return 0.0
-        scores = self.scores(tokens)
-        return float(scores[column] - np.delete(scores, column).max())
+        """How far a class is ahead of its best rival. With no rival yet, it has everything to learn."""
+        scores = self.scores(tokens).tolist()
+        own = scores.pop(column)
+        return float(own - max(scores, default=own))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from ..parsed import Correspondent
 from .folding import fold
@@ -38,6 +39,7 @@ def header_tokens(headers: tuple[tuple[str, str], ...]) -> list[str]:
     tokens: list[str] = []
     for name, value in headers[:_MAX_FIELDS]:
         tokens += _field_tokens(name[:100], value[:_MAX_VALUE_LENGTH])
+    tokens += _order_tokens([name[:100] for name, _ in headers[:_MAX_FIELDS]])
     return list(dict.fromkeys(tokens))[:_MAX_TOKENS] if len(tokens) > _MAX_TOKENS else tokens
 
 
@@ -49,6 +51,12 @@ def correspondent_tokens(source: TokenSource, correspondents: Sequence[Correspon
         if address := _ADDRESS.fullmatch(fold(correspondent.address[:_MAX_VALUE_LENGTH])):
             found += (address[0], address[1] + "@", "@" + address[2])
     return spell(source, found)
+
+
+def _order_tokens(names: list[str]) -> list[str]:
+    """Which field follows which: each sending program has its own habit."""
+    counted = [name for name in names if _field_spellings(name)[0]]
+    return spell(TokenSource.HEADER_ORDER, map(" ".join, pairwise(counted)))
 
 
 # Most fields come again and again, word for word: a list's, a mail program's, the MIME version.

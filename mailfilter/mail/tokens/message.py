@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..html_text import html_to_text
 from ..parsed import Correspondent, ParsedMessage
+from .emphasis import capitals_tokens, opening_tokens, subject_pair_tokens
 from .headers import correspondent_tokens, header_tokens
 from .markup import link_tokens, tag_tokens, visible_markup
 from .names import MAX_TOKEN_LENGTH, TokenSource, spell
@@ -34,9 +35,16 @@ def tokenise(message: ParsedMessage) -> list[str]:
     tokens += link_tokens(message.text)
     if max(map(len, tokens), default=0) > MAX_TOKEN_LENGTH:
         tokens = [token[:MAX_TOKEN_LENGTH] for token in tokens]
-    tokens += spell(TokenSource.SUBJECT, subject_words(message.subject))
-    tokens += punctuation_tokens("subject", without_verdict_tags(message.subject))
-    tokens += _body_words(message, markup)
+    subject = without_verdict_tags(message.subject)
+    in_subject, in_body = subject_words(message.subject), _body_words(message, markup)
+    tokens += spell(TokenSource.SUBJECT, in_subject)
+    tokens += subject_pair_tokens(in_subject)
+    tokens += punctuation_tokens("subject", subject)
+    tokens += capitals_tokens(subject, message.text)
+    tokens += opening_tokens(in_body)
+    # Bare too, so that what texts have taught about a word carries over to subjects, and back.
+    tokens += in_subject
+    tokens += in_body
     tokens += punctuation_tokens("body", message.text)
     return list(dict.fromkeys(tokens))
 

@@ -1,4 +1,4 @@
-"""How a token is spelled: a body word is bare and never holds a colon; any other is `source:word`."""
+"""How a token is spelled: a word of the text or subject is bare and never holds a colon; any other is `source:word`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,11 +12,15 @@ class TokenSource(StrEnum):
 
     BODY = "body"
     SUBJECT = "subject"
+    SUBJECT_PAIR = "pair"
+    OPENING = "opening"
+    CAPITALS = "capitals"
     PUNCTUATION = "punctuation"
     SENDER = "from"
     RECIPIENT = "to"
     HEADER_VALUE = "header"
     HEADER_PRESENT = "has"
+    HEADER_ORDER = "order"
     LINK = "link"
     HTML_TAG = "tag"
     HTML_ATTRIBUTE = "attribute"

@@ -8,7 +8,11 @@ from django.utils.translation import gettext_lazy
 from mailfilter.mail.tokens import TokenName, TokenSource, describe_token
 
 _SOURCES = {
-    TokenSource.BODY: gettext_lazy("Word in the text"),
+    TokenSource.BODY: gettext_lazy("Word in the message"),
+    TokenSource.SUBJECT_PAIR: gettext_lazy("Phrase in the subject"),
+    TokenSource.OPENING: gettext_lazy("Among the first words"),
+    TokenSource.CAPITALS: gettext_lazy("Written in capitals"),
+    TokenSource.HEADER_ORDER: gettext_lazy("Headers in this order"),
     TokenSource.SUBJECT: gettext_lazy("Word in the subject"),
     TokenSource.HEADER_PRESENT: gettext_lazy("Has this header"),
     TokenSource.HTML_TAG: gettext_lazy("HTML formatting tag"),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mailfilter.bayes import Explanation
-from mailfilter.mail.tokens import Span
+from mailfilter.mail.tokens import Span, describe_token
 
 STRENGTHS = 3
 # Read past the limit, so that a word which straddles it is not taken for a shorter one.
@@ -33,11 +33,14 @@ def tint(text: str, locate: Callable[[str], list[Span]], explanation: Explanatio
     strongest = max(map(abs, contributions.values()), default=0.0)
     pieces, position = [], 0
     for span in locate(text[: limit + _OVERLAP]):
-        contribution = contributions.get(span.token)
+        # A word of the subject also counts bare; the stronger of the two is shown.
+        spellings = (span.token, describe_token(span.token).word)
+        token = max(spellings, key=lambda spelling: abs(contributions.get(spelling, 0)))
+        contribution = contributions.get(token)
         if contribution and span.start < span.end <= limit:
             strength = math.ceil(STRENGTHS * (abs(contribution) / strongest))
             pieces.append(Piece(text[position : span.start]))
-            pieces.append(Piece(text[span.start : span.end], span.token, contribution, strength))
+            pieces.append(Piece(text[span.start : span.end], token, contribution, strength))
             position = span.end
     pieces.append(Piece(text[position:limit]))
     return TintedText([piece for piece in pieces if piece.text], is_cut=len(text) > limit)

@@ -54,7 +54,9 @@ def test_a_list_command_counts_only_as_being_there():
 
 @pytest.mark.parametrize("tag", ["[SPAM]", "***SPAM***", "{Spam?}", "[迷惑メール]", "[SPAM 7.5]"])
 def test_a_verdict_written_into_the_subject_is_not_a_token(tag):
-    assert tokenise(ParsedMessage(subject=f"{tag} Tinned spam")) == ["subject:tinned", "subject:spam"]
+    assert tokenise(ParsedMessage(subject=f"{tag} Tinned spam")) == tokenise(
+        ParsedMessage(subject="Tinned spam")
+    )
 
 
 @pytest.mark.parametrize(

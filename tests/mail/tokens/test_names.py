@@ -34,7 +34,11 @@ def test_every_source_is_described_with_its_word_and_field():
 def test_body_text_cannot_pose_as_another_source():
     tokens = tokenise(ParsedMessage(text="subject:hello from：ann subject"))
     assert [describe_token(token) for token in tokens] == [
-        *(TokenName(TokenSource.BODY, word) for word in ("subject", "hello", "from", "ann")),
+        *(
+            TokenName(source, word)
+            for source in (TokenSource.OPENING, TokenSource.BODY)
+            for word in ("subject", "hello", "from", "ann")
+        ),
         TokenName(TokenSource.PUNCTUATION, ":", "body"),
     ]
 

@@ -52,6 +52,8 @@ def test_runs_of_punctuation_are_tokens_of_their_own():
     assert tokenise(ParsedMessage(subject="Win!!!!!", text="★ now！！")) == [
         "subject:win",
         "punctuation:subject:!!!",
+        "opening:now",
+        "win",
         "now",
         "punctuation:body:★",
         "punctuation:body:!!",
