@@ -1,7 +1,8 @@
 """The default model: multinomial naive Bayes, weighted by evidence and trained by margin."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -68,9 +69,26 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         tokens = list(dict.fromkeys(features))
         if self.ignored:
             tokens = [token for token in tokens if token not in self.ignored]
-        return tokens, self._terms(self.counts.of(tokens))
+        return tokens, self._log_likelihoods(self.counts.of(tokens)) * self._scale(len(tokens))
 
-    def _terms(self, rows: Integers) -> Floats:
+    def scorer(self, label: str, against: str) -> Callable[[Sequence[str]], float]:
+        """`log_odds` for examples of distinct tokens, with every ratio worked out once, as it now stands."""
+        vocabulary = [token for token in self.counts.vocabulary() if token not in self.ignored]
+        terms = self._log_likelihoods(self.counts.of(vocabulary))
+        differences = terms[:, self.classes.index(label)] - terms[:, self.classes.index(against)]
+        ratios: dict[str, float] = dict(zip(vocabulary, differences.tolist(), strict=True))
+
+        def log_odds(tokens: Sequence[str]) -> float:
+            length = len(tokens) - (sum(map(self.ignored.__contains__, tokens)) if self.ignored else 0)
+            return sum(map(ratios.get, tokens, repeat(0.0))) * self._scale(length)
+
+        return log_odds
+
+    def _scale(self, length: int) -> float:
+        return float(self.settings.slope / max(length, 1) ** self.settings.length_exponent)
+
+    def _log_likelihoods(self, rows: Integers) -> Floats:
+        """log P(token | class), times the token's say."""
         settings = self.settings
         mass = self.counts.totals + settings.smoothing * max(self.counts.vocabulary_size, 1)
         # A product with ones sums short rows several times faster than `sum` does.
@@ -79,7 +97,6 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         say = sightings / np.maximum(sightings + settings.shrinkage, 1)
         if settings.rarity:
             say /= np.maximum((rows > 0) @ ones, 1) ** settings.rarity
-        say *= settings.slope / max(len(rows), 1) ** settings.length_exponent
         terms: Floats = np.log((rows + settings.smoothing) / mass) * say
         return terms
 

@@ -43,10 +43,12 @@ _FORMATS = [
     (rb"\s*<(?i:!doctype|html|head|body|\?xml)", f"This is HTML or XML, not a message. {_SAVE_AS_EML}"),
     (rb'\s*(?:\{\s*["}]|\[\s*[\[\]{"])', f"This is JSON, not a message. {_SAVE_AS_EML}"),
 ]
-_SIGNATURES = [(re.compile(rb"(?:\xef\xbb\xbf)?(?:%b)" % start, re.S), advice) for start, advice in _FORMATS]
+_SIGNATURE = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:%b)" % b"|".join(b"(%b)" % start for start, _ in _FORMATS), re.S
+)
 
 
 def foreign_format(head: bytes) -> str | None:
     """Say what a file that is not mail is, from its first 512 bytes. None means that it may be mail."""
-    head = head[:512]
-    return next((advice for signature, advice in _SIGNATURES if signature.match(head)), None)
+    found = _SIGNATURE.match(head[:512])
+    return _FORMATS[found.lastindex - 1][1] if found and found.lastindex else None

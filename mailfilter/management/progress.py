@@ -25,4 +25,6 @@ class ProgressLine:
 
 def printable(name: str) -> str:
     """A file's name on one line, with nothing in it that a terminal would obey."""
+    if name.isprintable():
+        return name
     return "".join(letter if letter.isprintable() or letter == "\u3000" else "?" for letter in name)

@@ -1,21 +1,19 @@
 """Taking in many messages, a batch at a time, in memory that does not grow with their number."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from mailfilter.mail.errors import RefusedMail
-from mailfilter.mail.limits import MEGABYTE
-from mailfilter.mail.mailboxes import FoundMessage, Unreadable
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
 from mailfilter.models import Door, ImportStatus, MailImport
 
 from .reading import read
 from .receiving import Arrival, receive_all
 
-BATCH_MESSAGES = 250
-BATCH_BYTES = 16 * MEGABYTE
+BATCH_MESSAGES = 400
 PROBLEMS_KEPT = 100
 
 Progress = Callable[[list[Unreadable]], None]
@@ -40,7 +38,7 @@ def import_messages(
     mail_import: MailImport, found: Iterable[FoundMessage | Unreadable], progress: Progress | None = None
 ) -> None:
     """Store what can be read and count the rest. When this returns, the labels are learned."""
-    for batch in _batches(found):
+    for batch in batches_of(found, BATCH_MESSAGES):
         outcomes = [_read(item, mail_import) for item in batch]
         arrivals = [outcome for outcome in outcomes if isinstance(outcome, Arrival)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
@@ -53,19 +51,6 @@ def import_messages(
 def finish(mail_import: MailImport, status: str) -> None:
     mail_import.status, mail_import.updated_at = status, timezone.now()
     mail_import.save(update_fields=["status", "updated_at"])
-
-
-def _batches(found: Iterable[FoundMessage | Unreadable]) -> Iterator[list[FoundMessage | Unreadable]]:
-    batch: list[FoundMessage | Unreadable] = []
-    size = 0
-    for item in found:
-        batch.append(item)
-        size += len(item.raw) if isinstance(item, FoundMessage) else 0
-        if len(batch) == BATCH_MESSAGES or size >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> Arrival | Unreadable:

@@ -70,3 +70,10 @@ def test_an_example_that_is_already_well_known_gets_no_weight():
 
 def test_sigmoid_does_not_overflow():
     assert (sigmoid(-5000), sigmoid(0), sigmoid(5000)) == (0, 0.5, 1)
+
+
+@given(histories, documents, st.frozensets(st.sampled_from(["w0", "w1", "w2"])))
+def test_the_bulk_scorer_gives_the_log_odds(history, tokens, ignored):
+    model = Multinomial(trained(history)[0].counts, ignored=ignored)
+    distinct = list(dict.fromkeys(tokens))
+    assert model.scorer("a", "b")(distinct) == pytest.approx(model.log_odds(tokens, "a", "b"), abs=1e-9)

@@ -77,3 +77,10 @@ def test_apitoken_prints_a_working_token_and_nothing_else(owner, capsys):
 def test_an_unknown_user_is_named(db):
     with pytest.raises(CommandError, match="nobody"):
         call_command("apitoken", "nobody")
+
+
+def test_classify_keeps_the_order_of_many_messages_across_processes(owner, corpus, capsys):
+    train(owner)
+    corpus.write_text(corpus.read_text() * 30)
+    call_command("classify", "owner", corpus, "--index")
+    assert [line.split("\t")[0] for line in capsys.readouterr().out.splitlines()] == ["spam", "ham"] * 180

@@ -3,6 +3,7 @@
 Messages come out one at a time, as bytes. Whatever cannot be read is named, and the rest goes on.
 """
 
+from mailfilter.mail.mailboxes.batches import batches_of
 from mailfilter.mail.mailboxes.find import find_messages
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
 from mailfilter.mail.mailboxes.index import BadIndex, IndexEntry, indexed_messages, read_index
@@ -13,6 +14,7 @@ __all__ = [
     "FoundMessage",
     "IndexEntry",
     "Unreadable",
+    "batches_of",
     "find_messages",
     "indexed_messages",
     "mbox_entry",

@@ -12,6 +12,7 @@ from .names import TokenSource, spell
 from .words import words
 
 _MAX_FIELDS = 1000
+_MAX_ORDERED_FIELDS = 100
 _MAX_TOKENS = 500
 _MAX_VALUE_LENGTH = 400
 _MAX_CORRESPONDENTS = 10
@@ -39,7 +40,7 @@ def header_tokens(headers: tuple[tuple[str, str], ...]) -> list[str]:
     tokens: list[str] = []
     for name, value in headers[:_MAX_FIELDS]:
         tokens += _field_tokens(name[:100], value[:_MAX_VALUE_LENGTH])
-    tokens += _order_tokens([name[:100] for name, _ in headers[:_MAX_FIELDS]])
+    tokens += _order_tokens(tuple([name[:100] for name, _ in headers[:_MAX_ORDERED_FIELDS]]))
     return list(dict.fromkeys(tokens))[:_MAX_TOKENS] if len(tokens) > _MAX_TOKENS else tokens
 
 
@@ -53,10 +54,11 @@ def correspondent_tokens(source: TokenSource, correspondents: Sequence[Correspon
     return spell(source, found)
 
 
-def _order_tokens(names: list[str]) -> list[str]:
+@lru_cache(maxsize=512)
+def _order_tokens(names: tuple[str, ...]) -> tuple[str, ...]:
     """Which field follows which: each sending program has its own habit."""
     counted = [name for name in names if _field_spellings(name)[0]]
-    return spell(TokenSource.HEADER_ORDER, map(" ".join, pairwise(counted)))
+    return tuple(spell(TokenSource.HEADER_ORDER, map(" ".join, pairwise(counted))))
 
 
 # Most fields come again and again, word for word: a list's, a mail program's, the MIME version.

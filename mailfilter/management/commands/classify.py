@@ -1,16 +1,18 @@
 from argparse import ArgumentParser
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from mailfilter.mail.errors import RefusedMail
-from mailfilter.mail.mailboxes import Unreadable, indexed_messages
+from mailfilter.mail.mailboxes import Unreadable, batches_of, indexed_messages
 from mailfilter.management.arguments import add_mail_arguments, find_user, index_entries, messages_in
+from mailfilter.management.parallel import map_on_all_cores
 from mailfilter.management.progress import printable
-from mailfilter.triage.judging import Judge
-from mailfilter.triage.reading import read
+from mailfilter.triage.bulk_judging import BulkJudge
+
+BATCH = 64
 
 
 class Command(BaseCommand):
@@ -21,20 +23,15 @@ class Command(BaseCommand):
         add_mail_arguments(parser)
 
     def handle(self, *args: Any, user: str, paths: list[Path], index: bool, **options: Any) -> None:
-        judge = Judge.load(find_user(user).pk)
+        judge = BulkJudge(find_user(user).pk)
         found = indexed_messages(index_entries(paths), settings.MAIL_LIMITS) if index else messages_in(paths)
         refused = 0
-        for item in found:
-            try:
-                if isinstance(item, Unreadable):
-                    raise RefusedMail(item.reason)
-                judgement = judge.judge(read(item.raw).tokens)
-            except RefusedMail as error:
+        for outcome in chain.from_iterable(map_on_all_cores(judge.judge_all, batches_of(found, BATCH))):
+            if isinstance(outcome, Unreadable):
                 refused += 1
-                self.stderr.write(printable(f"{item.name}: {error}"))
+                self.stderr.write(printable(f"{outcome.name}: {outcome.reason}"))
             else:
-                self.stdout.write(
-                    f"{judgement.verdict}\t{judgement.spam_probability:.6f}\t{printable(item.name)}"
-                )
+                name, judgement = outcome
+                self.stdout.write(f"{judgement.verdict}\t{judgement.spam_probability:.6f}\t{printable(name)}")
         if refused:
             raise CommandError(f"{refused:,} could not be read, as listed above.")
