@@ -1,4 +1,4 @@
-"""How a token is spelled: a word of the text or subject is bare and never holds a colon; any other is `source:word`."""
+"""How a token is spelled: a plain word is bare and never holds a colon; any other is `source:word`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
