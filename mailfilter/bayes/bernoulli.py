@@ -50,7 +50,7 @@ class Bernoulli(NaiveBayes[Sequence[str]]):
     def evidence(self, features: Sequence[str]) -> tuple[Sequence[str], Floats]:
         tokens = list(dict.fromkeys(features))
         rows, examples = self.counts.of(tokens), self.counts.examples
-        known = rows.any(axis=1)
+        known = rows.sum(axis=1) > 0
         present = self._log_share(rows, examples) * known[:, None]
         absent = self._all_absent() - self._log_share(examples - rows[known], examples).sum(axis=0)
         return [*tokens, ABSENT_TOKENS], np.vstack([present, absent])

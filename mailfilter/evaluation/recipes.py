@@ -42,8 +42,9 @@ def _bernoulli(task: Task, **changes: float) -> Bernoulli:
     return Bernoulli(_classes(task), **changes)
 
 
-def _gaussian(task: Task, **changes: float) -> Gaussian:
-    return Gaussian(MEASUREMENT_NAMES, _classes(task), **changes)
+def _gaussian(task: Task, smoothing: float = 1e-3) -> Gaussian:
+    """A measurement is often constant in a class of mail, and with less smoothing it would decide alone."""
+    return Gaussian(MEASUREMENT_NAMES, _classes(task), smoothing)
 
 
 DEFAULT_MODEL = "multinomial"
