@@ -12,6 +12,13 @@ from mailfilter.models import ApiToken
 # Writing on every request would make each read wait for SQLite's writer.
 LAST_USE_PRECISION = timedelta(hours=1)
 
+# Plain SQL, because it runs for every request and the ORM takes longer to build it than to run it.
+_TOKEN_BY_DIGEST = (
+    f"SELECT token.* FROM {ApiToken._meta.db_table} token "
+    f"JOIN {User._meta.db_table} account ON account.id = token.owner_id "
+    "WHERE token.digest = %s AND account.is_active"
+)
+
 
 def issue_token(owner: User, name: str) -> str:
     """Return the new secret, which cannot be shown again."""
@@ -26,10 +33,12 @@ def revoke_token(owner: User, token_id: int) -> bool:
 
 def find_token(secret: str) -> ApiToken | None:
     """The token with this secret, and its owner, unless it is revoked or its owner is disabled."""
-    try:
-        token = ApiToken.objects.select_related("owner").get(digest=_digest(secret), owner__is_active=True)
-    except ApiToken.DoesNotExist:
+    found = ApiToken.objects.raw(_TOKEN_BY_DIGEST, [_digest(secret)])
+    if not found:
         return None
+    token: ApiToken = found[0]
+    # The owner's other fields are deferred: they are read if they are asked for.
+    token.owner = User.from_db(found.db, ["id"], [token.owner_id])
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)

@@ -1,5 +1,6 @@
 """Moves a classifier's counts between the database and NumPy."""
 
+import json
 from collections.abc import Collection, Iterable
 
 from django.db import connection
@@ -8,8 +9,18 @@ from django.utils import timezone
 from mailfilter import policy
 from mailfilter.bayes import Multinomial, TokenCounts
 from mailfilter.models import Classifier, ClassifierKind, Profile, TokenCount
+from mailfilter.models.lookups import among
 
 Cell = tuple[str, str, int]
+
+# Every delivery runs the queries that are in plain SQL here. The ORM took longer to build them than the
+# database takes to answer.
+_SPAM_SUMS_AND_PROFILE = (
+    "SELECT id, totals, examples, vocabulary_size, ignored_tokens, spam_threshold "
+    f"FROM {Classifier._meta.db_table} JOIN {Profile._meta.db_table} ON user_id = owner_id "
+    "WHERE owner_id = %s AND kind = %s"
+)
+_CELLS = f"SELECT token, label, count FROM {TokenCount._meta.db_table} WHERE classifier_id = %s"
 
 
 def classifier_of(owner_id: int, kind: str = ClassifierKind.SPAM) -> Classifier:
@@ -25,12 +36,33 @@ def lock_classifier(classifier_id: int) -> Classifier:
 
 def load_model(classifier: Classifier, tokens: Collection[str] | None = None) -> Multinomial:
     """The model with the rows of `tokens`, or with all of them, read in one query."""
-    rows = TokenCount.objects.filter(classifier_id=classifier.pk)
-    if tokens is not None:
-        rows = rows.filter(token__among=tokens)
-    cells = list(rows.values_list("token", "label", "count"))
+    cells = _read_cells(classifier.pk, tokens)
     counts = TokenCounts.excerpt(cells, classifier.totals, classifier.examples, classifier.vocabulary_size)
     return model_over(counts, classifier)
+
+
+def load_spam_model(owner_id: int, tokens: Collection[str] | None) -> tuple[Multinomial, float]:
+    """As `load_model`, with the owner's spam threshold, for callers that need no `Classifier`."""
+    with connection.cursor() as cursor:
+        cursor.execute(_SPAM_SUMS_AND_PROFILE, [owner_id, ClassifierKind.SPAM.value])
+        row = cursor.fetchone()
+    if row is None:
+        raise Classifier.DoesNotExist
+    classifier_id, totals, examples, vocabulary_size, ignored, spam_threshold = row
+    cells = _read_cells(classifier_id, tokens)
+    counts = TokenCounts.excerpt(cells, json.loads(totals), json.loads(examples), vocabulary_size)
+    return _spam_model(counts, frozenset(json.loads(ignored))), spam_threshold
+
+
+def _read_cells(classifier_id: int, tokens: Collection[str] | None) -> list[Cell]:
+    with connection.cursor() as cursor:
+        if tokens is None:
+            cursor.execute(_CELLS, [classifier_id])
+        else:
+            condition, values = among("token", tokens, connection.vendor)
+            cursor.execute(f"{_CELLS} AND {condition}", [classifier_id, values])
+        cells: list[Cell] = cursor.fetchall()
+    return cells
 
 
 def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
@@ -38,6 +70,10 @@ def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
     ignored = frozenset(profile.ignored_tokens)
     if classifier.kind == ClassifierKind.FOLDER:
         return Multinomial(counts, policy.FOLDER_SETTINGS, ignored)
+    return _spam_model(counts, ignored)
+
+
+def _spam_model(counts: TokenCounts, ignored: frozenset[str]) -> Multinomial:
     counts.column(policy.HAM)
     counts.column(policy.SPAM)
     return Multinomial(counts, policy.SPAM_SETTINGS, ignored)

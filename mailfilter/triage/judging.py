@@ -9,7 +9,7 @@ from mailfilter import policy
 from mailfilter.bayes import Multinomial, sigmoid
 from mailfilter.models import Classifier
 
-from .counts import classifier_of, load_model
+from .counts import load_spam_model
 from .reading import read
 
 
@@ -33,8 +33,7 @@ class Judge:
     @classmethod
     def load(cls, owner_id: int, tokens: Sequence[str] | None = None) -> "Judge":
         """A judge for messages made of `tokens`, or for any message."""
-        classifier = classifier_of(owner_id)
-        return cls.using(load_model(classifier, tokens), classifier)
+        return cls(*load_spam_model(owner_id, tokens))
 
     @classmethod
     def using(cls, model: Multinomial, classifier: Classifier) -> "Judge":
