@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench bench-speed
 
 run: .venv/installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
@@ -13,6 +13,15 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+NEED_CORPORA = $(or $(CORPORA),$(error Give CORPORA=path, as docs/benchmarks.md describes))
+
+bench: bench-speed
+	$(BIN)/python -m benchmarks.accuracy "$(NEED_CORPORA)"
+	$(BIN)/python -m benchmarks.peer_accuracy "$(NEED_CORPORA)"
+
+bench-speed: .venv/installed-dev
+	$(BIN)/python -m benchmarks.speed "$(NEED_CORPORA)" $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mailfilter needs Python 3.11 or later: try make PYTHON=python3.11")'
