@@ -1,5 +1,6 @@
 """The Django project. It is `config` in a checkout and `mailfilter.config` once installed."""
 
-from .celery import app as celery_app
+import os
 
-__all__ = ["celery_app"]
+# Every entry point passes through here: the command line, WSGI and `celery -A config`.
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", f"{__name__}.settings")

@@ -55,6 +55,7 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = f"{__package__}.urls"
 WSGI_APPLICATION = f"{__package__}.wsgi.application"
+TASK_APPLICATION = f"{__package__}.celery.app"
 
 TEMPLATES = [
     {
@@ -86,7 +87,7 @@ DATABASES: dict[str, dict[str, Any]] = {
             # Writers queue for the lock as they begin, rather than failing when they first write.
             "transaction_mode": "IMMEDIATE",
             "timeout": 120,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+            "init_command": "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
         },
     }
 }

@@ -10,8 +10,9 @@ from rest_framework.views import APIView
 
 from mailfilter.bayes import Contribution
 from mailfilter.models import Verdict
+from mailfilter.triage.classifying import classify
 from mailfilter.triage.explaining import ExplainedVerdict, explain
-from mailfilter.triage.judging import Judgement, classify
+from mailfilter.triage.judging import Judgement
 
 from .authentication import owner_of
 from .bodies import RAW_MESSAGE, raw_message

@@ -5,6 +5,7 @@ from .bernoulli import ABSENT_TOKENS, Bernoulli
 from .counts import TokenCounts
 from .gaussian import Gaussian
 from .multinomial import Multinomial, MultinomialSettings
+from .scorer import Scorer
 from .textbook import TextbookMultinomial
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Multinomial",
     "MultinomialSettings",
     "NaiveBayes",
+    "Scorer",
     "TextbookMultinomial",
     "TokenCounts",
     "sigmoid",

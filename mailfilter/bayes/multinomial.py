@@ -1,13 +1,12 @@
 """The default model: multinomial naive Bayes, weighted by evidence and trained by margin."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 
 from .base import Floats, NaiveBayes
-from .counts import Integers, TokenCounts
+from .counts import TokenCounts
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +23,9 @@ class MultinomialSettings:
     margin: float = 7.5
     """The lead in log-odds that an example's class must have before learning leaves it alone."""
     max_weight: int = 3
+
+    def scale(self, length: int) -> float:
+        return float(self.slope / max(length, 1) ** self.length_exponent)
 
 
 DEFAULT_SETTINGS = MultinomialSettings()
@@ -69,26 +71,11 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         tokens = list(dict.fromkeys(features))
         if self.ignored:
             tokens = [token for token in tokens if token not in self.ignored]
-        return tokens, self._log_likelihoods(self.counts.of(tokens)) * self._scale(len(tokens))
+        return tokens, self.log_likelihoods(tokens) * self.settings.scale(len(tokens))
 
-    def scorer(self, label: str, against: str) -> Callable[[Sequence[str]], float]:
-        """`log_odds` for examples of distinct tokens, with every ratio worked out once, as it now stands."""
-        vocabulary = [token for token in self.counts.vocabulary() if token not in self.ignored]
-        terms = self._log_likelihoods(self.counts.of(vocabulary))
-        differences = terms[:, self.classes.index(label)] - terms[:, self.classes.index(against)]
-        ratios: dict[str, float] = dict(zip(vocabulary, differences.tolist(), strict=True))
-
-        def log_odds(tokens: Sequence[str]) -> float:
-            length = len(tokens) - (sum(map(self.ignored.__contains__, tokens)) if self.ignored else 0)
-            return sum(map(ratios.get, tokens, repeat(0.0))) * self._scale(length)
-
-        return log_odds
-
-    def _scale(self, length: int) -> float:
-        return float(self.settings.slope / max(length, 1) ** self.settings.length_exponent)
-
-    def _log_likelihoods(self, rows: Integers) -> Floats:
+    def log_likelihoods(self, tokens: Sequence[str]) -> Floats:
         """log P(token | class), times the token's say."""
+        rows = self.counts.of(tokens)
         settings = self.settings
         mass = self.counts.totals + settings.smoothing * max(self.counts.vocabulary_size, 1)
         # A product with ones sums short rows several times faster than `sum` does.

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
 
 from django.db import connection
 from django.utils import timezone
@@ -15,8 +17,8 @@ Cell = tuple[str, str, int]
 
 # Every delivery runs the queries that are in plain SQL here. The ORM took longer to build them than the
 # database takes to answer.
-_SPAM_SUMS_AND_PROFILE = (
-    "SELECT id, totals, examples, vocabulary_size, ignored_tokens, spam_threshold "
+_SPAM_STATE = (
+    "SELECT id, version, trained_at, totals, examples, vocabulary_size, ignored_tokens, spam_threshold "
     f"FROM {Classifier._meta.db_table} JOIN {Profile._meta.db_table} ON user_id = owner_id "
     "WHERE owner_id = %s AND kind = %s"
 )
@@ -41,20 +43,36 @@ def load_model(classifier: Classifier, tokens: Collection[str] | None = None) ->
     return model_over(counts, classifier)
 
 
-def load_spam_model(owner_id: int, tokens: Collection[str] | None) -> tuple[Multinomial, float]:
-    """As `load_model`, with the owner's spam threshold, for callers that need no `Classifier`."""
+class SpamState(NamedTuple):
+    """All that scoring needs beside the count rows, with the JSON as it is stored."""
+
+    classifier_id: int
+    version: int
+    trained_at: datetime | None
+    totals: str
+    examples: str
+    vocabulary_size: int
+    ignored_tokens: str
+    spam_threshold: float
+
+    def load_model(self, tokens: Collection[str] | None) -> Multinomial:
+        cells = _read_cells(self.classifier_id, tokens)
+        sums = json.loads(self.totals), json.loads(self.examples), self.vocabulary_size
+        return _spam_model(TokenCounts.excerpt(cells, *sums), frozenset(json.loads(self.ignored_tokens)))
+
+
+def spam_state(owner_id: int) -> SpamState:
     with connection.cursor() as cursor:
-        cursor.execute(_SPAM_SUMS_AND_PROFILE, [owner_id, ClassifierKind.SPAM.value])
+        cursor.execute(_SPAM_STATE, [owner_id, ClassifierKind.SPAM.value])
         row = cursor.fetchone()
     if row is None:
         raise Classifier.DoesNotExist
-    classifier_id, totals, examples, vocabulary_size, ignored, spam_threshold = row
-    cells = _read_cells(classifier_id, tokens)
-    counts = TokenCounts.excerpt(cells, json.loads(totals), json.loads(examples), vocabulary_size)
-    return _spam_model(counts, frozenset(json.loads(ignored))), spam_threshold
+    return SpamState(*row)
 
 
 def _read_cells(classifier_id: int, tokens: Collection[str] | None) -> list[Cell]:
+    if tokens is not None and not tokens:
+        return []
     with connection.cursor() as cursor:
         if tokens is None:
             cursor.execute(_CELLS, [classifier_id])

@@ -13,7 +13,7 @@ from mailfilter.models import Door, ImportStatus, MailImport
 from .reading import read
 from .receiving import Arrival, receive_all
 
-BATCH_MESSAGES = 400
+BATCH_MESSAGES = 300
 PROBLEMS_KEPT = 100
 
 Progress = Callable[[list[Unreadable]], None]
@@ -35,11 +35,17 @@ def begin_import(
 
 
 def import_messages(
-    mail_import: MailImport, found: Iterable[FoundMessage | Unreadable], progress: Progress | None = None
+    mail_import: MailImport,
+    found: Iterable[FoundMessage | Unreadable],
+    progress: Progress | None = None,
+    map_batches: Callable[..., Iterable[list[Arrival | Unreadable]]] = map,
 ) -> None:
-    """Store what can be read and count the rest. When this returns, the labels are learned."""
-    for batch in batches_of(found, BATCH_MESSAGES):
-        outcomes = [_read(item, mail_import) for item in batch]
+    """Store what can be read and count the rest. When this returns, the labels are learned.
+
+    Reading needs no database, so `map_batches` may do it in another process.
+    """
+    batches = batches_of(found, BATCH_MESSAGES)
+    for outcomes in map_batches(lambda batch: [_read(item, mail_import) for item in batch], batches):
         arrivals = [outcome for outcome in outcomes if isinstance(outcome, Arrival)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         _store(mail_import, arrivals, problems)

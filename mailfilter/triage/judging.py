@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.contrib.auth.models import User
-
 from mailfilter import policy
 from mailfilter.bayes import Multinomial, sigmoid
 from mailfilter.models import Classifier
 
-from .counts import load_spam_model
-from .reading import read
+from .counts import spam_state
 
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
     verdict: str
     log_odds: float
+
+    @classmethod
+    def of(cls, log_odds: float, is_ready: bool, spam_threshold: float) -> "Judgement":
+        return cls(policy.verdict_for(log_odds, ready=is_ready, spam_threshold=spam_threshold), log_odds)
 
     @property
     def spam_probability(self) -> float:
@@ -33,7 +34,8 @@ class Judge:
     @classmethod
     def load(cls, owner_id: int, tokens: Sequence[str] | None = None) -> "Judge":
         """A judge for messages made of `tokens`, or for any message."""
-        return cls(*load_spam_model(owner_id, tokens))
+        state = spam_state(owner_id)
+        return cls(state.load_model(tokens), state.spam_threshold)
 
     @classmethod
     def using(cls, model: Multinomial, classifier: Classifier) -> "Judge":
@@ -45,11 +47,4 @@ class Judge:
 
     def judge(self, tokens: Sequence[str]) -> Judgement:
         log_odds = self.model.log_odds(tokens, policy.SPAM, policy.HAM)
-        verdict = policy.verdict_for(log_odds, ready=self.is_ready, spam_threshold=self.spam_threshold)
-        return Judgement(verdict, log_odds)
-
-
-def classify(owner: User, raw: bytes) -> Judgement:
-    """Judge a message and store nothing."""
-    tokens = read(raw).tokens
-    return Judge.load(owner.pk, tokens).judge(tokens)
+        return Judgement.of(log_odds, self.is_ready, self.spam_threshold)

@@ -1,11 +1,18 @@
 """Calls that only wake the worker. The database holds the work, and a sweep finds what a call missed."""
 
 import logging
+from typing import Any
 
-from celery import current_app
+from django.conf import settings
 from django.db import transaction
+from django.utils.module_loading import import_string
 
 logger = logging.getLogger(__name__)
+
+
+def celery_app() -> Any:
+    """Loaded on first use, as importing Celery would slow the start of every command."""
+    return import_string(settings.TASK_APPLICATION)
 
 
 def wake_to_learn(classifier_id: int) -> None:
@@ -20,7 +27,7 @@ def wake_for_job(task: str, row_id: int) -> None:
 def _wake(task: str, row_id: int, queue: str) -> None:
     def send() -> None:
         try:
-            current_app.send_task(task, [row_id], queue=queue, ignore_result=True, retry=False)
+            celery_app().send_task(task, [row_id], queue=queue, ignore_result=True, retry=False)
         except Exception as error:
             logger.warning("The broker did not take %s (%s); the next sweep will.", task, error)
 

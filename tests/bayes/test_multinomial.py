@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mailfilter.bayes import Multinomial, TextbookMultinomial, TokenCounts, sigmoid
+from mailfilter.bayes import Multinomial, Scorer, TextbookMultinomial, TokenCounts, sigmoid
 
 CLASSES = ["a", "b", "c"]
 documents = st.lists(st.sampled_from([f"w{number}" for number in range(30)]), max_size=25)
@@ -76,4 +76,6 @@ def test_sigmoid_does_not_overflow():
 def test_the_bulk_scorer_gives_the_log_odds(history, tokens, ignored):
     model = Multinomial(trained(history)[0].counts, ignored=ignored)
     distinct = list(dict.fromkeys(tokens))
-    assert model.scorer("a", "b")(distinct) == pytest.approx(model.log_odds(tokens, "a", "b"), abs=1e-9)
+    assert Scorer(model, "a", "b").log_odds(distinct) == pytest.approx(
+        model.log_odds(tokens, "a", "b"), abs=1e-9
+    )

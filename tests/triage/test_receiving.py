@@ -2,9 +2,11 @@ import pytest
 
 from mailfilter.mail.errors import NotMail
 from mailfilter.models import Door, Message
-from mailfilter.triage import judging
+from mailfilter.triage import correcting, judging
+from mailfilter.triage.classifying import classify
 from mailfilter.triage.deleting import delete_messages
 from mailfilter.triage.explaining import explain
+from mailfilter.triage.learning import learn_all
 from mailfilter.triage.reading import original_bytes
 from mailfilter.triage.receiving import receive
 from tests.support.mail import deliver, ham_mail, spam_mail, train
@@ -35,20 +37,20 @@ def test_what_is_not_mail_stores_nothing(owner):
 
 def test_one_users_labels_do_not_touch_anothers_verdicts(owner, outsider):
     train(owner)
-    assert judging.classify(outsider, spam_mail()) == judging.Judgement("unsure", 0.0)
+    assert classify(outsider, spam_mail()) == judging.Judgement("unsure", 0.0)
 
 
 def test_arrival_classify_and_explanation_give_one_score(owner):
     train(owner)
     message = deliver(owner, spam_mail())
-    assert judging.classify(owner, spam_mail()).log_odds == pytest.approx(message.log_odds, abs=1e-9)
+    assert classify(owner, spam_mail()).log_odds == pytest.approx(message.log_odds, abs=1e-9)
     assert explain(message).explanation.log_odds == pytest.approx(message.log_odds, abs=1e-9)
 
 
 def test_scoring_reads_the_counts_in_one_query(owner, django_assert_max_num_queries):
     train(owner)
     with django_assert_max_num_queries(2) as captured:
-        judging.classify(owner, spam_mail())
+        classify(owner, spam_mail())
     assert sum("tokencount" in query["sql"] for query in captured) == 1
 
 
@@ -62,3 +64,14 @@ def test_reading_a_message_in_a_mail_program_does_not_make_it_another(owner):
     message = deliver(owner, b"X-Mozilla-Status: 0000\n" + ham_mail())
     assert deliver(owner, b"X-Mozilla-Status: 0001\nStatus: RO\n" + ham_mail()) == message
     assert deliver(owner, ham_mail() + b"Status: RO\n") != message
+
+
+def test_classify_follows_a_correction_at_once(owner):
+    message = train(owner)[0]
+    before = classify(owner, spam_mail()).log_odds
+    correcting.label(owner, [message.pk], "ham", Door.WEB)
+    learn_all(owner.pk)
+    assert classify(owner, spam_mail()).log_odds == pytest.approx(
+        deliver(owner, spam_mail()).log_odds, abs=1e-9
+    )
+    assert classify(owner, spam_mail()).log_odds < before

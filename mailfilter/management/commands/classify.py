@@ -8,9 +8,9 @@ from django.core.management import BaseCommand, CommandError
 
 from mailfilter.mail.mailboxes import Unreadable, batches_of, indexed_messages
 from mailfilter.management.arguments import add_mail_arguments, find_user, index_entries, messages_in
-from mailfilter.management.parallel import map_on_all_cores
+from mailfilter.management.parallel import map_in_processes
 from mailfilter.management.progress import printable
-from mailfilter.triage.bulk_judging import BulkJudge
+from mailfilter.triage.classifying import bulk_judge
 
 BATCH = 64
 
@@ -23,10 +23,10 @@ class Command(BaseCommand):
         add_mail_arguments(parser)
 
     def handle(self, *args: Any, user: str, paths: list[Path], index: bool, **options: Any) -> None:
-        judge = BulkJudge(find_user(user).pk)
+        judge = bulk_judge(find_user(user))
         found = indexed_messages(index_entries(paths), settings.MAIL_LIMITS) if index else messages_in(paths)
         refused = 0
-        for outcome in chain.from_iterable(map_on_all_cores(judge.judge_all, batches_of(found, BATCH))):
+        for outcome in chain.from_iterable(map_in_processes(judge.judge_all, batches_of(found, BATCH))):
             if isinstance(outcome, Unreadable):
                 refused += 1
                 self.stderr.write(printable(f"{outcome.name}: {outcome.reason}"))

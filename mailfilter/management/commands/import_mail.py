@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from django.core.management import BaseCommand, CommandError
 
 from mailfilter.mail.mailboxes import IndexEntry, Unreadable, indexed_messages
 from mailfilter.management.arguments import add_mail_arguments, find_user, index_entries, messages_in
+from mailfilter.management.parallel import map_in_processes
 from mailfilter.management.progress import ProgressLine, printable
 from mailfilter.models import Label
 from mailfilter.triage.importing import begin_import, import_messages
@@ -45,7 +47,8 @@ class Command(BaseCommand):
             if options["verbosity"]:
                 line.show(mail_import.seen)
 
-        import_messages(mail_import, found, report)
+        # One reader keeps up with the one writer.
+        import_messages(mail_import, found, report, partial(map_in_processes, most=1))
         line.clear()
         self.stdout.write(
             f"{mail_import.imported:,} imported, {mail_import.duplicates:,} already there, "

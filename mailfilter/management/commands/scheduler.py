@@ -1,9 +1,9 @@
 from typing import Any
 
-from celery import current_app
 from django.core.management import BaseCommand
 
 from mailfilter.management.supervisor import end_with_supervisor
+from mailfilter.triage.queue import celery_app
 
 
 class Command(BaseCommand):
@@ -12,4 +12,4 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         end_with_supervisor()
-        current_app.start(["--quiet", "beat"])
+        celery_app().start(["--quiet", "beat"])

@@ -26,7 +26,7 @@ class Command(BaseCommand):
             get_wsgi_application(),
             host=host,
             port=port,
-            threads=8,
+            threads=4,
             ident="mailfilter",
             max_request_body_size=settings.MAX_UPLOAD_BYTES,
         )

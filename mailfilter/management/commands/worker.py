@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from celery import current_app
 from django.conf import settings
 from django.core.management import BaseCommand
 
 from mailfilter.management.supervisor import end_with_supervisor
+from mailfilter.triage.queue import celery_app
 
 
 class Command(BaseCommand):
@@ -19,4 +19,4 @@ class Command(BaseCommand):
         end_with_supervisor()
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         queues = ["--queues", queue] if queue else []
-        current_app.worker_main(["--quiet", "worker", "--pool", "solo", *quiet, *queues])
+        celery_app().worker_main(["--quiet", "worker", "--pool", "solo", *quiet, *queues])

@@ -11,10 +11,16 @@ def tokens_from(source, **fields):
 
 
 def test_only_the_first_words_are_the_opening():
-    assert (
-        tokens_from("opening", text="Dear friend aa bb cc dd ee ff gg")
-        == "dear friend aa bb cc dd ee ff".split()
-    )
+    assert tokens_from("opening", text="Dear friend aa bb cc dd ee ff gg") == [
+        "dear",
+        "friend",
+        "aa",
+        "bb",
+        "cc",
+        "dd",
+        "ee",
+        "ff",
+    ]
 
 
 def test_neighbours_in_the_subject_are_pairs():
