@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from functools import partial
 from typing import Any
 
 from .harness.client import api_endpoint
@@ -18,7 +17,7 @@ MESSAGES = 1000
 
 def run(options: SpeedOptions) -> None:
     corpus = options.corpus
-    messages = corpus.sample(MESSAGES)
+    messages, *timed = corpus.samples(options.rounds + 1, MESSAGES)
     with scratch_folder() as scratch, ExitStack() as servers:
         user = trained_user(scratch, corpus)
         servers.enter_context(user.site)
@@ -29,7 +28,7 @@ def run(options: SpeedOptions) -> None:
             endpoints["Rspamd"] = rspamd.check
         # An untimed round warms each server up, and shows that it is really classifying.
         decided = {name: sum(map(_is_decided, to.post_each(messages))) for name, to in endpoints.items()}
-        jobs = {name: partial(endpoint.post_each, messages) for name, endpoint in endpoints.items()}
+        jobs = {name: endpoint.posting_in_turn(timed) for name, endpoint in endpoints.items()}
         print_speeds(
             f"Requests from one client, {corpus.name}", median_seconds(jobs, options.rounds), len(messages)
         )

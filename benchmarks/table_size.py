@@ -1,7 +1,5 @@
 """`POST classify/` with the token table as learned, and with one ten times larger."""
 
-from functools import partial
-
 from tests.support.site import SiteUser
 
 from .harness.client import api_endpoint
@@ -26,17 +24,15 @@ connection.cursor().execute(
 
 
 def run(options: SpeedOptions) -> None:
-    messages = options.corpus.sample(MESSAGES)
+    messages, *timed = options.corpus.samples(options.rounds + 1, MESSAGES)
     with scratch_folder() as scratch:
         small = trained_user(scratch, options.corpus)
         large = copy_of(small)
         large.site.python(PAD_TABLE)
-        jobs = {
-            f"{_rows(user):,} rows": partial(api_endpoint(user, "classify/").post_each, messages)
-            for user in (large, small)
-        }
+        endpoints = {f"{_rows(user):,} rows": api_endpoint(user, "classify/") for user in (large, small)}
+        jobs = {name: endpoint.posting_in_turn(timed) for name, endpoint in endpoints.items()}
         with large.site, small.site:
-            from_large, from_small = (job() for job in jobs.values())
+            from_large, from_small = (endpoint.post_each(messages) for endpoint in endpoints.values())
             if from_large != from_small:
                 raise RuntimeError("The padding changed the scores.")
             seconds = median_seconds(jobs, options.rounds)

@@ -1,7 +1,7 @@
 """The one HTTP client that every server is measured with."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
 from typing import Any
@@ -28,6 +28,11 @@ class Endpoint:
             replies.append(json.loads(body or "null"))
         connection.close()
         return replies
+
+    def posting_in_turn(self, samples: Iterable[list[bytes]]) -> Callable[[], object]:
+        """A job that sends the next sample each time it is run."""
+        remaining = iter(samples)
+        return lambda: self.post_each(next(remaining))
 
 
 def api_endpoint(user: SiteUser, route: str) -> Endpoint:

@@ -25,11 +25,15 @@ class Corpus:
     def paths(self, label: str | None = None) -> list[Path]:
         return [entry.path for entry in self.entries if label in (None, entry.label)]
 
-    def sample(self, size: int) -> list[bytes]:
-        """Messages taken evenly from the first to the last."""
+    def samples(self, number: int, size: int) -> list[list[bytes]]:
+        """Samples that share no message, each taken evenly from the first to the last.
+
+        A server remembers tokens that it has met, so sending a message twice would flatter it.
+        """
         paths = self.paths()
-        size = min(size, len(paths))
-        return [paths[number * len(paths) // size].read_bytes() for number in range(size)]
+        total = min(number * size, len(paths)) // number * number
+        chosen = [paths[position * len(paths) // total].read_bytes() for position in range(total)]
+        return [chosen[first::number] for first in range(number)]
 
 
 def corpora_in(folder: Path) -> list[Corpus]:

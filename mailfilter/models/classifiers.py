@@ -23,6 +23,9 @@ class Classifier(models.Model):
     vocabulary_size = models.PositiveIntegerField(default=0)
     trained_at = models.DateTimeField(null=True)
     needs_rebuild = models.BooleanField(default=False)
+    mixed_through = models.PositiveBigIntegerField(
+        default=0, help_text="Lessons up to this id are replayed with their classes mixed evenly."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "kind"], name="classifier_once")]

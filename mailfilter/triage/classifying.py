@@ -52,7 +52,12 @@ class QuickJudge:
 
 def bulk_judge(owner: User) -> QuickJudge:
     """A judge that holds the whole model, and so needs no database."""
-    return QuickJudge.of(spam_state(owner.pk), None)
+    while True:
+        state = spam_state(owner.pk)
+        judge = QuickJudge.of(state, None)
+        # If learning came in between, the rows would not belong to the sums.
+        if spam_state(owner.pk) == state:
+            return judge
 
 
 def classify(owner: User, raw: bytes) -> Judgement:

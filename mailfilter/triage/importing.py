@@ -10,7 +10,9 @@ from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
 from mailfilter.models import Door, ImportStatus, MailImport
 
+from .counts import classifier_of
 from .reading import read
+from .rebuilding import mix_in_sorted_labels
 from .receiving import Arrival, receive_all
 
 BATCH_MESSAGES = 300
@@ -51,6 +53,8 @@ def import_messages(
         _store(mail_import, arrivals, problems)
         if progress:
             progress(problems)
+    if mail_import.label or mail_import.label_by_folder:
+        mix_in_sorted_labels(classifier_of(mail_import.owner_id).pk, mail_import.labelled)
     finish(mail_import, ImportStatus.DONE)
 
 

@@ -1,9 +1,10 @@
 """Learning everything again from the lessons, in their order and with today's tokeniser."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import Max, OuterRef, Subquery
 
 from mailfilter.bayes import TokenCounts
 from mailfilter.mail.tokens import TOKENISER_VERSION
@@ -12,14 +13,29 @@ from mailfilter.models import Classifier, Lesson, Reading
 from . import queue
 from .counts import lock_classifier, model_over, save_counts
 from .learning import recorded_run
-from .paging import in_batches
 from .reading import stored_tokens, unpack
+
+BATCH = 500
+FEW_LABELS = 5
+SMALL_SHARE = 0.05
 
 
 def request_rebuild(owner_id: int) -> None:
     for classifier in Classifier.objects.filter(owner_id=owner_id).order_by("pk"):
         Classifier.objects.filter(pk=classifier.pk).update(needs_rebuild=True)
         queue.wake_for_job("rebuild", classifier.pk)
+
+
+def mix_in_sorted_labels(classifier_id: int, number: int) -> None:
+    """Rebuild now, after `number` labels that came one class at a time, as folders of mail do.
+
+    Learning by margin needs the classes to take turns: otherwise the last outweighs those before it.
+    """
+    classifier = Classifier.objects.get(pk=classifier_id)
+    if number >= max(FEW_LABELS, SMALL_SHARE * sum(classifier.examples.values())):
+        last = classifier.lessons.aggregate(last=Max("pk", default=0))["last"]
+        Classifier.objects.filter(pk=classifier_id).update(mixed_through=last, needs_rebuild=True)
+        rebuild(classifier_id)
 
 
 def rebuild(classifier_id: int) -> bool:
@@ -29,7 +45,7 @@ def rebuild(classifier_id: int) -> bool:
         model = model_over(TokenCounts(), classifier)
         reweighed = defaultdict(list)
         retokenised = []
-        for lessons in in_batches(classifier.lessons.all()):
+        for lessons in _in_replay_order(classifier):
             outdated = {
                 lesson.message_id
                 for lesson in lessons
@@ -53,6 +69,23 @@ def rebuild(classifier_id: int) -> bool:
             save_counts(locked, model.counts, locked.token_counts.values_list("token", "label", "count"))
             Classifier.objects.filter(pk=classifier_id).update(needs_rebuild=False)
     return True
+
+
+def _in_replay_order(classifier: Classifier) -> Iterator[list[Lesson]]:
+    lessons = list(classifier.lessons.order_by("pk").values_list("pk", "label"))
+    mixed = [lesson for lesson in lessons if lesson[0] <= classifier.mixed_through]
+    sizes = Counter(label for _, label in mixed)
+    seen: Counter[str] = Counter()
+    way_through_class = {}
+    for lesson_id, label in mixed:
+        way_through_class[lesson_id] = (seen[label] + 0.5) / sizes[label]
+        seen[label] += 1
+    order = sorted(way_through_class, key=way_through_class.__getitem__)
+    order += [lesson_id for lesson_id, _ in lessons[len(mixed) :]]
+    for start in range(0, len(order), BATCH):
+        ids = order[start : start + BATCH]
+        found = Lesson.objects.in_bulk(ids)
+        yield [found[lesson_id] for lesson_id in ids if lesson_id in found]
 
 
 def _take_up_tokens(classifier: Classifier, message_ids: list[int]) -> bool:

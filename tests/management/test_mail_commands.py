@@ -5,7 +5,7 @@ from mailfilter.models import Door
 from mailfilter.triage import correcting
 from mailfilter.triage.api_tokens import find_token
 from mailfilter.triage.status import model_status
-from tests.support.counts import assert_counts_equal_lessons
+from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import ham_mail, spam_mail, train
 
 
@@ -84,3 +84,11 @@ def test_classify_keeps_the_order_of_many_messages_across_processes(owner, corpu
     corpus.write_text(corpus.read_text() * 30)
     call_command("classify", "owner", corpus, "--index")
     assert [line.split("\t")[0] for line in capsys.readouterr().out.splitlines()] == ["spam", "ham"] * 180
+
+
+def test_importing_one_class_after_the_other_teaches_as_if_they_had_taken_turns(owner, outsider, corpus):
+    for label in ("spam", "ham"):
+        call_command("import_mail", "owner", *sorted(corpus.parent.glob(f"{label}*.eml")), "--label", label)
+    call_command("import_mail", "outsider", corpus, "--index")
+    assert stored_counts(owner) == stored_counts(outsider)
+    assert_counts_equal_lessons(owner)

@@ -6,9 +6,10 @@ from .words import words
 
 MAX_SUBJECT_WORDS = 100
 
+_VERDICT = r"(?:(?:possible|probable|suspected) )?(?:spam|ｓｐａｍ|junk|meiwaku|迷惑メール)"
 _VERDICT_TAG = re.compile(
-    r"(?:\[|\{|\*{2,5}) ?(?:(?:possible|probable|suspected) )?(?:spam|junk|meiwaku|迷惑メール)"
-    r"[ ?:(\d.)]{0,10}(?:\]|\}|\*{2,5})",
+    rf"(?:[\[{{【［]|\*{{1,5}}) ?{_VERDICT}(?:-(?:low|med|high))?[ ?:#(\d.)]{{0,15}}(?:[\]}}】］]|\*{{1,5}})"
+    rf"|^{_VERDICT}:",
     re.IGNORECASE,
 )
 

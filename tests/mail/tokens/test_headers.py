@@ -52,7 +52,20 @@ def test_a_list_command_counts_only_as_being_there():
     assert header("list-help", "<mailto:help@lists.example.org>") == ["has:list-help"]
 
 
-@pytest.mark.parametrize("tag", ["[SPAM]", "***SPAM***", "{Spam?}", "[迷惑メール]", "[SPAM 7.5]"])
+@pytest.mark.parametrize(
+    "tag",
+    [
+        "[SPAM]",
+        "【迷惑メール】",
+        "［SPAM］",
+        "SPAM:",
+        "[Spam-Low]",
+        "***SPAM***",
+        "{Spam?}",
+        "[迷惑メール]",
+        "[SPAM 7.5]",
+    ],
+)
 def test_a_verdict_written_into_the_subject_is_not_a_token(tag):
     assert tokenise(ParsedMessage(subject=f"{tag} Tinned spam")) == tokenise(
         ParsedMessage(subject="Tinned spam")
