@@ -13,10 +13,10 @@ class Among(Lookup):
     lookup_name = "among"
     prepare_rhs = False
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         column, params = self.process_lhs(compiler, connection)
         condition, values = among(column, self.rhs, connection.vendor)
-        return condition, [*params, values]
+        return condition, (*params, values)
 
 
 def among(column: str, values: Iterable[Any], vendor: str) -> tuple[str, str | list[Any]]:

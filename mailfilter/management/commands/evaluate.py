@@ -58,8 +58,8 @@ class Command(BaseCommand):
         _check_outputs(index, scores, plot)
         labels = {entry.label for entry in entries}
         task = Task.of(labels)
-        if labels > {policy.SPAM, policy.HAM}:
-            other = min(labels - {policy.SPAM, policy.HAM})
+        if {label.lower() for label in labels} > {policy.SPAM, policy.HAM}:
+            other = min(label for label in labels if label.lower() not in (policy.SPAM, policy.HAM))
             self.stderr.write(
                 f"The index also has the label {other!r}, so all its labels are taken as folders."
             )
