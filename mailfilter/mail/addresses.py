@@ -36,7 +36,7 @@ def _entries(value: str) -> Iterator[list[_Token]]:
         kind, text = match.lastgroup, match[0]
         if kind != "separator":
             entry.append((kind, text))
-            has_address = has_address or kind == "angle" or (kind == "text" and "@" in text)
+            has_address = has_address or kind == "angle" or (kind == "text" and "@" in text and text != "@")
         elif text == ":" and not has_address and match.start() < last_semicolon:
             entry, in_group = [], True  # that was the group's name
         elif (text == ";" and in_group) or (text != ":" and has_address):
@@ -54,7 +54,7 @@ def _correspondent(entry: list[_Token]) -> Correspondent | None:
         address = angles[-1].strip("<> \t")
         if address.startswith("@"):  # an obsolete route
             address = address.rpartition(":")[2]
-        name = _phrase(entry[: entry.index(("angle", angles[-1]))]) or comment
+        name = _phrase(entry[: entry.index(("angle", angles[-1]))]).rstrip(" <") or comment
     else:
         words = "".join(text for kind, text in entry if kind != "comment").strip(" \t,")
         if "@" not in words:

@@ -37,10 +37,14 @@ def decode_unlabelled(data: bytes, likely_label: str) -> str:
     """Decode a raw header, which has no label: the body's stands in unless the detector is certain."""
     if data.isascii() and b"\x1b" not in data:
         return data.decode("ascii").replace("\0", "")
-    found = detect(_IDLE_ESCAPE.sub(b"", data))
-    if found.encoding in ("UTF-8", "ISO-2022-JP") or likely_label.startswith(("utf", "iso-2022")):
-        return decode_text(data)
-    return decode_text(data, likely_label)
+    is_certain = detect(_IDLE_ESCAPE.sub(b"", data)).encoding in ("UTF-8", "ISO-2022-JP")
+    return decode_text(
+        data, "" if is_certain or likely_label.startswith(("utf", "iso-2022")) else likely_label
+    )
+
+
+def same_charset(label: str, other: str) -> bool:
+    return _codec(label[:_LONGEST_LABEL]) == _codec(other[:_LONGEST_LABEL])
 
 
 @lru_cache(maxsize=256)

@@ -2,9 +2,11 @@
 
 import binascii
 import re
+from itertools import groupby
+from operator import itemgetter
 from urllib.parse import unquote_to_bytes
 
-from .charsets import decode_text, decode_unlabelled
+from .charsets import decode_text, decode_unlabelled, same_charset
 from .transfer import decode_base64
 
 # A word that was cut short runs to the next word or to the end, so a match never fails after scanning.
@@ -17,6 +19,8 @@ _PARAMETER = re.compile(
     r"""(?:"([^"\\]*(?:\\.[^"\\]*)*)"?|((?:[^;\s]+|\s+(?=[^;\s])(?![\w*-]{1,70}=)){0,200}))""",
     re.S,
 )
+# Base64 that stops with bits left over was cut after encoding, and goes on in the next word.
+_CUT_BASE64 = re.compile(rb"(?:[\w+/]{4})*+(?:[\w+/]|[\w+/][^AQgw=]|[\w+/]{2}[^AEIMQUYcgkosw048=])")
 _QUOTED_PAIR = re.compile(r'\\([\\"])')
 _LINE_BREAKS = re.compile(r"[\r\n]+")
 
@@ -31,20 +35,33 @@ def decode_words(value: str) -> str:
     if "=?" not in value:
         return value
     pieces: list[str] = []
-    pending = bytearray()
+    run: list[tuple[str, str]] = []
     charset = ""
     position = 0
     for word in _ENCODED_WORD.finditer(value):
         gap = value[position : word.start()]
-        label = word[1].partition("*")[0].lower()
-        if gap.strip(" \t") or label != charset or not position:
-            pieces.append(decode_text(bytes(pending), charset))
+        label = word[1].partition("*")[0]
+        if gap.strip(" \t") or not position or not same_charset(label, charset):
+            pieces.append(_decode_run(run, charset))
             pieces.append(gap if gap.strip(" \t") or not position else "")
-            pending.clear()
-        charset, position, encoded = label, word.end(), word[3].encode()
-        pending += decode_base64(encoded)[0] if word[2] in "bB" else binascii.a2b_qp(encoded, header=True)
-    pieces += [decode_text(bytes(pending), charset), value[position:]]
+            run.clear()
+        charset, position = label, word.end()
+        run.append((word[2].lower(), word[3]))
+    pieces += [_decode_run(run, charset), value[position:]]
     return _LINE_BREAKS.sub(" ", "".join(pieces)).strip(" \t")
+
+
+def _decode_run(words: list[tuple[str, str]], charset: str) -> str:
+    data = bytearray()
+    for encoding, group in groupby(words, key=itemgetter(0)):
+        texts = [text.encode() for _, text in group]
+        if encoding == "q":
+            data += binascii.a2b_qp(b"".join(texts), header=True)
+        elif any(map(_CUT_BASE64.fullmatch, texts[:-1])):
+            data += decode_base64(b"".join(texts))[0]
+        else:
+            data += decode_base64(b"=".join(texts))[0]  # each may lack its padding
+    return decode_text(bytes(data), charset)
 
 
 def parameters(value: str) -> dict[str, str]:
@@ -69,6 +86,8 @@ def _join(pieces: list[tuple[str, bool]]) -> str:
     first, escaped = pieces[0]
     if escaped and first.count("'") >= 2:
         charset, _language, first = first.split("'", 2)
-    rest = [(first, escaped), *pieces[1:]]
+    # Some mailers repeat the charset before every piece.
+    repeated = pieces[0][0].removesuffix(first)
+    rest = [(first, escaped), *((text.removeprefix(repeated), escaped) for text, escaped in pieces[1:])]
     data = b"".join(unquote_to_bytes(text) if escaped else text.encode() for text, escaped in rest)
     return decode_text(data, charset)

@@ -45,7 +45,7 @@ class Part:
 
     @property
     def charset(self) -> str:
-        words = self.parameters.get("charset", "").lower().split(maxsplit=1)
+        words = self.parameters.get("charset", "").lower().partition("(")[0].split(maxsplit=1)
         return words[0].strip("\"',") if words else ""
 
 

@@ -7,8 +7,11 @@ import string
 _BASE64 = f"{string.ascii_letters}{string.digits}+/=".encode()
 _NOT_BASE64 = bytes(set(range(256)) - set(_BASE64))
 _PADDED_RUN = re.compile(rb"[^=]+")
-# What a mailing list appends: a rule, or a line of words after a blank line or the padding.
-_FOOTER = re.compile(rb"\n(?=--|__)|[\n=]\r?\n(?=[A-Za-z0-9+/=]*(?:[^A-Za-z0-9+/=\s]| +\S))")
+# What a mailing list appends: a rule, a line of prose, or any words after a blank line or the padding.
+_FOOTER = re.compile(
+    rb"\n(?=--|__|[\x80-\xff]{6}|[A-Za-z]{1,15} [a-z]{1,15} )"
+    rb"|[\n=]\r?\n(?=[A-Za-z0-9+/=]*(?:[^A-Za-z0-9+/=\s]| +\S))"
+)
 _PADDED_SOFT_BREAK = re.compile(rb"=[ \t]+(?=\r?\n)")
 _UUENCODED = re.compile(rb"^begin [0-7]+ .*\n", re.M)
 
