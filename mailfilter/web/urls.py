@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path, re_path
 
 from .navigation import LISTS
-from .views import accounts, corrections, imports, lists, reader, samples
+from .views import accounts, contents, corrections, exports, imports, lists, reader, samples
 
 urlpatterns = [
     path("", lists.home, name="home"),
@@ -13,12 +13,19 @@ urlpatterns = [
     path("readiness/", lists.readiness, name="readiness"),
     path("messages/<int:message_id>/", reader.message_page, name="message"),
     path("messages/<int:message_id>/text/", reader.whole_text, name="message-text"),
+    path("messages/<int:message_id>/html/", contents.formatted, name="message-html"),
+    path("messages/<int:message_id>/raw/", contents.original, name="message-raw"),
+    path(
+        "messages/<int:message_id>/attachments/<int:number>/", contents.attachment, name="message-attachment"
+    ),
     path("messages/<int:message_id>/learned/", reader.once_learned, name="message-learned"),
     path("messages/<int:message_id>/label/", corrections.label, name="label"),
     path("actions/<int:action_id>/undo/", corrections.undo, name="undo"),
     path("actions/<int:action_id>/learned/", corrections.once_learned, name="action-learned"),
     path("imports/", imports.upload_page, name="upload"),
     path("imports/<int:import_id>/", imports.import_page, name="import"),
+    path("imports/<int:import_id>/remove/", imports.remove, name="remove-import"),
+    path("export/", exports.download, name="export"),
     path("samples/add/", samples.add, name="add-samples"),
     path("samples/remove/", samples.remove, name="remove-samples"),
 ]

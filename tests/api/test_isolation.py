@@ -17,6 +17,7 @@ from tests.support.mail import deliver, make_mail, spam_mail, train
 
 PUBLIC = {"schema", "docs", "docs-script", "root", "unknown"}
 METHODS = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"]
+AS_FILE = b"Content-Disposition: inline; filename=note.txt\n"
 SECRET = "confidential"
 
 
@@ -35,9 +36,9 @@ every_route = pytest.mark.parametrize("route", list(routes(urlpatterns)), ids=la
 def ids(owner):
     """An id of the owner's for each parameter that a route may have."""
     train(owner)
-    message = deliver(owner, make_mail(SECRET, SECRET, f"{SECRET} <{SECRET}@example.com>"))
+    message = deliver(owner, AS_FILE + make_mail(SECRET, SECRET, f"{SECRET} <{SECRET}@example.com>"))
     label(owner, [message.pk], "ham", Door.WEB)
-    return {"message_id": message.pk, "token_id": find_token(issue_token(owner, SECRET)).pk}
+    return {"message_id": message.pk, "number": 1, "token_id": find_token(issue_token(owner, SECRET)).pk}
 
 
 def bodies(ids):

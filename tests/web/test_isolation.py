@@ -11,6 +11,7 @@ from mailfilter.triage import correcting, samples, uploads
 from mailfilter.web.urls import urlpatterns
 from tests.support.mail import deliver, make_mail
 
+AS_FILE = b"Content-Disposition: inline; filename=note.txt\n"
 SECRET = "zanzibar"
 PUBLIC = {"login", "logout", "setup"}
 
@@ -18,11 +19,12 @@ PUBLIC = {"login", "logout", "setup"}
 @pytest.fixture
 def routes(owner):
     """Each route's name, its address among the owner's things, and whether it names one of them."""
-    message = deliver(owner, make_mail(SECRET, SECRET, f"{SECRET} <{SECRET}@example.com>"))
+    message = deliver(owner, AS_FILE + make_mail(SECRET, SECRET, f"{SECRET} <{SECRET}@example.com>"))
     samples.add_samples(owner)
     # A route with a new kind of argument fails here until the owner is given such a thing.
     arguments = {
         "message_id": message.pk,
+        "number": 1,
         "action_id": correcting.label(owner, [message.pk], "ham", Door.WEB).pk,
         "import_id": uploads.upload(owner, [(f"{SECRET}.eml", io.BytesIO(b""))]).pk,
         "place": "inbox",
@@ -55,7 +57,7 @@ def test_another_user_even_staff_gets_nothing_and_changes_nothing(client, routes
     for name, url, is_owners in routes:
         client.force_login(outsider)
         for response in visit(client, url):
-            assert SECRET not in response.content.decode(), name
+            assert SECRET not in response.getvalue().decode(), name
             assert not is_owners or response.status_code in (404, 405), name
     after = stored_rows()
     assert {key: after.get(key) for key in before} == before
@@ -65,7 +67,7 @@ def test_a_visitor_is_sent_to_sign_in_and_changes_nothing(client, routes):
     before = stored_rows()
     for name, url, _ in routes:
         for response in visit(client, url):
-            assert SECRET not in response.content.decode(), name
+            assert SECRET not in response.getvalue().decode(), name
             assert name in PUBLIC or response.url.startswith(reverse("login")), name
     assert stored_rows() == before
 
@@ -73,4 +75,4 @@ def test_a_visitor_is_sent_to_sign_in_and_changes_nothing(client, routes):
 def test_the_owner_finds_what_the_others_were_refused(signed_in, routes):
     responses = [signed_in.get(url) for _, url, is_owners in routes if is_owners]
     assert all(response.status_code in (200, 204, 405) for response in responses)
-    assert any(SECRET in response.content.decode() for response in responses)
+    assert any(SECRET in response.getvalue().decode() for response in responses)

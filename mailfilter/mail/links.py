@@ -1,0 +1,80 @@
+"""Finds links whose text names one site and whose target is another."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from urllib.parse import unquote
+
+from publicsuffixlist import PublicSuffixList
+
+# As browsers read it: any run of slashes or backslashes follows the scheme, and a backslash ends the host.
+_AUTHORITY = re.compile(r"https?:[/\\]*([^/\\?#]*)", re.I)
+_IGNORED_IN_URL = re.compile(r"^[\x00-\x20]+|[\t\r\n]")
+_PORT = re.compile(r":\d*$")
+_INVISIBLE = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# Japanese has no spaces, so its letters are part of a host only after a scheme.
+_LETTER = r"[^\W_\u2e80-\uffff]"
+_NAMED = re.compile(
+    rf"""https?://(?P<url> (?:[\w-]{{1,63}}\.){{1,10}} (?:[a-z0-9-]+|\w+) ) (?:[/?\#][!-~]*)?
+       | (?<![a-z0-9._+-]) [a-z0-9._+-]{{1,64}}@[a-z0-9.-]+
+       | (?<!{_LETTER}|-) (?P<bare> (?:(?:{_LETTER}|-){{1,63}}\.){{1,10}} (?:{_LETTER}|-)+ ) (?:/[!-~]*)?""",
+    re.X,
+)
+_FILE_ENDINGS = frozenset({"zip", "mov", "md", "py", "sh", "rs", "java"})  # also top-level domains
+_RESERVED_ENDINGS = frozenset({"example", "test", "invalid"})  # RFC 2606
+_READ_CHARACTERS = 300
+_LONGEST_HOST = 253
+
+
+@dataclass(frozen=True, slots=True)
+class DeceptiveLink:
+    """Both hosts are in ASCII, so that a look-alike letter shows."""
+
+    named_host: str
+    target_host: str
+
+
+def target_host(url: str) -> str:
+    """The host that a browser would visit. Empty unless it is a web address."""
+    found = _AUTHORITY.match(_IGNORED_IN_URL.sub("", url))
+    return _in_ascii(unquote(_PORT.sub("", found[1].rpartition("@")[2].strip()))) if found else ""
+
+
+def check_link(text: str, url: str) -> DeceptiveLink | None:
+    if ("." not in text and text.isascii()) or not (target := target_host(url)):
+        return None
+    seen = " ".join(_INVISIBLE.sub("", text).split())[:_READ_CHARACTERS]
+    for found in _NAMED.finditer(unicodedata.normalize("NFKC", seen).lower()[:_READ_CHARACTERS]):
+        named = _in_ascii(found["url"] or found["bare"] or "")
+        if named and (found["url"] or _reads_as_host(named)):
+            return None if _site(named) == _site(target) else DeceptiveLink(named, target)
+    return None
+
+
+def _in_ascii(host: str) -> str:
+    host = host[-_LONGEST_HOST:].lower()
+    try:
+        return host.encode("idna").decode().rstrip(".")
+    except UnicodeError:
+        return host.encode("ascii", "backslashreplace").decode()
+
+
+def _reads_as_host(name: str) -> bool:
+    """Unlike report.pdf or 3.5."""
+    ending = name.rpartition(".")[2]
+    if name.startswith("www.") or ending in _RESERVED_ENDINGS:
+        return True
+    return ending not in _FILE_ENDINGS and bool(_suffixes().publicsuffix(name, accept_unknown=False))
+
+
+def _site(host: str) -> str:
+    """The part of a host that one party owns: example.co.jp for news.example.co.jp."""
+    if host.rpartition(".")[2].isdigit():
+        return host
+    return str(_suffixes().privatesuffix(host.removeprefix("www.")) or host.removeprefix("www."))
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()

@@ -1,0 +1,54 @@
+"""What a message holds: its HTML, for the reader's frame, and its files."""
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.http import require_safe
+
+from mailfilter.mail.errors import OverLimit
+from mailfilter.mail.safe_html import sanitise
+from mailfilter.models import Message
+from mailfilter.triage.downloading import attachment_download, original_download
+from mailfilter.triage.reading import open_message
+
+from ..access import UserRequest, owned, private
+
+
+def asks_for_remote(request: HttpRequest, message: Message) -> bool:
+    """The request names the message, so a link that keeps the query loads nothing for another."""
+    return request.GET.get("remote") == str(message.pk)
+
+
+@private
+@require_safe
+@xframe_options_sameorigin
+def formatted(request: UserRequest, message_id: int) -> HttpResponse:
+    message = owned(request, Message, message_id)
+    try:
+        html = sanitise(
+            open_message(message), load_remote=asks_for_remote(request, message), warning=_warning
+        )
+    except OverLimit as error:
+        return HttpResponse(str(error), "text/plain; charset=utf-8", status=413)
+    headers = {
+        "Content-Security-Policy": html.policy,
+        "Referrer-Policy": "no-referrer",
+        "X-DNS-Prefetch-Control": "off",
+    }
+    return HttpResponse(html.document, headers=headers)
+
+
+@private
+@require_safe
+def original(request: UserRequest, message_id: int) -> HttpResponse:
+    return original_download(owned(request, Message, message_id))
+
+
+@private
+@require_safe
+def attachment(request: UserRequest, message_id: int, number: int) -> HttpResponse:
+    return attachment_download(owned(request, Message, message_id), number)
+
+
+def _warning(host: str) -> str:
+    return "⚠ " + _("goes to %(host)s") % {"host": host}

@@ -1,0 +1,35 @@
+import pytest
+
+from mailfilter.mail.links import DeceptiveLink, check_link
+
+
+@pytest.mark.parametrize(
+    ("text", "url", "named", "target"),
+    [
+        ("https://bank.example/login", "http://evil.test/", "bank.example", "evil.test"),
+        ("Sign in at BANK.example", "https://bank.example@evil.test:8/", "bank.example", "evil.test"),
+        ("bank.example", "https://evil.test\\@bank.example/", "bank.example", "evil.test"),
+        ("bank.example", "https://bank.example.evil.test", "bank.example", "bank.example.evil.test"),
+        ("bank.example", "https://b\u0430nk.example", "bank.example", "xn--bnk-6cd.example"),
+        ("詳細はｂａｎｋ．ｃｏ．ｊｐへ", "https://other.co.jp", "bank.co.jp", "other.co.jp"),
+        ("bank\u200b.example", " HT\nTP://192.0.2.1", "bank.example", "192.0.2.1"),
+    ],
+)
+def test_a_link_to_another_site_than_it_names_is_found(text, url, named, target):
+    assert check_link(text, url) == DeceptiveLink(named, target)
+
+
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ("www.Shop.example", "https://shop.EXAMPLE./a"),
+        ("news.shop.co.jp", "https://click.shop.co.jp/a"),
+        ("https://日本語.jp/", "https://xn--wgv71a119e.jp/"),
+        ("https://shop.exampleをご覧ください", "https://shop.example"),
+        ("report.pdf, version 3.5", "https://files.example"),
+        ("help@shop.example", "https://desk.example"),
+        ("shop.example", "mailto:help@desk.example"),
+    ],
+)
+def test_an_honest_link_raises_no_alarm(text, url):
+    assert check_link(text, url) is None
