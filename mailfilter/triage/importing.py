@@ -1,6 +1,7 @@
 """Taking in many messages, a batch at a time, in memory that does not grow with their number."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -8,7 +9,7 @@ from django.utils import timezone
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
-from mailfilter.models import Door, ImportStatus, MailImport
+from mailfilter.models import Door, ImportStatus, Label, MailImport, Message, Place
 
 from .counts import classifier_of
 from .reading import read
@@ -17,9 +18,19 @@ from .receiving import Arrival, receive_all
 
 BATCH_MESSAGES = 300
 PROBLEMS_KEPT = 100
+# Noted once among the problems, for the first such message. It is imported all the same.
+_LABELS_UNUSED = "labels_unused"
 
 Progress = Callable[[list[Unreadable]], None]
 """Called after each batch, with what it could not read. The tally is on the import."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Readable:
+    name: str
+    arrival: Arrival
+    is_trashed: bool
+    has_unused_label: bool
 
 
 def begin_import(
@@ -40,7 +51,7 @@ def import_messages(
     mail_import: MailImport,
     found: Iterable[FoundMessage | Unreadable],
     progress: Progress | None = None,
-    map_batches: Callable[..., Iterable[list[Arrival | Unreadable]]] = map,
+    map_batches: Callable[..., Iterable[list[_Readable | Unreadable]]] = map,
 ) -> None:
     """Store what can be read and count the rest. When this returns, the labels are learned.
 
@@ -48,9 +59,9 @@ def import_messages(
     """
     batches = batches_of(found, BATCH_MESSAGES)
     for outcomes in map_batches(lambda batch: [_read(item, mail_import) for item in batch], batches):
-        arrivals = [outcome for outcome in outcomes if isinstance(outcome, Arrival)]
+        readable = [outcome for outcome in outcomes if isinstance(outcome, _Readable)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
-        _store(mail_import, arrivals, problems)
+        _store(mail_import, readable, problems)
         if progress:
             progress(problems)
     if mail_import.label or mail_import.label_by_folder:
@@ -63,7 +74,16 @@ def finish(mail_import: MailImport, status: str) -> None:
     mail_import.save(update_fields=["status", "updated_at"])
 
 
-def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> Arrival | Unreadable:
+def refusals(mail_import: MailImport) -> list[dict[str, str]]:
+    return [problem for problem in mail_import.problems if problem["reason"] != _LABELS_UNUSED]
+
+
+def missed_labels(mail_import: MailImport) -> bool:
+    """Whether it met a spam folder or Gmail's labels, and was not asked to learn from them."""
+    return any(problem["reason"] == _LABELS_UNUSED for problem in mail_import.problems)
+
+
+def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable | Unreadable:
     if isinstance(item, Unreadable):
         return item
     try:
@@ -73,17 +93,29 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> Arrival |
     folder_label = item.folder_label if mail_import.label_by_folder else None
     label = mail_import.label or item.label or folder_label or ""
     is_read = bool(label) if item.is_read is None else item.is_read
-    return Arrival(mail, label, is_read, received_at=mail.parsed.date)
+    arrival = Arrival(mail, label, is_read, received_at=mail.parsed.date)
+    has_unused_label = item.is_sorted and not label and not mail_import.label_by_folder
+    return _Readable(item.name, arrival, item.is_trashed, has_unused_label)
 
 
 @transaction.atomic
-def _store(mail_import: MailImport, arrivals: list[Arrival], problems: list[Unreadable]) -> None:
-    for receipt in receive_all(mail_import.owner, arrivals, mail_import.door, mail_import):
+def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable]) -> None:
+    receipts = receive_all(
+        mail_import.owner, [one.arrival for one in readable], mail_import.door, mail_import
+    )
+    trashed = []
+    for one, receipt in zip(readable, receipts, strict=True):
+        if one.is_trashed and receipt.is_new and receipt.message.label != Label.SPAM:
+            trashed.append(receipt.message.pk)
+        if one.has_unused_label and not missed_labels(mail_import):
+            mail_import.problems.append({"name": storable(one.name), "reason": _LABELS_UNUSED})
         mail_import.imported += receipt.is_new
         mail_import.duplicates += not receipt.is_new
         mail_import.labelled += receipt.was_labelled
+    if trashed:
+        Message.objects.filter(pk__among=trashed).update(place=Place.TRASH, folder=None, is_placed=True)
     mail_import.refused += len(problems)
-    kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
+    kept = problems[: PROBLEMS_KEPT - len(refusals(mail_import))]
     mail_import.problems += [{"name": storable(one.name), "reason": one.reason} for one in kept]
     mail_import.updated_at = timezone.now()
     mail_import.save(force_update=True)

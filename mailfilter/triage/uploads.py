@@ -19,8 +19,9 @@ from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages
 from mailfilter.models import ImportStatus, MailImport, UploadChunk
 
 from . import queue
+from .deleting import delete_messages, remove_import
 from .importing import begin_import, finish, import_messages, storable
-from .learning import classifiers_with_pending, learn
+from .learning import BATCH, classifiers_with_pending, learn
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,9 @@ CHUNK_BYTES = 4 * MEGABYTE
 STALLED_AFTER = timedelta(minutes=1)
 ABANDONED_AFTER = timedelta(minutes=10)
 ATTEMPTS = 5
+REMOVING = "removing"
+"""The status of an import that the worker is to remove."""
+REMOVED_AT_ONCE = 200
 
 
 def upload(
@@ -50,16 +54,35 @@ def upload(
     return mail_import
 
 
+def request_removal(mail_import: MailImport) -> bool:
+    """Remove a finished import with all that it taught. Returns False if that is left to the worker."""
+    if mail_import.imported <= REMOVED_AT_ONCE:
+        remove_import(mail_import)
+        return True
+    MailImport.objects.filter(pk=mail_import.pk).update(status=REMOVING, attempts=0)
+    queue.wake_for_job("run_upload", mail_import.pk)
+    return False
+
+
 def waiting_uploads() -> QuerySet[MailImport]:
-    """Those not begun, and those whose worker has gone quiet."""
-    stalled = Q(status=ImportStatus.RUNNING, attempts__gt=0, updated_at__lt=timezone.now() - STALLED_AFTER)
-    return MailImport.objects.filter(Q(status=ImportStatus.WAITING) | stalled)
+    """Those whose import or removal is not begun, and those whose worker has gone quiet."""
+    stalled = Q(
+        status__in=[ImportStatus.RUNNING, REMOVING],
+        attempts__gt=0,
+        updated_at__lt=timezone.now() - STALLED_AFTER,
+    )
+    return MailImport.objects.filter(
+        Q(status=ImportStatus.WAITING) | Q(status=REMOVING, attempts=0) | stalled
+    )
 
 
 def run_upload(import_id: int) -> None:
-    """Import an upload, going on from where an earlier attempt stopped."""
+    """Import or remove an upload, going on from where an earlier attempt stopped."""
+    if waiting_uploads().filter(pk=import_id, status=REMOVING).update(attempts=1, updated_at=timezone.now()):
+        _remove(MailImport.objects.select_related("owner").get(pk=import_id))
+        return
     claim = {"status": ImportStatus.RUNNING, "attempts": F("attempts") + 1, "updated_at": timezone.now()}
-    if not waiting_uploads().filter(pk=import_id).update(**claim):
+    if not waiting_uploads().filter(pk=import_id).exclude(status=REMOVING).update(**claim):
         return
     mail_import = MailImport.objects.select_related("owner").get(pk=import_id)
     if mail_import.attempts > ATTEMPTS:
@@ -85,6 +108,14 @@ def let_corrections_through() -> None:
             learn(classifier_id)
         except Exception as error:
             logger.error("Classifier %s failed to learn: %s", classifier_id, type(error).__name__)
+
+
+def _remove(mail_import: MailImport) -> None:
+    while ids := list(mail_import.messages.values_list("pk", flat=True)[:BATCH]):
+        delete_messages(mail_import.owner, ids, forget=True)
+        _touch(mail_import)
+        let_corrections_through()
+    remove_import(mail_import)
 
 
 def _uploaded_messages(mail_import: MailImport) -> Iterator[FoundMessage | Unreadable]:

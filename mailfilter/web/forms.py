@@ -33,7 +33,10 @@ class UploadForm(forms.Form):
     # An empty file is let through, so that the summary names it and the rest are imported.
     mail = ManyFilesField(
         label=_("Mail files"),
-        help_text=_("Single messages (.eml), mailboxes (mbox), or a zip of either."),
+        help_text=_(
+            "Single messages (.eml), mailboxes (mbox), or a zip. "
+            "For a whole folder, such as Apple Mail's .mbox or a Maildir, zip it first and choose the zip."
+        ),
         allow_empty_file=True,
         error_messages={"required": _("Choose at least one file.")},
     )
@@ -50,11 +53,25 @@ class UploadForm(forms.Form):
         ],
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # The server cuts an oversized request short, so the page checks before it sends.
+        self.fields["mail"].widget.attrs |= {
+            "data-max-bytes": settings.MAX_UPLOAD_BYTES,
+            "data-too-large": _too_large(),
+            "data-max-files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+            "data-too-many": _("One upload can hold up to %(number)s files. Zip them, and choose the zip.")
+            % {"number": settings.DATA_UPLOAD_MAX_NUMBER_FILES},
+        }
+
     def clean_mail(self) -> "list[UploadedFile[bytes]]":
         files: list[UploadedFile[bytes]] = self.cleaned_data["mail"]
         if sum(file.size or 0 for file in files) > settings.MAX_UPLOAD_BYTES:
-            raise forms.ValidationError(
-                _("One upload can hold up to %(size)s. Send these files in several parts."),
-                params={"size": filesizeformat(settings.MAX_UPLOAD_BYTES)},
-            )
+            raise forms.ValidationError(_too_large())
         return files
+
+
+def _too_large() -> str:
+    return _(
+        "One upload can hold up to %(size)s. Zip the mail, send it in parts, or use the import_mail command."
+    ) % {"size": filesizeformat(settings.MAX_UPLOAD_BYTES)}

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from mailfilter.mail.mailboxes import mbox_entry
-from mailfilter.models import MailImport, UploadChunk
+from mailfilter.models import Lesson, MailImport, UploadChunk
 from mailfilter.triage import importing, uploads
 from tests.support.mail import ham_mail
 
@@ -44,3 +44,12 @@ def test_an_upload_that_was_cut_off_is_closed_and_its_pieces_dropped(owner):
     MailImport.objects.update(status="uploading", updated_at=timezone.now() - timedelta(hours=1))
     uploads.close_abandoned_imports()
     assert MailImport.objects.get().status == "failed" and not UploadChunk.objects.exists()
+
+
+def test_a_large_import_is_removed_by_the_worker_with_all_that_it_taught(owner, monkeypatch):
+    monkeypatch.setattr(uploads, "REMOVED_AT_ONCE", 2)
+    uploads.run_upload(uploads.upload(owner, [("Inbox", mbox(5))], label="ham").pk)
+    assert not uploads.request_removal(MailImport.objects.get())
+    assert owner.messages.count() == 5
+    uploads.run_upload(uploads.waiting_uploads().get().pk)
+    assert not (MailImport.objects.exists() or owner.messages.exists() or Lesson.objects.exists())

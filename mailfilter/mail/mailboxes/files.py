@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from mailfilter.mail.limits import MEGABYTE, Limits
-from mailfilter.mail.mailboxes.folders import gmail_label
+from mailfilter.mail.mailboxes.folders import gmail_label, has_trash_label
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
 from mailfilter.mail.mailboxes.marks import Marks, read_marks
 from mailfilter.mail.mailboxes.mbox import is_mbox, split_mbox
@@ -49,7 +49,9 @@ def file_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[F
         return
     if place.parts[-1].endswith(".emlx") and (length := _EMLX_LENGTH.match(raw)):
         raw = raw[length.end() : length.end() + int(length[1])]
-    yield _found(place.name, raw, read_marks(raw), place.label_as_message, place.is_read)
+    yield _found(
+        place.name, raw, read_marks(raw), place.label_as_message, place.is_trashed_as_message, place.is_read
+    )
 
 
 def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unreadable:
@@ -67,7 +69,7 @@ def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unread
 
 
 def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
-    label = place.label_as_mbox
+    label, is_trashed = place.label_as_mbox, place.is_trashed_as_mbox
     for position, message in enumerate(split_mbox(stream, limits.message_bytes), start=1):
         name = f"{place.name}#{position}"
         if message.raw is None:
@@ -79,16 +81,23 @@ def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[
             # Until it compacts a folder, Thunderbird keeps what was deleted or moved out of it:
             # spam that the user moved to Junk would be learned from the inbox as ham.
             if message.is_own_export or not marks.is_expunged:
-                yield _found(name, message.raw, marks, label)
+                yield _found(name, message.raw, marks, label, is_trashed)
 
 
 def _found(
-    name: str, raw: bytes, marks: Marks, label: str | None, is_read: bool | None = None
+    name: str, raw: bytes, marks: Marks, label: str | None, is_trashed: bool, is_read: bool | None = None
 ) -> FoundMessage:
     # A sender can write Gmail's header too, so it never lifts a message out of a spam folder.
     if marks.gmail_labels is not None and label != "spam":
         label = gmail_label(marks.gmail_labels)
-    return FoundMessage(name, raw, folder_label=label, is_read=marks.is_read if is_read is None else is_read)
+    return FoundMessage(
+        name,
+        raw,
+        folder_label=label,
+        is_read=marks.is_read if is_read is None else is_read,
+        is_trashed=is_trashed or has_trash_label(marks.gmail_labels or []),
+        is_sorted=label == "spam" or marks.gmail_labels is not None,
+    )
 
 
 def _oversized(name: str, limits: Limits) -> Unreadable:

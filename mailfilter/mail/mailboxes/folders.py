@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from imapclient import imap_utf7
@@ -16,19 +16,24 @@ _HAM = (
     "inbox|ham|easy ham|hard ham|not spam|non spam|nonspam|not junk|"
     "受信トレイ|受信箱|受信ボックス|受信フォルダ|受信"
 )
-# The user wrote this mail or threw it away, or it is of both kinds.
+_TRASH = (
+    "trash|bin|deleted|deleted items|deleted messages|"
+    "ゴミ箱|ごみ箱|削除済み|削除済みアイテム|削除済みメッセージ"
+)
+# The user wrote this mail, or it is of both kinds.
 _NEITHER = (
-    "trash|bin|deleted|deleted items|deleted messages|draft|drafts|templates|sent|sent items|sent mail|"
+    "draft|drafts|templates|sent|sent items|sent mail|"
     "sent messages|outbox|unsent messages|chat|chats|unsure|all mail|all mail including spam and trash|"
-    "ゴミ箱|ごみ箱|削除済み|削除済みアイテム|削除済みメッセージ|下書き|草稿|テンプレート|送信済み|"
+    "下書き|草稿|テンプレート|送信済み|"
     "送信済みトレイ|送信済みアイテム|送信済みメール|送信済みメッセージ|送信トレイ|送信箱|送信|"
     "未送信メッセージ|チャット|すべてのメール|迷惑メールとゴミ箱を含むすべてのメール"
 )
 _LABELS: dict[str, str | None] = {
     name: label
-    for names, label in [(_SPAM, "spam"), (_HAM, "ham"), (_NEITHER, None)]
+    for names, label in [(_SPAM, "spam"), (_HAM, "ham"), (_TRASH, None), (_NEITHER, None)]
     for name in names.split("|")
 }
+_TRASH_NAMES = frozenset(_TRASH.split("|"))
 
 _CONTAINER_SUFFIX = re.compile(r"\.(?:mbox|mbx|mbs|sbd|zip)\Z")
 _TRAILING_NUMBERS = "0123456789() "
@@ -36,13 +41,26 @@ _TRAILING_NUMBERS = "0123456789() "
 
 def folder_label(folders: Sequence[str], is_mail_folder: bool) -> str | None:
     """The innermost well-known name decides. Any other mail folder is the user's own, and holds ham."""
+    for name in _names_from_innermost(folders):
+        if name in _LABELS:
+            return _LABELS[name]
+    return "ham" if is_mail_folder else None
+
+
+def is_trash_folder(folders: Sequence[str]) -> bool:
+    """A folder that was deleted whole lies inside Trash, under its own name."""
+    return not _TRASH_NAMES.isdisjoint(_names_from_innermost(folders))
+
+
+def has_trash_label(labels: Sequence[str]) -> bool:
+    return not _TRASH_NAMES.isdisjoint(map(_normalised, labels))
+
+
+def _names_from_innermost(folders: Sequence[str]) -> Iterator[str]:
     for folder in reversed(folders):
         # Maildir++ and IMAP servers write nested folders as ".INBOX.Junk".
         for level in reversed(_CONTAINER_SUFFIX.sub("", _normalised(folder)).split(".")):
-            name = " ".join(re.split(r"[\s_-]+", level)).rstrip(_TRAILING_NUMBERS).lstrip()
-            if name in _LABELS:
-                return _LABELS[name]
-    return "ham" if is_mail_folder else None
+            yield " ".join(re.split(r"[\s_-]+", level)).rstrip(_TRAILING_NUMBERS).lstrip()
 
 
 def gmail_label(labels: Sequence[str]) -> str | None:

@@ -9,6 +9,7 @@ class FoundMessage:
 
     `name` is the path, plus the position inside an mbox or zip. `label` is a corpus index's.
     `folder_label` is "spam" or "ham" as the folder or Gmail's labels suggest.
+    `is_sorted` says that there is a spam folder or Gmail's labels to learn from.
     """
 
     name: str
@@ -16,6 +17,8 @@ class FoundMessage:
     label: str | None = None
     folder_label: str | None = None
     is_read: bool | None = None
+    is_trashed: bool = False
+    is_sorted: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fnmatch import translate
 from pathlib import PurePath
 
-from mailfilter.mail.mailboxes.folders import folder_label
+from mailfilter.mail.mailboxes.folders import folder_label, is_trash_folder
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -61,6 +61,15 @@ class Place:
         if flags := _MAILDIR_FLAGS.search(self.parts[-1]):
             return "S" in flags[1]
         return False if self.in_maildir else None
+
+    @property
+    def is_trashed_as_message(self) -> bool:
+        flags = _MAILDIR_FLAGS.search(self.parts[-1])
+        return bool(flags and "T" in flags[1]) or is_trash_folder(self.parts[:-1])
+
+    @property
+    def is_trashed_as_mbox(self) -> bool:
+        return is_trash_folder(self.parts)
 
     @property
     def label_as_message(self) -> str | None:

@@ -1,17 +1,21 @@
+import os
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
+from django.core.management.base import OutputWrapper
 
 from mailfilter.mail.mailboxes import IndexEntry, Unreadable, indexed_messages
 from mailfilter.management.arguments import add_mail_arguments, find_user, index_entries, messages_in
 from mailfilter.management.parallel import map_in_processes
 from mailfilter.management.progress import ProgressLine, printable
-from mailfilter.models import Label
-from mailfilter.triage.importing import begin_import, import_messages
+from mailfilter.models import ImportStatus, Label, MailImport
+from mailfilter.triage.importing import begin_import, finish, import_messages, missed_labels
 
 
 class Command(BaseCommand):
@@ -41,21 +45,51 @@ class Command(BaseCommand):
         line = ProgressLine(self.stderr, len(entries))
 
         def report(problems: list[Unreadable]) -> None:
-            for problem in problems:
-                line.clear()
-                self.stderr.write(printable(f"{problem.name}: {problem.reason}"))
-            if options["verbosity"]:
-                line.show(mail_import.seen)
+            with _even_if_unread(self.stderr):
+                for problem in problems:
+                    line.clear()
+                    self.stderr.write(printable(f"{problem.name}: {problem.reason}"))
+                if options["verbosity"]:
+                    line.show(mail_import.seen)
 
-        # One reader keeps up with the one writer.
-        import_messages(mail_import, found, report, partial(map_in_processes, most=1))
-        line.clear()
-        self.stdout.write(
-            f"{mail_import.imported:,} imported, {mail_import.duplicates:,} already there, "
-            f"{mail_import.refused:,} not read; {mail_import.labelled:,} labels learned."
-        )
+        try:
+            # One reader keeps up with the one writer.
+            import_messages(mail_import, found, report, partial(map_in_processes, most=1))
+        except KeyboardInterrupt:
+            # The tally may include a batch that was rolled back.
+            mail_import.refresh_from_db()
+            finish(mail_import, ImportStatus.FAILED)
+            raise CommandError(
+                "Interrupted. Run the same command to import the rest.", returncode=130
+            ) from None
+        finally:
+            line.clear()
+            self._summarise(mail_import)
         if mail_import.refused:
             raise CommandError("Some mail could not be read, as listed above. The rest is imported.")
+
+    def _summarise(self, mail_import: MailImport) -> None:
+        with _even_if_unread(self.stdout):
+            self.stdout.write(
+                f"{mail_import.imported:,} imported, {mail_import.duplicates:,} already there, "
+                f"{mail_import.refused:,} not read; {mail_import.labelled:,} labels learned."
+            )
+            if missed_labels(mail_import):
+                self.stdout.write(
+                    "This mail has a spam folder or Gmail's labels. To learn from them, "
+                    "run the command again with --label-by-folder; it adds no duplicates."
+                )
+
+
+@contextmanager
+def _even_if_unread(stream: OutputWrapper) -> Iterator[None]:
+    """When the reader of a pipe leaves, as `head` does, the import goes on in silence."""
+    try:
+        yield
+        stream.flush()
+    except BrokenPipeError:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream._out.fileno())
 
 
 def _check_labels(entries: list[IndexEntry]) -> None:

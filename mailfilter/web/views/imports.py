@@ -1,22 +1,31 @@
-"""Uploading mail, and following the worker as it imports."""
+"""Uploading mail, following the worker as it imports, and removing an import."""
 
+from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
 
 from mailfilter.models import Door, MailImport
+from mailfilter.triage.importing import missed_labels, refusals
 from mailfilter.triage.samples import has_samples
-from mailfilter.triage.uploads import upload
+from mailfilter.triage.uploads import REMOVING, request_removal, upload
 
 from ..access import UserRequest, owned, private
 from ..forms import BY_FOLDER, UploadForm
 
-RECENT_IMPORTS = 10
+IMPORTS_A_PAGE = 10
 
 
 @private
 def upload_page(request: UserRequest) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if request.method == "GET" and HtmxDetails(request).boosted:
+        # The form's script runs only when the page is loaded whole.
+        return HttpResponseClientRedirect(request.get_full_path())
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else _blank_form(request)
     if form.is_valid():
         files = [(file.name, file) for file in form.cleaned_data["mail"]]
         label = form.cleaned_data["label"]
@@ -24,10 +33,12 @@ def upload_page(request: UserRequest) -> HttpResponse:
         mail_import = upload(request.user, files, label="" if by_folder else label, label_by_folder=by_folder)
         return redirect("import", mail_import.pk)
     imports = MailImport.objects.filter(owner=request.user, door=Door.IMPORT).order_by("-pk")
+    page = Paginator(imports, IMPORTS_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "section": "upload",
         "form": form,
-        "imports": imports[:RECENT_IMPORTS],
+        "imports": page,
+        "is_busy": not all(one.is_finished for one in page),
         "has_samples": has_samples(request.user),
     }
     return render(request, "imports/upload.html", context)
@@ -36,5 +47,31 @@ def upload_page(request: UserRequest) -> HttpResponse:
 @private
 @require_safe
 def import_page(request: UserRequest, import_id: int) -> HttpResponse:
-    context = {"section": "upload", "mail_import": owned(request, MailImport, import_id)}
+    mail_import = owned(request, MailImport, import_id)
+    if mail_import.status == REMOVING:
+        return redirect("upload")
+    context = {
+        "section": "upload",
+        "mail_import": mail_import,
+        "refusals": refusals(mail_import),
+        "missed_labels": missed_labels(mail_import),
+    }
     return render(request, "imports/import.html", context)
+
+
+@private
+def remove(request: UserRequest, import_id: int) -> HttpResponse:
+    mail_import = owned(request, MailImport, import_id)
+    if request.method != "POST":
+        return render(request, "imports/remove.html", {"section": "upload", "mail_import": mail_import})
+    if not mail_import.is_finished:
+        return redirect("import", import_id)
+    if request_removal(mail_import):
+        messages.success(request, _("The import is gone, with all that it taught."))
+    else:
+        messages.success(request, _("The import is being removed. You can leave this page."))
+    return redirect("upload")
+
+
+def _blank_form(request: UserRequest) -> UploadForm:
+    return UploadForm(initial={"label": BY_FOLDER} if BY_FOLDER in request.GET else None)

@@ -1,0 +1,47 @@
+"""Giving mail back as mbox, in memory that does not grow with its amount."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from mailfilter.mail.mailboxes import mbox_entry
+from mailfilter.models import Folder, Message, Original
+
+MBOX_TYPE = "application/mbox"
+PAGE_MESSAGES = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    file_name: str
+    entries: Iterator[bytes]
+    """One for each message, oldest first. Joined end to end, they make the file."""
+
+
+def export(owner: User, place: str | None = None, folder: Folder | None = None) -> Export:
+    """A folder, a list, or with neither all of the owner's mail."""
+    messages = Message.objects.filter(owner=owner)
+    if folder:
+        name = "".join(
+            letter if letter.isprintable() and letter not in "/\\" else "_" for letter in folder.name
+        )
+        return Export(f"{name}.mbox", _entries(messages.filter(folder=folder)))
+    if place:
+        return Export(f"{place}.mbox", _entries(messages.filter(place=place)))
+    return Export("all-mail.mbox", _entries(messages))
+
+
+def _entries(messages: QuerySet[Message]) -> Iterator[bytes]:
+    # Each query is read to its end before a yield: a slow download must not hold a cursor open.
+    remaining = in_order = messages.order_by("received_at", "pk").values_list("pk", "received_at")
+    while page := list(remaining[:PAGE_MESSAGES]):
+        for message_id, received_at in page:
+            raw = Original.objects.filter(pk=message_id).values_list("raw", flat=True).first()
+            if raw is not None:  # it may have been deleted meanwhile
+                yield mbox_entry(bytes(raw), received_at)
+        last_id, last_time = page[-1]
+        remaining = in_order.filter(received_at__gte=last_time).exclude(
+            received_at=last_time, pk__lte=last_id
+        )
