@@ -34,7 +34,7 @@ _ATTRIBUTES = {
 _BODY_ATTRIBUTES = ("background", "bgcolor", "class", "dir", "id", "lang", "link", "style", "text")
 _LINK_SCHEMES = ("http:", "https:", "mailto:", "tel:")
 # Parsers disagree about what is inside these, so nh3 might find a deeper tree than the one measured.
-_DROPPED = "script, template, svg, math, iframe, noembed, noframes, xmp, plaintext, textarea, select, title, frameset"
+_DROPPED = "script,template,svg,math,iframe,noembed,noframes,xmp,plaintext,textarea,select,title,frameset"
 _HEAD = (
     '<!doctype html><html><head><meta charset="utf-8"><meta name="color-scheme" content="only light">'
     '<meta name="viewport" content="width=device-width, initial-scale=1">'

@@ -37,6 +37,13 @@ def tracker():
         server.shutdown()
 
 
+@pytest.fixture
+def page(browser, sign_in, site):
+    """Console errors are expected here: Chromium reports each thing that the sandbox stops."""
+    with browser.new_context(base_url=site.url, storage_state=sign_in().context.storage_state()) as context:
+        yield context.new_page()
+
+
 def html_mail(html):
     mail = EmailMessage()
     mail["From"] = Address(MARKUP, "sender", "example.com")
@@ -72,13 +79,11 @@ def test_nothing_runs_or_loads_until_the_reader_asks(page, user, tracker):
     expect(page.get_by_role("link", name="Load remote images")).to_be_visible()
 
 
-def test_the_policy_stops_disguised_css_even_outside_the_frame(browser, page, user, tracker):
+def test_the_policy_stops_disguised_css_even_outside_the_frame(page, user, tracker):
     message = user.post_mail(html_mail(f'<p style="background:u\\72l({tracker.url}/css)">Hello</p>'))
-    with browser.new_context(storage_state=page.context.storage_state()) as context:
-        direct = context.new_page()
-        reply = direct.goto(f"{user.site.url}/messages/{message['id']}/html/", wait_until="networkidle")
-        expect(direct.get_by_text("Hello")).to_be_visible()
-        assert "sandbox" in reply.headers["content-security-policy"]
+    reply = page.goto(f"/messages/{message['id']}/html/", wait_until="networkidle")
+    expect(page.get_by_text("Hello")).to_be_visible()
+    assert "sandbox" in reply.headers["content-security-policy"]
     assert tracker.seen == {}
 
 
