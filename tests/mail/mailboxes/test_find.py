@@ -85,7 +85,9 @@ def test_a_senders_gmail_header_does_not_lift_spam_out_of_junk(write):
 
 def test_an_upload_is_judged_by_its_own_name(write):
     path = write({"upload": MBOX}) / "upload"
-    assert list(find_messages(path, name="Junk")) == [FoundMessage("Junk#1", MESSAGE, folder_label="spam")]
+    assert list(find_messages(path, name="Junk")) == [
+        FoundMessage("Junk#1", MESSAGE, folder_label="spam", is_sorted=True)
+    ]
     assert list(find_messages(path, name="a.eml")) == [FoundMessage("a.eml", MBOX)]
 
 

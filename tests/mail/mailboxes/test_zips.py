@@ -14,7 +14,7 @@ def test_japanese_names_are_read_without_the_unicode_flag(pack, encoding):
     path = pack({"n" * len(name): MESSAGE})
     path.write_bytes(path.read_bytes().replace(b"n" * len(name), name))
     assert list(find_messages(path, name="a.zip")) == [
-        FoundMessage("a.zip/迷惑メール/予定表.eml", MESSAGE, folder_label="spam")
+        FoundMessage("a.zip/迷惑メール/予定表.eml", MESSAGE, folder_label="spam", is_sorted=True)
     ]
 
 
