@@ -161,7 +161,10 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "mailfilter.sweep", "schedule": 5, "options": {"expires": 30}}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "mailfilter.sweep", "schedule": 5, "options": {"expires": 30}},
+    "tidy": {"task": "mailfilter.tidy", "schedule": 600, "options": {"expires": 600, "queue": "bulk"}},
+}
 
 LOGGING = {
     "version": 1,

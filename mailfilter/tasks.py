@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from .models import Classifier
-from .triage import learning, queue, rebuilding, sweeping, uploads
+from .triage import learning, queue, rebuilding, rejudging, sweeping, tidying, uploads
 
 
 @shared_task(name="mailfilter.learn")
@@ -11,6 +11,8 @@ def learn(classifier_id: int) -> None:
     # One batch at a time, so that another user's correction gets its turn in between.
     if learning.learn(classifier_id) == learning.BATCH:
         queue.wake_to_learn(classifier_id)
+    elif classifier := Classifier.objects.filter(pk=classifier_id).first():
+        rejudging.rejudge(classifier.owner_id)
 
 
 @shared_task(name="mailfilter.rebuild")
@@ -27,3 +29,8 @@ def run_upload(import_id: int) -> None:
 @shared_task(name="mailfilter.sweep")
 def sweep() -> None:
     sweeping.sweep()
+
+
+@shared_task(name="mailfilter.tidy")
+def tidy() -> None:
+    tidying.delete_expired()

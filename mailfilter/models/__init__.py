@@ -9,6 +9,8 @@ from .feedback import Feedback
 from .folders import Folder
 from .imports import ImportStatus, MailImport, UploadChunk
 from .messages import Message, Original, Reading, Tombstone
+from .rules import Rule, RuleEffect, RuleScope
+from .search import SearchEntry
 from .site import SiteEvent
 
 __all__ = [
@@ -30,6 +32,10 @@ __all__ = [
     "Place",
     "Profile",
     "Reading",
+    "Rule",
+    "RuleEffect",
+    "RuleScope",
+    "SearchEntry",
     "SiteEvent",
     "Step",
     "TokenCount",

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.signals import post_save
 from django.dispatch import receiver
@@ -12,13 +13,26 @@ from mailfilter import policy
 
 from .classifiers import Classifier, ClassifierKind
 
+_DAYS = [MinValueValidator(1), MaxValueValidator(3650)]
+
 
 class Profile(models.Model):
     """A user's settings. Its row is also the lock that puts all changes to their mail in one order."""
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     last_change = models.BigIntegerField(default=0, editable=False)
-    spam_threshold = models.FloatField(default=policy.SPAM_THRESHOLD, help_text="In log-odds.")
+    spam_threshold = models.FloatField(
+        default=policy.SPAM_THRESHOLD,
+        validators=[MinValueValidator(0), MaxValueValidator(20)],
+        help_text="The log-odds above which the verdict is spam.",
+    )
+    files_when_sure = models.BooleanField(default=False, help_text="Put new mail in a folder, if sure of it.")
+    keep_spam_days = models.PositiveSmallIntegerField(
+        null=True, blank=True, default=30, validators=_DAYS, help_text="Null keeps it for ever."
+    )
+    keep_trash_days = models.PositiveSmallIntegerField(
+        null=True, blank=True, default=30, validators=_DAYS, help_text="Null keeps it for ever."
+    )
     ignored_tokens = models.JSONField(default=list, editable=False)
 
     def __str__(self) -> str:

@@ -9,6 +9,7 @@ from .choices import Door, Label, Place
 class ActionKind(models.TextChoices):
     LABEL = "label"
     UNLABEL = "unlabel"
+    UNFILE = "unfile"
     MOVE = "move"
     RESTORE = "restore"
     REJUDGE = "rejudge"
@@ -25,6 +26,7 @@ class Action(models.Model):
     message_count = models.PositiveIntegerField(default=0)
     door = models.CharField(max_length=10, choices=Door)
     created_at = models.DateTimeField(auto_now_add=True)
+    dismissed_at = models.DateTimeField(null=True, help_text="When the news of an automatic move was closed.")
     undone_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:

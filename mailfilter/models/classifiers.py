@@ -23,6 +23,9 @@ class Classifier(models.Model):
     vocabulary_size = models.PositiveIntegerField(default=0)
     trained_at = models.DateTimeField(null=True)
     needs_rebuild = models.BooleanField(default=False)
+    needs_rejudging = models.BooleanField(
+        default=False, help_text="Recent mail was judged by an older model."
+    )
     mixed_through = models.PositiveBigIntegerField(
         default=0, help_text="Lessons up to this id are replayed with their classes mixed evenly."
     )

@@ -2,8 +2,10 @@
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Abs
 
 from mailfilter.bayes import sigmoid
+from mailfilter.mail.origin import Origin
 
 from .choices import Door, Label, Place, Verdict
 
@@ -21,6 +23,8 @@ class Message(models.Model):
     subject = models.TextField()
     from_name = models.TextField()
     from_address = models.TextField()
+    list_id = models.TextField()
+    failed_dmarc = models.BooleanField(default=False)
     date = models.DateTimeField(null=True, help_text="The Date header.")
     snippet = models.TextField()
     has_attachments = models.BooleanField(default=False)
@@ -28,6 +32,17 @@ class Message(models.Model):
 
     verdict = models.CharField(max_length=10, choices=Verdict)
     log_odds = models.FloatField()
+    rule = models.ForeignKey(
+        "Rule",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="What gave the verdict, if not the model.",
+    )
+    suggested_folder = models.ForeignKey("Folder", models.SET_NULL, null=True, related_name="+")
+    arrival_rule = models.JSONField(
+        null=True, help_text="The `effect`, `scope` and `value` of a rule that decided then."
+    )
     arrival_verdict = models.CharField(max_length=10, choices=Verdict)
     arrival_log_odds = models.FloatField()
 
@@ -56,6 +71,17 @@ class Message(models.Model):
             models.Index(fields=["owner", "place", "received_at", "id"], name="message_by_place"),
             models.Index(fields=["folder", "received_at", "id"], name="message_by_folder"),
             models.Index(fields=["owner", "change", "id"], name="message_by_change"),
+            models.Index(
+                fields=["owner", "place", "folder", "is_read"],
+                condition=models.Q(is_read=False),
+                name="message_unread",
+            ),
+            models.Index(
+                fields=["owner", "received_at", "id"],
+                condition=models.Q(is_read=False, is_placed=False),
+                name="message_untouched",
+            ),
+            models.Index("owner", "place", Abs("log_odds"), "id", name="message_by_doubt"),
         ]
 
     def __str__(self) -> str:
@@ -65,6 +91,10 @@ class Message(models.Model):
     @property
     def spam_probability(self) -> float:
         return sigmoid(self.log_odds)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.from_address, self.list_id, self.failed_dmarc)
 
     @property
     def is_sample(self) -> bool:

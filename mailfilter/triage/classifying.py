@@ -1,7 +1,7 @@
 """Verdicts that store nothing: on one message at a time for servers, or on many at once for the command."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from django.conf import settings
@@ -11,11 +11,13 @@ from mailfilter import policy
 from mailfilter.bayes import Scorer
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
+from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.tokens import tokenise
 
 from .counts import SpamState, spam_state
 from .judging import Judgement
+from .rules import RuleSet, ruling_for
 
 # Together these keep what a process remembers under about 100 MB.
 STATES_REMEMBERED = 8
@@ -27,6 +29,7 @@ class QuickJudge:
     scorer: Scorer
     is_ready: bool
     spam_threshold: float
+    rules: RuleSet | None = None
 
     @classmethod
     def of(cls, state: SpamState, tokens: Sequence[str] | None) -> "QuickJudge":
@@ -45,9 +48,13 @@ class QuickJudge:
 
     def _judge_found(self, message: FoundMessage) -> tuple[str, Judgement] | Unreadable:
         try:
-            return message.name, self.judge(tokenise(parse_message(message.raw, settings.MAIL_LIMITS)))
+            parsed = parse_message(message.raw, settings.MAIL_LIMITS)
         except RefusedMail as error:
             return Unreadable(message.name, str(error))
+        judgement = self.judge(tokenise(parsed))
+        return message.name, judgement.under(
+            self.rules.ruling(Origin.of(parsed))
+        ) if self.rules else judgement
 
 
 def bulk_judge(owner: User) -> QuickJudge:
@@ -57,19 +64,21 @@ def bulk_judge(owner: User) -> QuickJudge:
         judge = QuickJudge.of(state, None)
         # If learning came in between, the rows would not belong to the sums.
         if spam_state(owner.pk) == state:
-            return judge
+            return replace(judge, rules=RuleSet(owner.pk)) if state.has_rules else judge
 
 
 def classify(owner: User, raw: bytes) -> Judgement:
     """Raises `RefusedMail`. Reads only the rows of tokens not met since the model last changed."""
-    tokens = tokenise(parse_message(raw, settings.MAIL_LIMITS))
+    parsed = parse_message(raw, settings.MAIL_LIMITS)
+    tokens = tokenise(parsed)
     state = spam_state(owner.pk)
     judge = _remembered_judge(state)
     if len(judge.scorer) > TOKENS_REMEMBERED:
         _remembered_judge.cache_clear()
     if new := judge.scorer.not_shown(tokens):
         judge.scorer.take_in(state.load_model(new), new)
-    return judge.judge(tokens)
+    judgement = judge.judge(tokens)
+    return judgement.under(ruling_for(owner.pk, Origin.of(parsed))) if state.has_rules else judgement
 
 
 # Never stale: the state is read for every message, and any learning, in any process, gives another.

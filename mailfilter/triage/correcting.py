@@ -49,10 +49,24 @@ def move(owner: User, selection: Selection, target: str | Folder, door: str) -> 
     return perform(action, selection, lambda message: Standing.of(message).moved(place, folder_id))
 
 
+def unfile(owner: User, selection: Selection, door: str) -> Action | None:
+    """Take back what filing taught the folder classifier. The messages stay where they are."""
+    action = Action(owner=owner, kind=ActionKind.UNFILE, door=door)
+    return perform(action, selection, lambda message: replace(Standing.of(message), folder_label=""))
+
+
+def restore(owner: User, selection: Selection, door: str) -> Action | None:
+    """Bring mail back from Trash or Archive to where its labels, or else its verdict, put it."""
+    action = Action(owner=owner, kind=ActionKind.RESTORE, door=door)
+    return perform(action, selection, lambda message: Standing.of(message).restored(message.verdict))
+
+
 @transaction.atomic
 def mark_read(owner: User, selection: Selection, is_read: bool = True) -> int:
     change = begin_change(owner.pk)
-    return selected(owner.pk, selection).exclude(is_read=is_read).update(is_read=is_read, change=change)
+    # Marked unread again, it is still a message that the user has seen, and must not move by itself.
+    fields = {"is_read": True} if is_read else {"is_read": False, "is_placed": True}
+    return selected(owner.pk, selection).exclude(is_read=is_read).update(**fields, change=change)
 
 
 @transaction.atomic

@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from mailfilter import policy
 from mailfilter.bayes import Multinomial, TokenCounts
-from mailfilter.models import Classifier, ClassifierKind, Profile, TokenCount
+from mailfilter.mail.tokens import all_spellings
+from mailfilter.models import Classifier, ClassifierKind, Profile, Rule, TokenCount
 from mailfilter.models.lookups import among
 
 Cell = tuple[str, str, int]
@@ -18,7 +19,8 @@ Cell = tuple[str, str, int]
 # Every delivery runs the queries that are in plain SQL here. The ORM took longer to build them than the
 # database takes to answer.
 _SPAM_STATE = (
-    "SELECT id, version, trained_at, totals, examples, vocabulary_size, ignored_tokens, spam_threshold "
+    "SELECT id, version, trained_at, totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "
+    f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id) "
     f"FROM {Classifier._meta.db_table} JOIN {Profile._meta.db_table} ON user_id = owner_id "
     "WHERE owner_id = %s AND kind = %s"
 )
@@ -54,11 +56,12 @@ class SpamState(NamedTuple):
     vocabulary_size: int
     ignored_tokens: str
     spam_threshold: float
+    has_rules: bool
 
     def load_model(self, tokens: Collection[str] | None) -> Multinomial:
         cells = _read_cells(self.classifier_id, tokens)
         sums = json.loads(self.totals), json.loads(self.examples), self.vocabulary_size
-        return _spam_model(TokenCounts.excerpt(cells, *sums), frozenset(json.loads(self.ignored_tokens)))
+        return _spam_model(TokenCounts.excerpt(cells, *sums), all_spellings(json.loads(self.ignored_tokens)))
 
 
 def spam_state(owner_id: int) -> SpamState:
@@ -85,7 +88,7 @@ def _read_cells(classifier_id: int, tokens: Collection[str] | None) -> list[Cell
 
 def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
     profile: Profile = classifier.owner.profile
-    ignored = frozenset(profile.ignored_tokens)
+    ignored = all_spellings(profile.ignored_tokens)
     if classifier.kind == ClassifierKind.FOLDER:
         return Multinomial(counts, policy.FOLDER_SETTINGS, ignored)
     return _spam_model(counts, ignored)
@@ -125,4 +128,7 @@ def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Ce
     classifier.vocabulary_size = counts.vocabulary_size
     classifier.version += 1
     classifier.trained_at = timezone.now()
-    classifier.save(update_fields=["totals", "examples", "vocabulary_size", "version", "trained_at"])
+    classifier.needs_rejudging = True
+    classifier.save(
+        update_fields=["needs_rejudging", "totals", "examples", "vocabulary_size", "version", "trained_at"]
+    )

@@ -54,10 +54,7 @@ def _delete_batch(owner: User, ids: Collection[int], forget: bool) -> None:
 def _forget_lessons(owner: User, lessons: QuerySet[Lesson]) -> None:
     for classifier in catch_up(owner.pk).values():
         digests = list(lessons.filter(classifier=classifier).values_list("digest", flat=True))
-        trainer = Trainer(classifier, digests, [])
-        for digest in digests:
-            trainer.forget(digest)
-        trainer.save()
+        Trainer.forget_all(classifier, digests)
         _forget_history(owner, digests)
 
 

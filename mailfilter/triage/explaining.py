@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 from mailfilter import policy
 from mailfilter.bayes import Explanation
+from mailfilter.mail.origin import Origin
+from mailfilter.mail.tokens import all_spellings
 from mailfilter.models import ClassifierKind, Lesson, Message
 
+from .filing import FolderChoice, FolderJudge
 from .judging import Judge, Judgement
 from .reading import stored_tokens
+from .rules import Ruling, ruling_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +21,9 @@ class ExplainedVerdict:
     explanation: Explanation
     is_ready: bool
     spam_threshold: float
+    ruling: Ruling
+    model_verdict: str
+    """What the verdict would be without the rule."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +36,27 @@ class Teaching:
 
 
 def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdict:
-    """The verdict under the current model, as if the message had none of the tokens in `leave_out`."""
-    left_out = set(leave_out)
-    tokens = [token for token in stored_tokens([message.pk]).get(message.pk, []) if token not in left_out]
-    judge = Judge.load(message.owner_id, tokens)
+    """The verdict under the current model and rules, as if the message lacked the words in `leave_out`."""
+    return explain_tokens(message.owner_id, message.origin, _tokens(message, leave_out))
+
+
+def explain_tokens(owner_id: int, origin: Origin, tokens: list[str]) -> ExplainedVerdict:
+    judge = Judge.load(owner_id, tokens)
     explanation = judge.model.explain(tokens, policy.SPAM, policy.HAM)
-    return ExplainedVerdict(judge.judge(tokens), explanation, judge.is_ready, judge.spam_threshold)
+    of_model, ruling = judge.judge(tokens), ruling_for(owner_id, origin)
+    return ExplainedVerdict(
+        of_model.under(ruling), explanation, judge.is_ready, judge.spam_threshold, ruling, of_model.verdict
+    )
+
+
+def explain_folder(message: Message, leave_out: Collection[str] = ()) -> FolderChoice | None:
+    tokens = _tokens(message, leave_out)
+    return FolderJudge(message.owner_id, tokens).choose(tokens)
+
+
+def _tokens(message: Message, leave_out: Collection[str]) -> list[str]:
+    left_out = all_spellings(leave_out)
+    return [token for token in stored_tokens([message.pk]).get(message.pk, []) if token not in left_out]
 
 
 def teaching_of(message: Message) -> Teaching:

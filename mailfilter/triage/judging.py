@@ -8,6 +8,7 @@ from mailfilter.bayes import Multinomial, sigmoid
 from mailfilter.models import Classifier
 
 from .counts import spam_state
+from .rules import Ruling
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,10 @@ class Judgement:
     @classmethod
     def of(cls, log_odds: float, is_ready: bool, spam_threshold: float) -> "Judgement":
         return cls(policy.verdict_for(log_odds, ready=is_ready, spam_threshold=spam_threshold), log_odds)
+
+    def under(self, ruling: Ruling) -> "Judgement":
+        """A rule decides the verdict, and leaves the model's score as it is."""
+        return Judgement(ruling.verdict(self.verdict), self.log_odds)
 
     @property
     def spam_probability(self) -> float:

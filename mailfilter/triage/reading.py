@@ -8,8 +8,10 @@ from django.conf import settings
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.identity import digest_of
 from mailfilter.mail.limits import Limits
+from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.search_terms import terms_of_message
 from mailfilter.mail.tokens import TOKENISER_VERSION, tokenise
 from mailfilter.models import Message, Original, Reading
 
@@ -22,12 +24,16 @@ class Incoming:
     digest: str
     parsed: ParsedMessage = field(repr=False)
     tokens: list[str] = field(repr=False)
+    search_terms: str = field(repr=False)
+    origin: Origin = field(repr=False)
 
 
 def read(raw: bytes) -> Incoming:
     """Raises `RefusedMail` for what is not a message or is past a limit."""
     parsed = parse_message(raw, settings.MAIL_LIMITS)
-    return Incoming(raw, digest_of(raw), parsed, tokenise(parsed))
+    return Incoming(
+        raw, digest_of(raw), parsed, tokenise(parsed), terms_of_message(parsed), Origin.of(parsed)
+    )
 
 
 def pack(tokens: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from django.db.models import Max, OuterRef, Subquery
 
 from mailfilter.bayes import TokenCounts
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.models import Classifier, Lesson, Reading
+from mailfilter.models import Classifier, ClassifierKind, Lesson, Reading
 
 from . import queue
 from .counts import lock_classifier, model_over, save_counts
@@ -20,8 +20,11 @@ FEW_LABELS = 5
 SMALL_SHARE = 0.05
 
 
-def request_rebuild(owner_id: int) -> None:
-    for classifier in Classifier.objects.filter(owner_id=owner_id).order_by("pk"):
+def request_rebuild(owner_id: int, *kinds: str) -> None:
+    """Of the classifiers of these kinds, or of both."""
+    for classifier in Classifier.objects.filter(owner_id=owner_id, kind__in=kinds or ClassifierKind).order_by(
+        "pk"
+    ):
         Classifier.objects.filter(pk=classifier.pk).update(needs_rebuild=True)
         queue.wake_for_job("rebuild", classifier.pk)
 

@@ -6,9 +6,11 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.forms import model_to_dict
 from django.utils import timezone
 
 from mailfilter.mail.tokens import TOKENISER_VERSION
+from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import (
     Classifier,
     ClassifierKind,
@@ -19,15 +21,17 @@ from mailfilter.models import (
     Message,
     Original,
     Reading,
+    SearchEntry,
     Step,
 )
 
 from .changes import begin_change
 from .counts import classifier_of
-from .judging import Judge, Judgement
+from .judging import Judge
 from .learning import catch_up
 from .reading import Incoming, pack, read
-from .standing import LABEL_FIELDS, Standing, place_for
+from .routing import Route, Router
+from .standing import LABEL_FIELDS, Standing
 from .trainer import Trainer
 
 SNIPPET_LENGTH = 160
@@ -89,6 +93,10 @@ class _Intake:
         self.corrected = {digest for digest, door in doors if door != Door.IMPORT}
         self.trainer = Trainer(classifier, digests, [arrival.mail.tokens for arrival in arrivals])
         self.judge = Judge.using(self.trainer.model, classifier)
+        mails = [arrival.mail for arrival in arrivals]
+        self.router = Router(
+            classifier.owner_id, [mail.origin for mail in mails], [mail.tokens for mail in mails]
+        )
         self.new: list[tuple[Message, Incoming]] = []
         self.returned: list[Message] = []
         self.feedback: list[Feedback] = []
@@ -98,7 +106,8 @@ class _Intake:
         message = self.messages.get(mail.digest)
         is_new = message is None
         if message is None:
-            message = self.messages[mail.digest] = self._message(arrival, self.judge.judge(mail.tokens))
+            route = self.router.route(self.judge.judge(mail.tokens), mail.origin, mail.tokens)
+            message = self.messages[mail.digest] = self._message(arrival, route)
             self.new.append((message, mail))
             if mail.digest in self.known:
                 self._welcome_back(message)
@@ -115,6 +124,14 @@ class _Intake:
             Reading(message=message, tokeniser_version=TOKENISER_VERSION, tokens=pack(mail.tokens))
             for message, mail in self.new
         )
+        SearchEntry.objects.bulk_create(
+            SearchEntry(
+                message=message,
+                sender=fold(f"{message.from_name[:500]} {message.from_address[:500]}"),
+                terms=mail.search_terms,
+            )
+            for message, mail in self.new
+        )
         for message in self.returned:
             for orphans in (
                 Lesson.objects.filter(classifier__owner_id=message.owner_id),
@@ -125,7 +142,7 @@ class _Intake:
         Feedback.objects.bulk_create(self.feedback)
         self.trainer.save()
 
-    def _message(self, arrival: Arrival, judgement: Judgement) -> Message:
+    def _message(self, arrival: Arrival, route: Route) -> Message:
         parsed = arrival.mail.parsed
         return Message(
             owner_id=self.classifier.owner_id,
@@ -137,15 +154,21 @@ class _Intake:
             subject=parsed.subject,
             from_name=parsed.from_name,
             from_address=parsed.from_address,
+            list_id=parsed.list_id,
+            failed_dmarc=arrival.mail.origin.failed_dmarc,
             date=parsed.date,
             snippet=" ".join(parsed.text.lstrip()[: 10 * SNIPPET_LENGTH].split())[:SNIPPET_LENGTH],
             has_attachments=bool(parsed.attachments),
             partly_read=parsed.partly_read,
-            verdict=judgement.verdict,
-            log_odds=judgement.log_odds,
-            arrival_verdict=judgement.verdict,
-            arrival_log_odds=judgement.log_odds,
-            place=place_for(judgement.verdict),
+            verdict=route.verdict,
+            log_odds=route.log_odds,
+            rule=route.rule,
+            suggested_folder_id=route.suggested_folder_id,
+            arrival_rule=route.rule and model_to_dict(route.rule, ["effect", "scope", "value"]),
+            arrival_verdict=route.verdict,
+            arrival_log_odds=route.log_odds,
+            place=route.place,
+            folder_id=route.folder_id,
             moved_at=self.now,
             is_read=arrival.is_read,
             change=self.change,

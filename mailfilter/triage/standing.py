@@ -47,6 +47,13 @@ class Standing:
             return replace(self.at(place_for(verdict), is_placed=False), label="")
         return replace(self, label="")
 
+    def restored(self, verdict: str) -> "Standing":
+        if self.place not in (Place.TRASH, Place.ARCHIVE):
+            return self
+        if self.folder_label not in ("", NO_FOLDER):
+            return self.at(Place.FOLDER, int(self.folder_label))
+        return self.at(place_for(self.label or verdict))
+
     def moved(self, place: str, folder_id: int | None) -> "Standing":
         """Spam, the Inbox and a folder say what a message is. Archive and Trash only put it away."""
         if place == Place.SPAM:

@@ -18,7 +18,8 @@ def sweep() -> None:
     now = timezone.now()
     failed = TrainingRun.objects.filter(started_at__gt=now - PAUSE_AFTER_ERROR).exclude(error="")
     resting = set(failed.values_list("classifier_id", flat=True))
-    for classifier_id in set(classifiers_with_pending()) - resting:
+    outdated = Classifier.objects.filter(needs_rejudging=True).values_list("pk", flat=True)
+    for classifier_id in {*classifiers_with_pending(), *outdated} - resting:
         queue.wake_to_learn(classifier_id)
     for classifier_id in (
         set(Classifier.objects.filter(needs_rebuild=True).values_list("pk", flat=True)) - resting

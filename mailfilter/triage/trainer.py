@@ -24,8 +24,12 @@ class Trainer:
         self.model = load_model(classifier, set(chain(*tokens, *taught_before)))
         self._loaded = list(self.model.counts.cells())
 
-    def lesson(self, digest: str) -> Lesson | None:
-        return self._lessons.get(digest)
+    @classmethod
+    def forget_all(cls, classifier: Classifier, digests: Collection[str]) -> None:
+        trainer = cls(classifier, digests, [])
+        for digest in digests:
+            trainer.forget(digest)
+        trainer.save()
 
     def teach(self, message: Message, label: str, tokens: list[str]) -> None:
         lesson = Lesson(

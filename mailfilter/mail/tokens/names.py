@@ -52,3 +52,20 @@ def describe_token(token: str) -> TokenName:
         field, _, word = word.partition(":")
         return TokenName(source, word, field)
     return TokenName(source, word, word if source is TokenSource.HEADER_PRESENT else "")
+
+
+_PLACES_OF_A_WORD = (TokenSource.SUBJECT, TokenSource.OPENING, TokenSource.CAPITALS)
+
+
+def plain_spelling(token: str) -> str:
+    """The bare word for a word of the subject or text, however it was counted; any other token as it is."""
+    name = describe_token(token)
+    return name.word.lower() if name.source in _PLACES_OF_A_WORD else token
+
+
+def all_spellings(tokens: Iterable[str]) -> frozenset[str]:
+    """The tokens, with every other token that the same words of a subject or text give."""
+    plain = set(map(plain_spelling, tokens))
+    words = [token for token in plain if ":" not in token]
+    placed = spell(TokenSource.SUBJECT, words) + spell(TokenSource.OPENING, words)
+    return frozenset([*plain, *placed, *spell(TokenSource.CAPITALS, map(str.upper, words))])

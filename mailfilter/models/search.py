@@ -1,0 +1,32 @@
+"""The search index. A migration adds FTS5 on SQLite, or a GIN index on PostgreSQL, over `terms`."""
+
+from collections.abc import Sequence
+
+from django.db import connection, models
+from django.db.models.expressions import RawSQL
+
+
+class SearchEntry(models.Model):
+    message = models.OneToOneField("Message", models.CASCADE, primary_key=True, related_name="search_entry")
+    sender = models.TextField(help_text="The name and address, folded.")
+    terms = models.TextField(help_text="From `mail.search_terms`.")
+
+    class Meta:
+        verbose_name_plural = "search entries"
+
+    def __str__(self) -> str:
+        return f"Search entry of message {self.pk}"
+
+
+def ids_with_terms(prefixes: Sequence[str]) -> RawSQL:
+    """A subquery for the messages that have a term beginning with each prefix. These hold no quotes."""
+    if connection.vendor == "postgresql":
+        return RawSQL(
+            "SELECT message_id FROM mailfilter_searchentry "
+            "WHERE array_to_tsvector(string_to_array(ltrim(terms), ' ')) @@ %s::tsquery",
+            [" & ".join(f"'{prefix}':*" for prefix in prefixes)],
+        )
+    return RawSQL(
+        "SELECT rowid FROM mailfilter_search WHERE mailfilter_search MATCH %s",
+        [" AND ".join(f'"{prefix}"*' for prefix in prefixes)],
+    )

@@ -1,0 +1,28 @@
+"""What the lists show around the messages."""
+
+from django.contrib.auth.models import User
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from mailfilter.models import Action, ActionKind, Message
+
+
+def unread_counts(owner: User) -> dict[str | int, int]:
+    """By place, or for a folder by its id. Lists with nothing unread are left out."""
+    groups = (
+        Message.objects.filter(owner=owner, is_read=False)
+        .values_list("place", "folder")
+        .annotate(number=Count("*"))
+    )
+    return {folder_id or place: number for place, folder_id, number in groups}
+
+
+def automatic_moves(owner: User) -> QuerySet[Action]:
+    """What the worker moved, newest first, until the user undoes or dismisses it."""
+    moves = Action.objects.filter(owner=owner, kind=ActionKind.REJUDGE, undone_at=None, dismissed_at=None)
+    return moves.select_related("folder").order_by("-pk")
+
+
+def dismiss(action: Action) -> None:
+    """Dismiss the news of this automatic move and of all before it."""
+    automatic_moves(action.owner).filter(pk__lte=action.pk).update(dismissed_at=timezone.now())

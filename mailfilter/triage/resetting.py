@@ -1,0 +1,22 @@
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from mailfilter.bayes import TokenCounts
+from mailfilter.models import Action, Message
+
+from .changes import begin_change
+from .counts import save_counts
+from .learning import catch_up
+
+
+@transaction.atomic
+def reset_model(owner: User) -> None:
+    """Forget every label and its history. The mail stays, and so do folders, rules and settings."""
+    for classifier in catch_up(owner.pk).values():
+        classifier.token_counts.all().delete()
+        classifier.lessons.all().delete()
+        classifier.feedback.all().delete()
+        save_counts(classifier, TokenCounts(), [])
+    Action.objects.filter(owner=owner).delete()
+    labelled = Message.objects.filter(owner=owner).exclude(label="", folder_label="")
+    labelled.update(label="", folder_label="", change=begin_change(owner.pk))
