@@ -14,6 +14,7 @@ class ImportStatus(models.TextChoices):
     RUNNING = "running", _("Importing")
     DONE = "done", _("Done")
     FAILED = "failed", _("Failed")
+    REMOVING = "removing", _("Removing")
 
 
 class MailImport(models.Model):
@@ -29,6 +30,9 @@ class MailImport(models.Model):
     labelled = models.PositiveIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)
     problems = models.JSONField(default=list, help_text="The first refusals, each with `name` and `reason`.")
+    missed_labels = models.BooleanField(
+        default=False, help_text="It met sorted mail, and was not asked to learn from that."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)
 

@@ -18,8 +18,6 @@ from .receiving import Arrival, receive_all
 
 BATCH_MESSAGES = 300
 PROBLEMS_KEPT = 100
-# Noted once among the problems, for the first such message. It is imported all the same.
-_LABELS_UNUSED = "labels_unused"
 
 Progress = Callable[[list[Unreadable]], None]
 """Called after each batch, with what it could not read. The tally is on the import."""
@@ -27,7 +25,6 @@ Progress = Callable[[list[Unreadable]], None]
 
 @dataclass(frozen=True, slots=True)
 class _Readable:
-    name: str
     arrival: Arrival
     is_trashed: bool
     has_unused_label: bool
@@ -74,15 +71,6 @@ def finish(mail_import: MailImport, status: str) -> None:
     mail_import.save(update_fields=["status", "updated_at"])
 
 
-def refusals(mail_import: MailImport) -> list[dict[str, str]]:
-    return [problem for problem in mail_import.problems if problem["reason"] != _LABELS_UNUSED]
-
-
-def missed_labels(mail_import: MailImport) -> bool:
-    """Whether it met a spam folder or Gmail's labels, and was not asked to learn from them."""
-    return any(problem["reason"] == _LABELS_UNUSED for problem in mail_import.problems)
-
-
 def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable | Unreadable:
     if isinstance(item, Unreadable):
         return item
@@ -95,7 +83,7 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable
     is_read = bool(label) if item.is_read is None else item.is_read
     arrival = Arrival(mail, label, is_read, received_at=mail.parsed.date)
     has_unused_label = item.is_sorted and not label and not mail_import.label_by_folder
-    return _Readable(item.name, arrival, item.is_trashed, has_unused_label)
+    return _Readable(arrival, item.is_trashed, has_unused_label)
 
 
 @transaction.atomic
@@ -107,15 +95,14 @@ def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Un
     for one, receipt in zip(readable, receipts, strict=True):
         if one.is_trashed and receipt.is_new and receipt.message.label != Label.SPAM:
             trashed.append(receipt.message.pk)
-        if one.has_unused_label and not missed_labels(mail_import):
-            mail_import.problems.append({"name": storable(one.name), "reason": _LABELS_UNUSED})
+        mail_import.missed_labels |= one.has_unused_label
         mail_import.imported += receipt.is_new
         mail_import.duplicates += not receipt.is_new
         mail_import.labelled += receipt.was_labelled
     if trashed:
         Message.objects.filter(pk__among=trashed).update(place=Place.TRASH, folder=None, is_placed=True)
     mail_import.refused += len(problems)
-    kept = problems[: PROBLEMS_KEPT - len(refusals(mail_import))]
+    kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
     mail_import.problems += [{"name": storable(one.name), "reason": one.reason} for one in kept]
     mail_import.updated_at = timezone.now()
     mail_import.save(force_update=True)

@@ -119,14 +119,17 @@ class _Intake:
 
     def save(self) -> None:
         Message.objects.bulk_create(message for message, _ in self.new)
-        Original.objects.bulk_create(Original(message=message, raw=mail.raw) for message, mail in self.new)
+        # By id: a row and its message would refer to each other, and so outstay the batch in memory.
+        Original.objects.bulk_create(
+            Original(message_id=message.pk, raw=mail.raw) for message, mail in self.new
+        )
         Reading.objects.bulk_create(
-            Reading(message=message, tokeniser_version=TOKENISER_VERSION, tokens=pack(mail.tokens))
+            Reading(message_id=message.pk, tokeniser_version=TOKENISER_VERSION, tokens=pack(mail.tokens))
             for message, mail in self.new
         )
         SearchEntry.objects.bulk_create(
             SearchEntry(
-                message=message,
+                message_id=message.pk,
                 sender=fold(f"{message.from_name[:500]} {message.from_address[:500]}"),
                 terms=mail.search_terms,
             )

@@ -29,7 +29,6 @@ CHUNK_BYTES = 4 * MEGABYTE
 STALLED_AFTER = timedelta(minutes=1)
 ABANDONED_AFTER = timedelta(minutes=10)
 ATTEMPTS = 5
-REMOVING = "removing"
 """The status of an import that the worker is to remove."""
 REMOVED_AT_ONCE = 200
 
@@ -59,7 +58,7 @@ def request_removal(mail_import: MailImport) -> bool:
     if mail_import.imported <= REMOVED_AT_ONCE:
         remove_import(mail_import)
         return True
-    MailImport.objects.filter(pk=mail_import.pk).update(status=REMOVING, attempts=0)
+    MailImport.objects.filter(pk=mail_import.pk).update(status=ImportStatus.REMOVING, attempts=0)
     queue.wake_for_job("run_upload", mail_import.pk)
     return False
 
@@ -67,22 +66,26 @@ def request_removal(mail_import: MailImport) -> bool:
 def waiting_uploads() -> QuerySet[MailImport]:
     """Those whose import or removal is not begun, and those whose worker has gone quiet."""
     stalled = Q(
-        status__in=[ImportStatus.RUNNING, REMOVING],
+        status__in=[ImportStatus.RUNNING, ImportStatus.REMOVING],
         attempts__gt=0,
         updated_at__lt=timezone.now() - STALLED_AFTER,
     )
     return MailImport.objects.filter(
-        Q(status=ImportStatus.WAITING) | Q(status=REMOVING, attempts=0) | stalled
+        Q(status=ImportStatus.WAITING) | Q(status=ImportStatus.REMOVING, attempts=0) | stalled
     )
 
 
 def run_upload(import_id: int) -> None:
     """Import or remove an upload, going on from where an earlier attempt stopped."""
-    if waiting_uploads().filter(pk=import_id, status=REMOVING).update(attempts=1, updated_at=timezone.now()):
+    if (
+        waiting_uploads()
+        .filter(pk=import_id, status=ImportStatus.REMOVING)
+        .update(attempts=1, updated_at=timezone.now())
+    ):
         _remove(MailImport.objects.select_related("owner").get(pk=import_id))
         return
     claim = {"status": ImportStatus.RUNNING, "attempts": F("attempts") + 1, "updated_at": timezone.now()}
-    if not waiting_uploads().filter(pk=import_id).exclude(status=REMOVING).update(**claim):
+    if not waiting_uploads().filter(pk=import_id).exclude(status=ImportStatus.REMOVING).update(**claim):
         return
     mail_import = MailImport.objects.select_related("owner").get(pk=import_id)
     if mail_import.attempts > ATTEMPTS:

@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
 
-_BATCH_BYTES = 8 * MEGABYTE
+_BATCH_BYTES = 4 * MEGABYTE
 
 
 def batches_of(

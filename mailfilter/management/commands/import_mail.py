@@ -15,7 +15,7 @@ from mailfilter.management.arguments import add_mail_arguments, find_user, index
 from mailfilter.management.parallel import map_in_processes
 from mailfilter.management.progress import ProgressLine, printable
 from mailfilter.models import ImportStatus, Label, MailImport
-from mailfilter.triage.importing import begin_import, finish, import_messages, missed_labels
+from mailfilter.triage.importing import begin_import, finish, import_messages
 
 
 class Command(BaseCommand):
@@ -74,7 +74,7 @@ class Command(BaseCommand):
                 f"{mail_import.imported:,} imported, {mail_import.duplicates:,} already there, "
                 f"{mail_import.refused:,} not read; {mail_import.labelled:,} labels learned."
             )
-            if missed_labels(mail_import):
+            if mail_import.missed_labels:
                 self.stdout.write(
                     "This mail has a spam folder or Gmail's labels. To learn from them, "
                     "run the command again with --label-by-folder; it adds no duplicates."

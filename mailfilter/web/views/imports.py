@@ -6,13 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
-from django_htmx.http import HttpResponseClientRedirect
-from django_htmx.middleware import HtmxDetails
 
-from mailfilter.models import Door, MailImport
-from mailfilter.triage.importing import missed_labels, refusals
+from mailfilter.models import Door, ImportStatus, MailImport
 from mailfilter.triage.samples import has_samples
-from mailfilter.triage.uploads import REMOVING, request_removal, upload
+from mailfilter.triage.uploads import request_removal, upload
 
 from ..access import UserRequest, owned, private
 from ..forms import BY_FOLDER, UploadForm
@@ -22,9 +19,6 @@ IMPORTS_A_PAGE = 10
 
 @private
 def upload_page(request: UserRequest) -> HttpResponse:
-    if request.method == "GET" and HtmxDetails(request).boosted:
-        # The form's script runs only when the page is loaded whole.
-        return HttpResponseClientRedirect(request.get_full_path())
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else _blank_form(request)
     if form.is_valid():
         files = [(file.name, file) for file in form.cleaned_data["mail"]]
@@ -48,15 +42,9 @@ def upload_page(request: UserRequest) -> HttpResponse:
 @require_safe
 def import_page(request: UserRequest, import_id: int) -> HttpResponse:
     mail_import = owned(request, MailImport, import_id)
-    if mail_import.status == REMOVING:
+    if mail_import.status == ImportStatus.REMOVING:
         return redirect("upload")
-    context = {
-        "section": "upload",
-        "mail_import": mail_import,
-        "refusals": refusals(mail_import),
-        "missed_labels": missed_labels(mail_import),
-    }
-    return render(request, "imports/import.html", context)
+    return render(request, "imports/import.html", {"section": "upload", "mail_import": mail_import})
 
 
 @private
