@@ -29,7 +29,6 @@ CHUNK_BYTES = 4 * MEGABYTE
 STALLED_AFTER = timedelta(minutes=1)
 ABANDONED_AFTER = timedelta(minutes=10)
 ATTEMPTS = 5
-"""The status of an import that the worker is to remove."""
 REMOVED_AT_ONCE = 200
 
 
