@@ -2,6 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path, re_path
 
 from .navigation import LISTS
+from .settings import urls as settings_urls
 from .views import accounts, contents, corrections, exports, imports, lists, reader, samples
 
 urlpatterns = [
@@ -28,4 +29,5 @@ urlpatterns = [
     path("export/", exports.download, name="export"),
     path("samples/add/", samples.add, name="add-samples"),
     path("samples/remove/", samples.remove, name="remove-samples"),
+    *settings_urls.urlpatterns,
 ]
