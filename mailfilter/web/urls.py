@@ -3,7 +3,7 @@ from django.urls import path, re_path
 
 from .navigation import LISTS
 from .settings import urls as settings_urls
-from .views import accounts, contents, corrections, exports, imports, lists, reader, samples
+from .views import accounts, contents, corrections, exports, history, imports, lists, reader, samples
 
 urlpatterns = [
     path("", lists.home, name="home"),
@@ -23,6 +23,11 @@ urlpatterns = [
     path("messages/<int:message_id>/label/", corrections.label, name="label"),
     path("actions/<int:action_id>/undo/", corrections.undo, name="undo"),
     path("actions/<int:action_id>/learned/", corrections.once_learned, name="action-learned"),
+    path("history/", history.history_page, name="history"),
+    path("history/actions/<int:action_id>/", history.entry_page, name="history-entry"),
+    path("history/imports/<int:import_id>/", history.import_page, name="history-import"),
+    path("history/rebuild/", history.rebuild, name="rebuild-model"),
+    path("history/reset/", history.reset, name="reset-model"),
     path("imports/", imports.upload_page, name="upload"),
     path("imports/<int:import_id>/", imports.import_page, name="import"),
     path("imports/<int:import_id>/remove/", imports.remove, name="remove-import"),
