@@ -7,7 +7,7 @@ from django.apps import apps
 from django.urls import reverse
 
 from mailfilter.models import Door
-from mailfilter.triage import correcting, samples, uploads
+from mailfilter.triage import api_tokens, correcting, folders, rules, samples, uploads
 from mailfilter.web.urls import urlpatterns
 from tests.support.mail import deliver, make_mail
 
@@ -28,6 +28,9 @@ def routes(owner):
         "action_id": correcting.label(owner, [message.pk], "ham", Door.WEB).pk,
         "import_id": uploads.upload(owner, [(f"{SECRET}.eml", io.BytesIO(b""))]).pk,
         "place": "inbox",
+        "rule_id": rules.add_rule(owner, "block", "domain", f"{SECRET}.example").pk,
+        "token_id": api_tokens.find_token(api_tokens.issue_token(owner, SECRET)).pk,
+        "folder_id": folders.create_folder(owner, SECRET).pk,
         "key": "not-the-key",
     }
     found = []

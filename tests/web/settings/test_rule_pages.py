@@ -1,0 +1,33 @@
+import pytest
+from django.urls import reverse
+
+from mailfilter.triage.rules import add_rule
+from mailfilter.web.settings.pages import ROWS_A_PAGE
+
+RULE = {"effect": "block", "scope": "address", "value": "Shop <Ads@Example.com>", "next": "/spam/"}
+
+
+def test_a_rule_added_from_another_page_goes_back_there(signed_in, owner):
+    assert signed_in.post(reverse("add-rule"), RULE).url == "/spam/"
+    assert list(owner.rules.values_list("effect", "value")) == [("block", "ads@example.com")]
+
+
+@pytest.mark.parametrize("bad", [{"value": "nobody"}, {"value": ""}, {"scope": "moon"}, {"effect": "eat"}])
+def test_a_bad_rule_is_a_notice(signed_in, owner, bad):
+    page = signed_in.post(reverse("add-rule"), RULE | bad | {"next": reverse("rules")}, follow=True)
+    assert [notice.level_tag for notice in page.context["messages"]] == ["error"]
+    assert not owner.rules.exists()
+
+
+def test_the_rules_page_keeps_a_refused_value(signed_in):
+    page = signed_in.post(reverse("rules"), RULE | {"value": "nobody"})
+    assert "Give one address" in page.text
+    assert 'value="nobody"' in page.text
+
+
+def test_rules_are_paged_and_an_emptied_page_shows_the_last(signed_in, owner):
+    oldest, *_ = [add_rule(owner, "block", "domain", f"d{n}.example") for n in range(ROWS_A_PAGE + 1)]
+    second = reverse("rules") + "?page=2"
+    assert list(signed_in.get(second).context["page"]) == [oldest]
+    page = signed_in.post(reverse("delete-rule", args=[oldest.pk]), {"next": second}, follow=True)
+    assert len(page.context["page"]) == owner.rules.count() == ROWS_A_PAGE
