@@ -3,7 +3,20 @@ from django.urls import path, re_path
 
 from .navigation import LISTS
 from .settings import urls as settings_urls
-from .views import accounts, contents, corrections, exports, history, imports, lists, reader, samples
+from .views import (
+    accounts,
+    contents,
+    corrections,
+    exports,
+    history,
+    imports,
+    lists,
+    reader,
+    samples,
+    selections,
+    suggestions,
+    words,
+)
 
 urlpatterns = [
     path("", lists.home, name="home"),
@@ -11,7 +24,12 @@ urlpatterns = [
     path("logout/", LogoutView.as_view(), name="logout"),
     path("setup/<str:key>/", accounts.setup, name="setup"),
     re_path(rf"^(?P<place>{'|'.join(LISTS)})/$", lists.mail_list, name="list"),
-    path("readiness/", lists.readiness, name="readiness"),
+    path("folders/<int:folder_id>/", lists.folder, name="folder"),
+    path("search/", lists.search, name="search"),
+    path("live/", lists.live, name="live"),
+    path("messages/act/", selections.act, name="act"),
+    path("actions/<int:action_id>/messages/", lists.moved, name="moved"),
+    path("actions/<int:action_id>/dismiss/", corrections.dismiss, name="dismiss"),
     path("messages/<int:message_id>/", reader.message_page, name="message"),
     path("messages/<int:message_id>/text/", reader.whole_text, name="message-text"),
     path("messages/<int:message_id>/html/", contents.formatted, name="message-html"),
@@ -23,6 +41,10 @@ urlpatterns = [
     path("messages/<int:message_id>/label/", corrections.label, name="label"),
     path("actions/<int:action_id>/undo/", corrections.undo, name="undo"),
     path("actions/<int:action_id>/learned/", corrections.once_learned, name="action-learned"),
+    path("messages/<int:message_id>/word/", words.beside_message, name="message-word"),
+    path("messages/<int:message_id>/file/<int:folder_id>/", suggestions.accept, name="accept-folder"),
+    path("word/", words.word_page, name="word"),
+    path("lessons/<int:lesson_id>/withdraw/", words.withdraw, name="withdraw-lesson"),
     path("history/", history.history_page, name="history"),
     path("history/actions/<int:action_id>/", history.entry_page, name="history-entry"),
     path("history/imports/<int:import_id>/", history.import_page, name="history-import"),

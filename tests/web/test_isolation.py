@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
-from mailfilter.models import Door
+from mailfilter.models import Door, Lesson
 from mailfilter.triage import api_tokens, correcting, folders, rules, samples, uploads
 from mailfilter.web.urls import urlpatterns
 from tests.support.mail import deliver, make_mail
@@ -25,6 +25,7 @@ def routes(owner):
     arguments = {
         "message_id": message.pk,
         "number": 1,
+        "lesson_id": Lesson.objects.filter(classifier__owner=owner).first().pk,
         "action_id": correcting.label(owner, [message.pk], "ham", Door.WEB).pk,
         "import_id": uploads.upload(owner, [(f"{SECRET}.eml", io.BytesIO(b""))]).pk,
         "place": "inbox",

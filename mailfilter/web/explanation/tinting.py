@@ -1,7 +1,7 @@
 """Cuts a text into pieces, so that each word can be shown with its contribution where it stands."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from mailfilter.bayes import Explanation
@@ -27,8 +27,17 @@ class TintedText:
     is_cut: bool
 
 
-def tint(text: str, locate: Callable[[str], list[Span]], explanation: Explanation, limit: int) -> TintedText:
-    """The pieces join to give the first `limit` characters of the text."""
+def tint(
+    text: str,
+    locate: Callable[[str], list[Span]],
+    explanation: Explanation,
+    limit: int,
+    silenced: Collection[str] = (),
+) -> TintedText:
+    """The pieces join to give the first `limit` characters of the text.
+
+    A word that is `silenced`, by being ignored or left out, keeps its token and has no strength.
+    """
     contributions = {one.token: one.contribution for one in explanation.contributions}
     strongest = max(map(abs, contributions.values()), default=0.0)
     pieces, position = [], 0
@@ -36,9 +45,9 @@ def tint(text: str, locate: Callable[[str], list[Span]], explanation: Explanatio
         # A word of the subject also counts bare; the stronger of the two is shown.
         spellings = (span.token, describe_token(span.token).word)
         token = max(spellings, key=lambda spelling: abs(contributions.get(spelling, 0)))
-        contribution = contributions.get(token)
-        if contribution and span.start < span.end <= limit:
-            strength = math.ceil(STRENGTHS * (abs(contribution) / strongest))
+        contribution = contributions.get(token, 0.0)
+        if (contribution or token in silenced) and span.start < span.end <= limit:
+            strength = math.ceil(STRENGTHS * (abs(contribution) / strongest)) if contribution else 0
             pieces.append(Piece(text[position : span.start]))
             pieces.append(Piece(text[span.start : span.end], token, contribution, strength))
             position = span.end

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
-from mailfilter import policy
 from mailfilter.bayes import Explanation
 
 from .naming import ShownToken, show_token
@@ -45,7 +44,7 @@ class Waterfall:
     """The figures of the prior, the tokens and the others add up to that of the total, exactly."""
 
     prior: Bar
-    tokens: list[tuple[ShownToken, Bar]]
+    tokens: list[tuple[str, ShownToken, Bar]]
     others: Bar
     other_count: int
     total: Bar
@@ -53,12 +52,9 @@ class Waterfall:
     thresholds: list[Threshold]
 
 
-def spam_waterfall(explanation: Explanation, spam_threshold: float) -> Waterfall:
-    return waterfall(explanation, {policy.HAM: policy.HAM_THRESHOLD, policy.SPAM: spam_threshold})
-
-
-def waterfall(explanation: Explanation, thresholds: dict[str, float]) -> Waterfall:
-    strongest = [one for one in explanation.contributions[:STRONGEST] if one.contribution]
+def waterfall(explanation: Explanation, thresholds: dict[str, float], limit: int | None) -> Waterfall:
+    """With no limit, every token that has a say gets a bar."""
+    strongest = [one for one in explanation.contributions[:limit] if one.contribution]
     others = explanation.contributions[len(strongest) :]
     terms = [
         explanation.prior,
@@ -79,7 +75,7 @@ def waterfall(explanation: Explanation, thresholds: dict[str, float]) -> Waterfa
     )
     return Waterfall(
         prior=prior,
-        tokens=[(show_token(one.token), bar) for one, bar in zip(strongest, bars, strict=True)],
+        tokens=[(one.token, show_token(one.token), bar) for one, bar in zip(strongest, bars, strict=True)],
         others=rest,
         other_count=len(others),
         total=Bar(sum(figures, Decimal()), position(0), position(levels[-1])),

@@ -9,23 +9,18 @@ from django.views.decorators.http import require_safe
 from mailfilter.mail.errors import OverLimit
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.safe_html import SANDBOX, SafeHtml, sanitise
-from mailfilter.mail.tokens import locate_subject_words, locate_words
-from mailfilter.models import Message, Place, Verdict
+from mailfilter.models import Message, Place
 from mailfilter.triage.correcting import mark_read
-from mailfilter.triage.explaining import explain, teaching_of
 from mailfilter.triage.reading import open_message
 
 from ..access import UserRequest, owned, private
-from ..explanation.tinting import tint
-from ..explanation.waterfall import spam_waterfall
+from ..explanation.inquiry import Inquiry, take_inquiry
+from ..explanation.reasons import is_learning, reasons
 from ..navigation import LISTS
 from ..responses import not_yet
 from .contents import asks_for_remote
 from .lists import list_context
 
-# A browser lays out megabytes of text slowly, and the filter reads far less than this.
-SHOWN_CHARACTERS = 30_000
-SHOWN_SUBJECT_CHARACTERS = 500
 _ENCRYPTED = frozenset({"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"})
 
 
@@ -46,9 +41,10 @@ def message_page(request: UserRequest, message_id: int) -> HttpResponse:
 @require_safe
 def once_learned(request: UserRequest, message_id: int) -> HttpResponse:
     message = owned(request, Message, message_id)
-    if teaching_of(message).is_pending:
+    inquiry = take_inquiry(request)
+    if is_learning(request.user, message, inquiry):
         return not_yet()
-    return render(request, "mail/reading.html", _reading(request, message))
+    return render(request, "mail/reading.html", _reading(request, message, inquiry))
 
 
 @private
@@ -59,14 +55,11 @@ def whole_text(request: UserRequest, message_id: int) -> HttpResponse:
     return HttpResponse(text, "text/plain; charset=utf-8", headers={"Content-Disposition": disposition})
 
 
-def _reading(request: UserRequest, message: Message) -> dict[str, Any]:
-    # Asked first, so that "learned" never stands beside figures from before the learning.
-    teaching = teaching_of(message)
-    explained = explain(message)
+def _reading(request: UserRequest, message: Message, inquiry: Inquiry | None = None) -> dict[str, Any]:
+    inquiry = inquiry or take_inquiry(request)
     parsed = open_message(message)
-    explanation = explained.explanation
     html = _formatted(parsed)
-    return {
+    return reasons(request.user, message, parsed, inquiry) | {
         "message": message,
         "parsed": parsed,
         "html": html,
@@ -74,12 +67,6 @@ def _reading(request: UserRequest, message: Message) -> dict[str, Any]:
         "loads_remote": asks_for_remote(request, message),
         "sandbox": SANDBOX,
         "is_encrypted": not _ENCRYPTED.isdisjoint(parsed.part_types),
-        "teaching": teaching,
-        "explained": explained,
-        "verdict": Verdict(explained.judgement.verdict),
-        "subject": tint(parsed.subject, locate_subject_words, explanation, SHOWN_SUBJECT_CHARACTERS),
-        "text": tint(parsed.text, locate_words, explanation, SHOWN_CHARACTERS),
-        "waterfall": spam_waterfall(explanation, explained.spam_threshold),
     }
 
 

@@ -1,0 +1,111 @@
+"""The reasons for a message's verdict and folder, as the reading pane shows them."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from mailfilter import policy
+from mailfilter.bayes import Explanation
+from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.tokens import all_spellings, locate_subject_words, locate_words, plain_spelling
+from mailfilter.models import ClassifierKind, Label, Message, Place, RuleScope, Verdict
+from mailfilter.triage.explaining import explain, explain_folder, teaching_of
+from mailfilter.triage.filing import FolderChoice
+from mailfilter.triage.standing import place_for
+from mailfilter.triage.status import model_status
+from mailfilter.triage.tracing import ignored_tokens
+
+from .inquiry import MAX_LEFT_OUT, Inquiry
+from .naming import ShownToken, show_token
+from .tinting import tint
+from .waterfall import STRONGEST, waterfall
+from .words import trace_word
+
+# A browser lays out megabytes of text slowly, and the filter reads far less than this.
+SHOWN_CHARACTERS = 30_000
+SHOWN_SUBJECT_CHARACTERS = 500
+CONTRARY_CLUES = 3
+
+
+def is_learning(owner: User, message: Message, inquiry: Inquiry) -> bool:
+    """Whether figures are about to change. An open word shows what other messages taught, too."""
+    return bool(model_status(owner).pending_feedback) if inquiry.word else teaching_of(message).is_pending
+
+
+def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inquiry) -> dict[str, Any]:
+    """The verdict is always the real one. The chart and the tints follow the words left out."""
+    # Asked first, so that "learned" never stands beside figures from before the learning.
+    learning, teaching = is_learning(owner, message, inquiry), teaching_of(message)
+    explained, filing = explain(message), explain_folder(message)
+    supposed = explain(message, inquiry.left_out) if inquiry.left_out else explained
+    verdict = Verdict(explained.judgement.verdict)
+    rivals = None
+    if inquiry.kind == ClassifierKind.FOLDER:
+        rivals = explain_folder(message, inquiry.left_out) if inquiry.left_out else filing
+    if rivals:
+        explanation = rivals.explanation
+        thresholds = {"best": policy.FOLDER_SUGGESTION_LEAD} if rivals.folder else {}
+    else:
+        explanation = supposed.explanation
+        thresholds = {policy.HAM: policy.HAM_THRESHOLD, policy.SPAM: supposed.spam_threshold}
+    silenced = all_spellings([*inquiry.left_out, *ignored_tokens(owner)])
+    return word_panel(owner, inquiry) | {
+        "is_learning": learning,
+        "teaching": teaching,
+        "explained": explained,
+        "verdict": verdict,
+        "model_verdict": Verdict(explained.model_verdict),
+        "supposed": supposed,
+        "supposed_verdict": Verdict(supposed.judgement.verdict),
+        "left_out": [(show_token(word), inquiry.toggling(word)) for word in inquiry.left_out],
+        "contrary": _contrary_clues(explained.explanation, message.label),
+        "stays_put": _stays_put(message, verdict),
+        "rule_targets": _rule_targets(message),
+        "filing": filing,
+        "is_folder_offered": _is_folder_offered(message, verdict, filing),
+        "rivals": rivals,
+        "tones": ("best", "runner-up") if rivals else (policy.SPAM, policy.HAM),
+        "subject": tint(
+            parsed.subject, locate_subject_words, explanation, SHOWN_SUBJECT_CHARACTERS, silenced
+        ),
+        "text": tint(parsed.text, locate_words, explanation, SHOWN_CHARACTERS, silenced),
+        "waterfall": waterfall(explanation, thresholds, None if inquiry.lists_all else STRONGEST),
+    }
+
+
+def word_panel(owner: User, inquiry: Inquiry) -> dict[str, Any]:
+    if not inquiry.word:
+        return {"inquiry": inquiry}
+    toggled = inquiry.toggling(inquiry.word)
+    return {
+        "inquiry": inquiry,
+        "word": trace_word(owner, inquiry.word, inquiry.kind, inquiry.query.get("lessons")),
+        "is_left_out": plain_spelling(inquiry.word) in inquiry.left_out,
+        "toggled": toggled,
+        "can_toggle": len(toggled) <= MAX_LEFT_OUT,
+    }
+
+
+def _contrary_clues(explanation: Explanation, label: str) -> list[tuple[str, ShownToken]]:
+    """The strongest tokens that pull away from the user's label, each word once."""
+    direction = 1 if label == Label.HAM else -1
+    words: dict[str, str] = {}
+    for one in explanation.contributions if label else ():
+        if one.contribution * direction > 0 and len(words) < CONTRARY_CLUES:
+            words.setdefault(plain_spelling(one.token), one.token)
+    return [(token, show_token(token)) for token in words.values()]
+
+
+def _stays_put(message: Message, verdict: str) -> bool:
+    return not message.label and message.place in set(map(place_for, Verdict)) - {place_for(verdict)}
+
+
+def _is_folder_offered(message: Message, verdict: str, filing: FolderChoice | None) -> bool:
+    is_unfiled_ham = (message.label or verdict) == Label.HAM and not message.folder_label
+    return bool(filing and filing.is_suggested and is_unfiled_ham and message.place != Place.TRASH)
+
+
+def _rule_targets(message: Message) -> list[tuple[RuleScope, str]]:
+    _local, at, domain = message.from_address.rpartition("@")
+    targets = [(RuleScope.ADDRESS, message.from_address), (RuleScope.DOMAIN, domain)] if at else []
+    return [(scope, value) for scope, value in [*targets, (RuleScope.LIST, message.list_id)] if value]

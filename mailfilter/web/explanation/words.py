@@ -1,0 +1,73 @@
+"""One token made ready for a page: its counts, and the lessons behind them."""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.core.exceptions import BadRequest
+from django.core.paginator import Page, Paginator
+from django.utils.translation import gettext as _
+
+from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, all_spellings
+from mailfilter.models import ClassifierKind, Label, Lesson, Place
+from mailfilter.triage.errors import Refused
+from mailfilter.triage.standing import NO_FOLDER
+from mailfilter.triage.tracing import trace
+
+from .naming import ShownToken, show_token
+
+LESSONS_A_PAGE = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ClassCount:
+    label: str
+    name: str
+    count: int
+    total: int
+
+    @property
+    def share(self) -> float:
+        return self.count / self.total if self.total else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class TracedWord:
+    token: str
+    kind: str
+    shown: ShownToken
+    counts: list[ClassCount]
+    """The class where it is commonest comes first."""
+    page: Page
+    lessons: list[tuple[Lesson, str]]
+    """Those of the page, each with the name of its class."""
+    spellings: list[tuple[str, ShownToken]]
+    """The other tokens under which the same word has been counted."""
+    is_ignored: bool
+
+
+def trace_word(owner: User, token: str, kind: str, page_number: str | None) -> TracedWord:
+    try:
+        found = trace(owner, token, kind)
+    except Refused as refusal:
+        raise BadRequest(str(refusal)) from refusal
+    names = _class_names(owner, kind)
+    counts = [
+        ClassCount(label, name, found.counts.get(label, 0), found.totals.get(label, 0))
+        for label, name in names.items()
+        if kind == ClassifierKind.SPAM or label in found.counts
+    ]
+    counts.sort(key=lambda one: -one.share)
+    page = Paginator(found.lessons, LESSONS_A_PAGE).get_page(page_number)
+    lessons = [(lesson, names.get(lesson.label, _("Folder"))) for lesson in page]
+    spellings = [
+        (other, show_token(other))
+        for other in sorted(all_spellings([token]) - {token})
+        if 0 < len(other) <= MAX_TOKEN_LENGTH and any(trace(owner, other, kind).counts.values())
+    ]
+    return TracedWord(token, kind, show_token(token), counts, page, lessons, spellings, found.is_ignored)
+
+
+def _class_names(owner: User, kind: str) -> dict[str, str]:
+    if kind == ClassifierKind.SPAM:
+        return {label.value: str(label.label) for label in Label}
+    return {folder.label: folder.name for folder in owner.folders.all()} | {NO_FOLDER: str(Place.INBOX.label)}

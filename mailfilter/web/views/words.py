@@ -1,0 +1,51 @@
+"""From a word to the labels that taught it, and taking one of those back."""
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from mailfilter.models import ClassifierKind, Door, Lesson, Message
+from mailfilter.triage import tracing
+from mailfilter.triage.status import model_status
+
+from ..access import UserRequest, owned, private
+from ..announcements import announce
+from ..explanation.inquiry import take_inquiry
+from ..explanation.reasons import word_panel
+from ..explanation.words import trace_word
+from ..responses import back
+
+
+@private
+@require_safe
+def word_page(request: UserRequest) -> HttpResponse:
+    kind = request.GET.get("kind") or ClassifierKind.SPAM
+    if kind not in ClassifierKind.values:
+        raise BadRequest("The kind must be spam or folder.")
+    is_learning = bool(model_status(request.user).pending_feedback)
+    word = trace_word(request.user, request.GET.get("token", ""), kind, request.GET.get("lessons"))
+    return render(request, "explanation/word_page.html", {"word": word, "is_learning": is_learning})
+
+
+@private
+@require_safe
+def beside_message(request: UserRequest, message_id: int) -> HttpResponse:
+    """The panel alone, so that opening a word leaves the message as it stands."""
+    context = {"message": owned(request, Message, message_id)} | word_panel(
+        request.user, take_inquiry(request)
+    )
+    return render(request, "explanation/word_panel.html", context)
+
+
+@private
+@require_POST
+def withdraw(request: UserRequest, lesson_id: int) -> HttpResponse:
+    lesson = get_object_or_404(Lesson, classifier__owner=request.user, pk=lesson_id)
+    if action := tracing.withdraw(lesson, Door.WEB):
+        announce(request, action)
+    else:
+        messages.success(request, _("The filter forgets what that message taught."))
+    return back(request)
