@@ -1,6 +1,7 @@
 """A user's actions and imports as one list, newest first."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
@@ -13,7 +14,7 @@ ENTRIES_A_PAGE = 30
 
 @dataclass(frozen=True, slots=True)
 class History:
-    page: Page
+    page: "Page[Any]"
     entries: list[tuple[Action | None, MailImport | None]]
 
 

@@ -37,7 +37,7 @@ class TracedWord:
     shown: ShownToken
     counts: list[ClassCount]
     """The class where it is commonest comes first."""
-    page: Page
+    page: "Page[Lesson]"
     lessons: list[tuple[Lesson, str]]
     """Those of the page, each with the name of its class."""
     spellings: list[tuple[str, ShownToken]]
