@@ -3,34 +3,74 @@
 from dataclasses import dataclass
 
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
-from mailfilter.models import Action, Feedback
+from mailfilter.models import Action, ActionKind, Feedback, Label, Place
 from mailfilter.triage.explaining import teaching_of
 
-_SESSION_KEY = "announced_action"
+_ACTION_KEY = "announced_action"
+_TEXT_KEY = "announced_text"
 
 
 @dataclass(frozen=True, slots=True)
 class Announcement:
-    action: Action
-    is_pending: bool
-    was_known: bool
+    text: str
+    action: Action | None = None
+    is_pending: bool = False
+    was_known: bool = False
     """The action's one message was known so well that it added nothing."""
 
     @classmethod
     def of(cls, action: Action) -> "Announcement":
         pending = Feedback.objects.filter(classifier__owner_id=action.owner_id, learned_at=None)
         is_pending = pending.filter(message__steps__action=action).exists()
-        step = action.steps.first() if action.message_count == 1 and not is_pending else None
-        return cls(action, is_pending, bool(step and step.message and teaching_of(step.message).weight == 0))
+        step = action.steps.first() if action.message_count == 1 and action.label and not is_pending else None
+        was_known = bool(step and step.message and teaching_of(step.message).weight == 0)
+        return cls(_("Undone.") if action.undone_at else summary(action), action, is_pending, was_known)
+
+
+def summary(action: Action) -> str:
+    count = action.message_count
+    if action.kind == ActionKind.REJUDGE:
+        text = ngettext(
+            "%(count)s similar message moved to %(place)s.",
+            "%(count)s similar messages moved to %(place)s.",
+            count,
+        )
+    elif action.kind == ActionKind.MOVE:
+        text = ngettext(
+            "%(count)s message moved to %(place)s.", "%(count)s messages moved to %(place)s.", count
+        )
+    elif action.kind == ActionKind.RESTORE:
+        text = ngettext("%(count)s message restored.", "%(count)s messages restored.", count)
+    elif action.label == Label.SPAM:
+        text = ngettext("%(count)s message marked as spam.", "%(count)s messages marked as spam.", count)
+    elif action.label == Label.HAM:
+        text = ngettext(
+            "%(count)s message marked as not spam.", "%(count)s messages marked as not spam.", count
+        )
+    else:
+        text = ngettext(
+            "Label removed from %(count)s message.", "Label removed from %(count)s messages.", count
+        )
+    place = action.folder or (Place(action.place).label if action.place else "")
+    return text % {"count": count, "place": place}
 
 
 def announce(request: HttpRequest, action: Action) -> None:
     """Show the bar on the next page."""
-    request.session[_SESSION_KEY] = action.pk
+    request.session[_ACTION_KEY] = action.pk
+
+
+def tell(request: HttpRequest, text: str) -> None:
+    """Show the bar on the next page, for something that has no Undo."""
+    request.session[_TEXT_KEY] = text
 
 
 def take_announcement(request: HttpRequest) -> Announcement | None:
-    action_id = request.session.pop(_SESSION_KEY, None)
+    action_id, text = request.session.pop(_ACTION_KEY, None), request.session.pop(_TEXT_KEY, None)
     action = Action.objects.filter(owner_id=request.user.pk, pk=action_id).first() if action_id else None
-    return Announcement.of(action) if action else None
+    if action:
+        return Announcement.of(action)
+    return Announcement(text) if text else None

@@ -1,5 +1,56 @@
-"""The lists that the sidebar offers, each with its icon's name."""
+"""What the sidebar offers: the fixed lists and the user's folders, with what is unread in each."""
 
-from mailfilter.models import Place
+from dataclasses import dataclass
+from typing import Any
 
-LISTS = {Place.INBOX: "inbox", Place.UNSURE: "unsure", Place.SPAM: "spam"}
+from django.contrib.auth.models import User
+from django.db.models import IntegerField, OuterRef, Subquery
+from django.urls import reverse
+
+from mailfilter.models import Folder, Message, Place
+
+LISTS = (Place.INBOX, Place.UNSURE, Place.SPAM, Place.ARCHIVE, Place.TRASH)
+MOST_COUNTED = 999
+"""Counting stops past this, so that a page costs no more in a large mailbox."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    section: str
+    name: str
+    url: str
+    icon: str
+    unread: int
+
+    @property
+    def shown_unread(self) -> str:
+        return f"{MOST_COUNTED}+" if self.unread > MOST_COUNTED else str(self.unread)
+
+
+class _Unread(Subquery):
+    template = "(SELECT COUNT(*) FROM (%(subquery)s) AS unread)"
+
+    def __init__(self, owner: User, **where: Any) -> None:
+        unread = Message.objects.filter(owner=owner, is_read=False, **where)
+        super().__init__(unread.values("pk")[: MOST_COUNTED + 1], output_field=IntegerField())
+
+
+def folder_section(folder_id: int) -> str:
+    return f"folder-{folder_id}"
+
+
+def place_entries(owner: User) -> list[Entry]:
+    counters = (_Unread(owner, place=place, folder=None) for place in LISTS)
+    counts = User.objects.filter(pk=owner.pk).values_list(*counters).get()
+    return [
+        Entry(place.value, str(place.label), reverse("list", args=[place.value]), place.value, unread)
+        for place, unread in zip(LISTS, counts, strict=True)
+    ]
+
+
+def folder_entries(owner: User) -> list[Entry]:
+    counter = _Unread(owner, place=Place.FOLDER, folder=OuterRef("pk"))
+    return [
+        Entry(folder_section(pk), name, reverse("folder", args=[pk]), "folder", unread)
+        for pk, name, unread in Folder.objects.filter(owner=owner).values_list("pk", "name", counter)
+    ]

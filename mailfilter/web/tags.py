@@ -10,10 +10,11 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from .announcements import take_announcement
-from .navigation import LISTS
+from .announcements import summary, take_announcement
+from .navigation import folder_entries, place_entries
 
 register = template.Library()
+register.filter("action_summary", summary)
 
 
 @register.simple_tag
@@ -30,10 +31,16 @@ def poll(url: str) -> str:
     )
 
 
-@register.inclusion_tag("parts/sidebar.html", takes_context=True)
-def sidebar(context: template.RequestContext) -> dict[str, Any]:
+@register.inclusion_tag("parts/places.html", takes_context=True)
+def places(context: template.RequestContext) -> dict[str, Any]:
     """A page marks its own entry by naming it in `section`."""
-    return {"user": context["user"], "section": context.get("section"), "lists": LISTS.items()}
+    user = context["user"]
+    return {
+        "section": context.get("section") or "",
+        "last_change": context.get("last_change", user.profile.last_change),
+        "places": place_entries(user),
+        "folders": folder_entries(user),
+    }
 
 
 @register.inclusion_tag("parts/announcement.html", takes_context=True)

@@ -3,13 +3,17 @@ const scrollPositions = new Map();
 const offline = document.getElementById("offline");
 const on = (name, handle) => document.addEventListener(`htmx:${name}`, handle);
 let actedRow = -1;
+let leftRow;
 
 const rows = () => [...document.querySelectorAll(".row")];
 
 on("beforeRequest", (event) => {
   const { elt, boosted } = event.detail;
-  if (!boosted || !elt.matches("form")) return;
-  actedRow = rows().indexOf(elt.closest(".row"));
+  if (!boosted) return;
+  const isOnSelection = elt.id === "bulk" && !document.querySelector(".is-reading");
+  const row = isOnSelection ? document.querySelector(".row:has(:checked)") : elt.closest(".row");
+  actedRow = elt.matches("form") ? rows().indexOf(row) : -1;
+  leftRow = elt.matches(".back") ? document.querySelector(".row [aria-current]")?.id : undefined;
 });
 
 on("beforeSwap", ({ detail }) => {
@@ -30,7 +34,9 @@ on("afterSwap", ({ target }) => {
     pane.scrollTop = scrollPositions.get(pane.dataset.keepScroll) ?? 0;
   }
   const nextRow = rows()[Math.min(actedRow, rows().length - 1)]?.querySelector("a");
-  (nextRow ?? target.querySelector("[data-focus-on-arrival]"))?.focus({ preventScroll: true });
+  const returnedTo = leftRow && document.getElementById(leftRow);
+  (returnedTo ?? target.querySelector(".row [aria-current]"))?.scrollIntoView({ block: "nearest" });
+  (returnedTo ?? nextRow ?? target.querySelector("[data-focus-on-arrival]"))?.focus({ preventScroll: true });
   actedRow = -1;
 });
 

@@ -47,7 +47,7 @@ def test_samples_come_and_go_without_scripts_on_a_phone(sign_in):
     page = sign_in(java_script_enabled=False, viewport={"width": 390, "height": 800})
     add_samples(page)
     button(page.locator(".row").first, "Spam").click()
-    expect(page.locator("#announcement")).to_contain_text("Marked as spam.")
+    expect(page.locator("#announcement")).to_contain_text("1 message marked as spam.")
     button(page, "Remove samples").click()
     expect(page.get_by_role("heading", name="Your inbox is empty")).to_be_visible()
 
@@ -73,6 +73,7 @@ def test_the_printed_link_creates_the_first_admin(open_page, tmp_path):
         page.get_by_label("Password confirmation").fill(PASSWORD)
         button(page, "Create account").click()
         expect(page.get_by_role("link", name="Admin")).to_be_visible()
+        page.close()
 
 
 def test_the_list_keeps_its_place_when_a_message_opens(page):

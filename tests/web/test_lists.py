@@ -11,16 +11,16 @@ def test_paging_visits_every_message_once_in_both_directions(signed_in, owner, m
     # One batch shares one time, so only the id tells these apart.
     spam = [message for message in train(owner, each=7) if message.label == "spam"]
     pages = [signed_in.get("/spam/").context["page"]]
-    while pages[-1].older:
-        pages.append(signed_in.get("/spam/", {"older": pages[-1].older}).context["page"])
+    while pages[-1].after:
+        pages.append(signed_in.get("/spam/", {"after": pages[-1].after}).context["page"])
     assert [message for page in pages for message in page.messages] == spam[::-1]
-    assert signed_in.get("/spam/", {"newer": pages[2].newer}).context["page"] == pages[1]
-    assert not pages[0].newer
+    assert signed_in.get("/spam/", {"before": pages[2].before}).context["page"] == pages[1]
+    assert not pages[0].before
 
 
 def test_a_mangled_cursor_is_refused(signed_in):
     for cursor in ("x", "1_2_3", f"{10**30}_1"):
-        assert signed_in.get("/spam/", {"older": cursor}).status_code == 400
+        assert signed_in.get("/spam/", {"after": cursor}).status_code == 400
 
 
 def test_the_list_says_why_all_is_unsure_until_enough_is_marked(signed_in, owner):
@@ -49,5 +49,5 @@ def test_an_upload_reports_what_it_could_not_read(signed_in, owner):
 def test_an_upload_of_nothing_or_too_much_says_so(signed_in, settings):
     settings.MAX_UPLOAD_BYTES = 10
     assert "Choose at least one file" in signed_in.post("/imports/").text
-    assert "several parts" in signed_in.post("/imports/", {"mail": SimpleUploadedFile("a", make_mail())}).text
+    assert "in parts" in signed_in.post("/imports/", {"mail": SimpleUploadedFile("a", make_mail())}).text
     assert not MailImport.objects.exists()

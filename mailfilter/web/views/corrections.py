@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import Action, Door, Message
-from mailfilter.triage import correcting
+from mailfilter.triage import correcting, listing
 
 from ..access import UserRequest, owned, private
 from ..announcements import Announcement, announce
@@ -36,6 +36,13 @@ def undo(request: UserRequest, action_id: int) -> HttpResponse:
     action = owned(request, Action, action_id)
     correcting.undo(action, Door.WEB)
     announce(request, action)
+    return back(request)
+
+
+@private
+@require_POST
+def dismiss(request: UserRequest, action_id: int) -> HttpResponse:
+    listing.dismiss(owned(request, Action, action_id))
     return back(request)
 
 

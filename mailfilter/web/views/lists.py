@@ -1,4 +1,4 @@
-"""The lists of mail."""
+"""The lists of mail, and the poll that keeps them fresh."""
 
 from typing import Any
 
@@ -7,14 +7,19 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from mailfilter import policy
-from mailfilter.models import Message, Place
+from mailfilter.models import Place
+from mailfilter.triage.listing import automatic_moves
 from mailfilter.triage.samples import has_samples
 from mailfilter.triage.status import model_status
 
+from .. import listings
 from ..access import UserRequest, private
 from ..forms import UploadForm
+from ..listings import Listing
 from ..paging import page_of
 from ..responses import not_yet
+
+SHOWN_MOVES = 3
 
 
 @private
@@ -26,28 +31,66 @@ def home(request: UserRequest) -> HttpResponse:
 @private
 @require_safe
 def mail_list(request: UserRequest, place: str) -> HttpResponse:
-    if place == Place.INBOX and not Message.objects.filter(owner=request.user).exists():
+    if place == Place.INBOX and not request.user.messages.exists():
         return render(request, "mail/welcome.html", {"section": place, "form": UploadForm()})
-    return render(request, "mail/mailbox.html", list_context(request, Place(place)))
+    return _mailbox(request, listings.of_place(request, Place(place)))
 
 
 @private
 @require_safe
-def readiness(request: UserRequest) -> HttpResponse:
-    context = _readiness_context(request)
-    if context["status"].pending_feedback:
+def folder(request: UserRequest, folder_id: int) -> HttpResponse:
+    return _mailbox(request, listings.of_folder(request, folder_id))
+
+
+@private
+@require_safe
+def search(request: UserRequest) -> HttpResponse:
+    return _mailbox(request, listings.of_search(request))
+
+
+@private
+@require_safe
+def moved(request: UserRequest, action_id: int) -> HttpResponse:
+    return _mailbox(request, listings.of_moves(request, action_id))
+
+
+@private
+@require_safe
+def live(request: UserRequest) -> HttpResponse:
+    """The sidebar and the list that `in` names, for the page at `here`, if mail has changed `since`."""
+    if request.GET.get("since") == str(request.user.profile.last_change):
         return not_yet()
-    return render(request, "mail/readiness.html", context)
+    listing = listings.named_in_query(request)
+    is_welcome = "welcome" in request.GET and not request.user.messages.exists()
+    context = _context(request, listing) if listing and not is_welcome else {}
+    page = {name: request.GET.get(name, "") for name in ("here", "section", "open_id")}
+    return render(request, "mail/live.html", context | page)
 
 
 def list_context(request: UserRequest, place: Place) -> dict[str, Any]:
-    return _readiness_context(request) | {
-        "section": place.value,
-        "place": place,
-        "page": page_of(Message.objects.filter(owner=request.user, place=place), request.GET),
+    """For the list beside a message: the one that the query names, or else `place`."""
+    return _context(request, listings.named_in_query(request) or listings.of_place(request, place))
+
+
+def _mailbox(request: UserRequest, listing: Listing) -> HttpResponse:
+    return render(request, "mail/mailbox.html", _context(request, listing))
+
+
+def _context(request: UserRequest, listing: Listing) -> dict[str, Any]:
+    # Read first, so that the poll notices whatever changes while the page is being made.
+    status = model_status(request.user)
+    rows = listing.messages.select_related("folder", "suggested_folder")
+    return {
+        "status": status,
+        "last_change": status.last_change,
+        "labels_needed": policy.LABELS_NEEDED,
+        "listing": listing,
+        "section": listing.section,
+        "list_url": listing.url(request.GET),
+        "list_query": listing.reference(request.GET),
+        "here": request.get_full_path(),
+        "page": page_of(rows, request.GET, listing.order),
+        "move_targets": request.user.folders.all(),
+        "automatic_moves": automatic_moves(request.user)[:SHOWN_MOVES],
         "has_samples": has_samples(request.user),
     }
-
-
-def _readiness_context(request: UserRequest) -> dict[str, Any]:
-    return {"status": model_status(request.user), "labels_needed": policy.LABELS_NEEDED}

@@ -1,0 +1,119 @@
+// Single-key shortcuts. Each does what some link or button on the page does.
+const SETTING = "keys-off";
+const TYPED_IN = "textarea, select, [contenteditable], input:not([type=checkbox], [type=radio])";
+const one = (selector) => document.querySelector(selector);
+const isOn = () => !localStorage.getItem(SETTING);
+const isLoading = () => Boolean(one(".shell :is(a, form).htmx-request"));
+// Keys pressed while a page is on its way are meant for that page.
+const waiting = [];
+let lastUndo = null;
+
+const openRow = () => one(".row:has([aria-current])");
+const focusedRow = () => document.activeElement.closest(".row");
+const currentRow = () => focusedRow() ?? openRow();
+
+function step(by) {
+  const rows = [...document.querySelectorAll(".row")];
+  const position = rows.indexOf(currentRow());
+  const link = rows[position < 0 ? 0 : position + by]?.querySelector(".row-link");
+  if (!link) return one(by > 0 ? "#pages [rel=next]" : "#pages [rel=prev]")?.click();
+  link.scrollIntoView({ block: "nearest" });
+  if (one(".is-reading")) link.click();
+  else link.focus();
+}
+
+// What is ticked comes first, then the row in focus, then the open message.
+function subject() {
+  if (one(".row-check:checked")) return one("#bulk");
+  return focusedRow()?.querySelector("form") ?? one("#reader-actions");
+}
+
+function act(command) {
+  const form = subject();
+  // With nothing chosen, show what the next press would act on.
+  if (!form) return step(1);
+  const button = Object.assign(document.createElement("button"), { name: "do", value: command, hidden: true });
+  form.append(button);
+  button.click();
+}
+
+function showFolders() {
+  if (!one(".row-check:checked")) focusedRow()?.querySelector(".row-check").click();
+  const menu = subject()?.querySelector("[data-move]");
+  if (!menu) return;
+  menu.open = true;
+  menu.querySelector("button, a").focus();
+}
+
+function undo() {
+  // The bar goes with the next page, but its Undo stays on this key.
+  if (!one("[data-undo]") && lastUndo) {
+    lastUndo.hidden = true;
+    lastUndo.elements.next.value = location.pathname + location.search;
+    one(".shell").append(lastUndo);
+    htmx.process(lastUndo);
+  }
+  one("[data-undo]")?.click();
+}
+
+function showKeys() {
+  one("#keys-on").checked = isOn();
+  one("#keys").showModal();
+}
+
+const KEYS = {
+  j: () => step(1),
+  k: () => step(-1),
+  o: () => currentRow()?.querySelector(".row-link").click(),
+  u: () => one(".back")?.click(),
+  x: () => currentRow()?.querySelector(".row-check").click(),
+  "!": () => act("spam"),
+  n: () => act("ham"),
+  e: () => act("archive"),
+  "#": () => act("trash"),
+  I: () => act("read"),
+  U: () => act("unread"),
+  v: showFolders,
+  z: undo,
+  "/": () => one(".search input")?.focus(),
+  "?": showKeys,
+};
+
+function press(event) {
+  const { key, target } = event;
+  // Safari ends a composition before its last key, which it marks with code 229.
+  const isTyping = event.isComposing || event.keyCode === 229 || target.closest?.(TYPED_IN);
+  // Some keyboards need AltGr, which reports Control and Alt, to type # or /.
+  const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  if (!Object.hasOwn(KEYS, key) || isTyping || isChord || !isOn()) return;
+  if (!one(".shell") || one("dialog[open], .menu[open]")) return;
+  event.preventDefault();
+  if (event.repeat && (isLoading() || !"jk".includes(key))) return;
+  waiting.push(key);
+  catchUp();
+}
+
+function catchUp() {
+  while (waiting.length && !isLoading()) KEYS[waiting.shift()]();
+}
+
+document.addEventListener("keydown", press);
+document.addEventListener(
+  "load",
+  ({ target }) => target.matches?.(".message-frame") && target.contentDocument?.addEventListener("keydown", press),
+  true,
+);
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  if (target.id !== "app") return;
+  if (one("#announcement")) lastUndo = one("[data-undo]")?.form.cloneNode(true);
+  setTimeout(catchUp);
+});
+for (const name of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(name, () => (waiting.length = 0));
+}
+document.addEventListener("click", ({ target }) => target.closest("[data-show-keys]") && showKeys());
+document.addEventListener("change", ({ target }) => {
+  if (target.id !== "keys-on") return;
+  if (target.checked) localStorage.removeItem(SETTING);
+  else localStorage.setItem(SETTING, "1");
+});
