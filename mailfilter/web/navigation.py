@@ -8,6 +8,7 @@ from django.db.models import IntegerField, OuterRef, Subquery
 from django.urls import reverse
 
 from mailfilter.models import Folder, Message, Place
+from mailfilter.triage.status import ModelStatus
 
 LISTS = (Place.INBOX, Place.UNSURE, Place.SPAM, Place.ARCHIVE, Place.TRASH)
 MOST_COUNTED = 999
@@ -33,6 +34,11 @@ class _Unread(Subquery):
     def __init__(self, owner: User, **where: Any) -> None:
         unread = Message.objects.filter(owner=owner, is_read=False, **where)
         super().__init__(unread.values("pk")[: MOST_COUNTED + 1], output_field=IntegerField())
+
+
+def stamp_of(status: ModelStatus) -> str:
+    """Differs once a page is out of date. Learning changes no mail, so it has its own part."""
+    return f"{status.last_change}-{status.version}-{status.pending_feedback}"
 
 
 def folder_section(folder_id: int) -> str:

@@ -10,8 +10,10 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
+from mailfilter.triage.status import model_status
+
 from .announcements import summary, take_announcement
-from .navigation import folder_entries, place_entries
+from .navigation import folder_entries, place_entries, stamp_of
 
 register = template.Library()
 register.filter("action_summary", summary)
@@ -37,7 +39,7 @@ def places(context: template.RequestContext) -> dict[str, Any]:
     user = context["user"]
     return {
         "section": context.get("section") or "",
-        "last_change": context.get("last_change", user.profile.last_change),
+        "stamp": context.get("stamp") or stamp_of(model_status(user)),
         "places": place_entries(user),
         "folders": folder_entries(user),
     }

@@ -38,7 +38,6 @@ urlpatterns = [
         "messages/<int:message_id>/attachments/<int:number>/", contents.attachment, name="message-attachment"
     ),
     path("messages/<int:message_id>/learned/", reader.once_learned, name="message-learned"),
-    path("messages/<int:message_id>/label/", corrections.label, name="label"),
     path("actions/<int:action_id>/undo/", corrections.undo, name="undo"),
     path("actions/<int:action_id>/learned/", corrections.once_learned, name="action-learned"),
     path("messages/<int:message_id>/word/", words.beside_message, name="message-word"),

@@ -85,3 +85,19 @@ def test_the_first_mail_appears_on_a_phone_and_the_drawer_leads_to_it(sign_in, u
     page.get_by_role("link", name="Unsure 1 unread").tap()
     expect(page.locator(".row")).to_contain_text("Alder")
     assert_accessible(page)
+
+
+def test_a_long_list_keeps_its_scroll_and_is_archived_whole(page, user):
+    for number in range(52):
+        user.post_mail(make_mail(f"Note {number}"))
+    page.goto("/search/?q=note")
+    watched = page.locator(".row", has_text="Note 10")
+    watched.scroll_into_view_if_needed()
+    before = watched.bounding_box()
+    user.post_mail(make_mail("Note late"))
+    expect(page.locator(".row").first).to_contain_text("Note late")
+    assert watched.bounding_box() == pytest.approx(before, abs=1)
+    page.get_by_label("Select all on this page").click()
+    page.get_by_label("Select every message that matches").click()
+    page.keyboard.type("e")
+    expect(page.locator("#announcement")).to_contain_text("53 messages moved to Archive.")

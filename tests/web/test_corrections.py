@@ -4,7 +4,9 @@ from tests.support.mail import deliver, make_mail, spam_mail, train
 
 
 def mark(client, message, label, back="/unsure/"):
-    return client.post(f"/messages/{message.pk}/label/", {"label": label, "next": back}, follow=True)
+    return client.post(
+        "/messages/act/?in=unsure", {"do": label, "ids": message.pk, "next": back}, follow=True
+    )
 
 
 def test_a_row_moves_at_once_and_is_shown_as_learned_later(signed_in, owner):
@@ -23,7 +25,7 @@ def test_undo_and_unmark_each_put_the_message_back(signed_in, owner):
     page = signed_in.post(f"/actions/{Action.objects.get().pk}/undo/", {"next": "/unsure/"}, follow=True)
     assert page.context["page"].messages == [message]
     mark(signed_in, message, "ham")
-    assert mark(signed_in, message, "").context["page"].messages == [message]
+    assert mark(signed_in, message, "unlabel").context["page"].messages == [message]
 
 
 def test_a_message_that_added_nothing_is_said_to_be_known(signed_in, owner):
@@ -41,5 +43,5 @@ def test_an_unknown_label_is_refused(signed_in, owner):
 
 
 def test_a_form_returns_only_to_this_site(signed_in, owner):
-    url = f"/messages/{deliver(owner, make_mail()).pk}/label/"
-    assert signed_in.post(url, {"label": "spam", "next": "//elsewhere.example/"}).url == "/"
+    fields = {"do": "spam", "ids": deliver(owner, make_mail()).pk, "next": "//elsewhere.example/"}
+    assert signed_in.post("/messages/act/?in=unsure", fields).url == "/"

@@ -32,10 +32,17 @@ def test_unread_counts_stop_at_a_limit(signed_in, owner, monkeypatch):
 
 
 def test_the_poll_is_empty_until_mail_changes(signed_in, owner):
-    query = {"in": "unsure", "since": signed_in.get("/unsure/").context["last_change"]}
+    query = {"in": "unsure", "since": signed_in.get("/unsure/").context["stamp"]}
     assert signed_in.get("/live/", query).status_code == 204
     deliver(owner, make_mail("Fresh"))
     assert "Fresh" in signed_in.get("/live/", query).text
+
+
+def test_the_poll_notices_finished_learning(signed_in, owner):
+    correcting.label(owner, [deliver(owner, make_mail()).pk], "spam", Door.WEB)
+    query = {"in": "unsure", "since": signed_in.get("/unsure/").context["stamp"]}
+    learn_all(owner.pk)
+    assert "So far: 1 spam" in signed_in.get("/live/", query).text
 
 
 def test_automatic_moves_are_told_listed_and_dismissed(signed_in, owner):

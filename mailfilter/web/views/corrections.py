@@ -1,33 +1,15 @@
-"""Spam, Not spam and Undo."""
+"""What follows a correction: Undo, the news of automatic moves, and finished learning."""
 
-from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
-from mailfilter.models import Action, Door, Message
+from mailfilter.models import Action, Door
 from mailfilter.triage import correcting, listing
 
 from ..access import UserRequest, owned, private
 from ..announcements import Announcement, announce
-from ..forms import LabelForm
 from ..responses import back, not_yet
-
-
-@private
-@require_POST
-def label(request: UserRequest, message_id: int) -> HttpResponse:
-    selection = [owned(request, Message, message_id).pk]
-    form = LabelForm(request.POST)
-    if "label" not in request.POST or not form.is_valid():
-        raise BadRequest("The label must be spam, ham or empty.")
-    if chosen := form.cleaned_data["label"]:
-        action = correcting.label(request.user, selection, chosen, Door.WEB)
-    else:
-        action = correcting.unlabel(request.user, selection, Door.WEB)
-    if action:
-        announce(request, action)
-    return back(request)
 
 
 @private

@@ -16,6 +16,7 @@ from .. import listings
 from ..access import UserRequest, private
 from ..forms import UploadForm
 from ..listings import Listing
+from ..navigation import stamp_of
 from ..paging import page_of
 from ..responses import not_yet
 
@@ -57,8 +58,8 @@ def moved(request: UserRequest, action_id: int) -> HttpResponse:
 @private
 @require_safe
 def live(request: UserRequest) -> HttpResponse:
-    """The sidebar and the list that `in` names, for the page at `here`, if mail has changed `since`."""
-    if request.GET.get("since") == str(request.user.profile.last_change):
+    """The sidebar and the list that `in` names, for the page at `here`, unless the stamp is still `since`."""
+    if request.GET.get("since") == stamp_of(model_status(request.user)):
         return not_yet()
     listing = listings.named_in_query(request)
     is_welcome = "welcome" in request.GET and not request.user.messages.exists()
@@ -82,7 +83,7 @@ def _context(request: UserRequest, listing: Listing) -> dict[str, Any]:
     rows = listing.messages.select_related("folder", "suggested_folder")
     return {
         "status": status,
-        "last_change": status.last_change,
+        "stamp": stamp_of(status),
         "labels_needed": policy.LABELS_NEEDED,
         "listing": listing,
         "section": listing.section,
