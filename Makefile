@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench bench-speed
+.PHONY: run test lint messages bench bench-speed
 
 run: .venv/installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
@@ -22,6 +22,12 @@ bench: bench-speed
 
 bench-speed: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed "$(NEED_CORPORA)" $(ARGS)
+
+# Needs GNU gettext. The compiled catalogue is committed, so that users do not.
+messages: .venv/installed
+	$(BIN)/python manage.py makemessages --locale ja --no-location --no-obsolete --no-wrap \
+		--ignore .venv --ignore tests --ignore benchmarks --ignore data
+	$(BIN)/python manage.py compilemessages --locale ja --ignore .venv
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mailfilter needs Python 3.11 or later: try make PYTHON=python3.11")'

@@ -114,6 +114,7 @@ CONTENT_SECURITY_POLICY = {
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ja", "日本語")]
+LOCALE_PATHS = [(BASE_DIR / "mailfilter" if _in_checkout else BASE_DIR) / "locale"]
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {
@@ -134,7 +135,22 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
-    "ENUM_NAME_OVERRIDES": {name: f"mailfilter.models.{name}" for name in ("Label", "Place", "Verdict")},
+    "ENUM_NAME_OVERRIDES": {
+        "LabelFilter": "mailfilter.api.selecting.LABEL_FILTERS",
+        **{
+            name: f"mailfilter.models.{name}"
+            for name in (
+                "ActionKind",
+                "Door",
+                "ImportStatus",
+                "Label",
+                "Place",
+                "RuleEffect",
+                "RuleScope",
+                "Verdict",
+            )
+        },
+    },
 }
 
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]

@@ -13,6 +13,7 @@ from mailfilter.triage.uploads import request_removal, upload
 
 from ..access import UserRequest, owned, private
 from ..forms import BY_FOLDER, UploadForm
+from ..refusals import translated
 
 IMPORTS_A_PAGE = 10
 
@@ -44,7 +45,9 @@ def import_page(request: UserRequest, import_id: int) -> HttpResponse:
     mail_import = owned(request, MailImport, import_id)
     if mail_import.status == ImportStatus.REMOVING:
         return redirect("upload")
-    return render(request, "imports/import.html", {"section": "upload", "mail_import": mail_import})
+    problems = [problem | {"reason": translated(problem["reason"])} for problem in mail_import.problems]
+    context = {"section": "upload", "mail_import": mail_import, "problems": problems}
+    return render(request, "imports/import.html", context)
 
 
 @private
