@@ -11,12 +11,6 @@ from mailfilter.models import Label
 BY_FOLDER = "by-folder"
 
 
-class LabelForm(forms.Form):
-    """An empty label withdraws the one that was given."""
-
-    label = forms.ChoiceField(choices=Label.choices, required=False)
-
-
 class ManyFilesInput(forms.FileInput):
     allow_multiple_selected = True
 

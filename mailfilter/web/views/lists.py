@@ -68,9 +68,13 @@ def live(request: UserRequest) -> HttpResponse:
     return render(request, "mail/live.html", context | page)
 
 
-def list_context(request: UserRequest, place: Place) -> dict[str, Any]:
-    """For the list beside a message: the one that the query names, or else `place`."""
-    return _context(request, listings.named_in_query(request) or listings.of_place(request, place))
+def list_context(request: UserRequest, message: Message) -> dict[str, Any]:
+    """For the list beside a message: the one that the query names, or else the message's own."""
+    if named := listings.named_in_query(request):
+        return _context(request, named)
+    if message.folder_id:
+        return _context(request, listings.of_folder(request, message.folder_id))
+    return _context(request, listings.of_place(request, Place(message.place)))
 
 
 def _mailbox(request: UserRequest, listing: Listing) -> HttpResponse:

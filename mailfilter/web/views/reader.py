@@ -9,14 +9,13 @@ from django.views.decorators.http import require_safe
 from mailfilter.mail.errors import OverLimit
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.safe_html import SANDBOX, SafeHtml, sanitise
-from mailfilter.models import Message, Place
+from mailfilter.models import Message
 from mailfilter.triage.correcting import mark_read
 from mailfilter.triage.reading import open_message
 
 from ..access import UserRequest, owned, private
 from ..explanation.inquiry import Inquiry, take_inquiry
 from ..explanation.reasons import is_learning, reasons
-from ..navigation import LISTS
 from ..responses import not_yet
 from .contents import asks_for_remote
 from .lists import list_context
@@ -31,10 +30,7 @@ def message_page(request: UserRequest, message_id: int) -> HttpResponse:
     message = owned(request, Message, message_id)
     if not message.is_read:
         mark_read(request.user, [message.pk])
-    place = next(name for name in (request.GET.get("in"), message.place, Place.INBOX) if name in LISTS)
-    return render(
-        request, "mail/message.html", list_context(request, Place(place)) | _reading(request, message)
-    )
+    return render(request, "mail/message.html", list_context(request, message) | _reading(request, message))
 
 
 @private
