@@ -21,6 +21,8 @@ _NAMED = re.compile(
        | (?<!{_LETTER}|-) (?P<bare> (?:(?:{_LETTER}|-){{1,63}}\.){{1,10}} (?:{_LETTER}|-)+ ) (?:/[!-~]*)?""",
     re.X,
 )
+# A short name for .NET, such as ASP.NET, unless a scheme, another label or a path makes an address of it.
+_PRODUCT = re.compile(r"(?<![!-'*-~])(?:[A-Z]{2,4}\.NET|(?:ASP|ADO|VB)\.[Nn]et)(?![A-Za-z0-9/@-]|\.\w)")
 _FILE_ENDINGS = frozenset({"zip", "mov", "md", "py", "sh", "rs", "java"})  # also top-level domains
 _RESERVED_ENDINGS = frozenset({"example", "test", "invalid"})  # RFC 2606
 _READ_CHARACTERS = 300
@@ -45,7 +47,8 @@ def check_link(text: str, url: str) -> DeceptiveLink | None:
     if ("." not in text and text.isascii()) or not (target := target_host(url)):
         return None
     seen = " ".join(_INVISIBLE.sub("", text).split())[:_READ_CHARACTERS]
-    for found in _NAMED.finditer(unicodedata.normalize("NFKC", seen).lower()[:_READ_CHARACTERS]):
+    seen = unicodedata.normalize("NFKC", seen)[:_READ_CHARACTERS]
+    for found in _NAMED.finditer(_PRODUCT.sub(" ", seen).lower()):
         named = _in_ascii(found["url"] or found["bare"] or "")
         if named and (found["url"] or _reads_as_host(named)):
             return None if _site(named) == _site(target) else DeceptiveLink(named, target)

@@ -33,3 +33,24 @@ def test_a_link_to_another_site_than_it_names_is_found(text, url, named, target)
 )
 def test_an_honest_link_raises_no_alarm(text, url):
     assert check_link(text, url) is None
+
+
+@pytest.mark.parametrize("text", ["ODP.NET", "New in ASP.NET.", "Tips (VB.Net)", "ADO.NETの使い方"])
+def test_a_product_name_behind_a_click_counter_raises_no_alarm(text):
+    assert check_link(text, "https://click.example/1") is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "odp.net",
+        "WWW.ODP.NET",
+        "ODP.NET/login",
+        "http://ODP.NET",
+        "MYBANK.NET",
+        "PayPal.com",
+        "ASP.NET at a.com",
+    ],
+)
+def test_an_address_that_resembles_a_product_name_is_still_found(text):
+    assert check_link(text, "https://click.example/1")
