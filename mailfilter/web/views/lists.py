@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from mailfilter import policy
-from mailfilter.models import Place
+from mailfilter.models import Message, Place
 from mailfilter.triage.listing import automatic_moves
 from mailfilter.triage.samples import has_samples
 from mailfilter.triage.status import model_status
