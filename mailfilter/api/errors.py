@@ -8,6 +8,7 @@ from django.core.exceptions import BadRequest, ObjectDoesNotExist, SuspiciousOpe
 from django.http import Http404, HttpRequest, JsonResponse, UnreadablePostError
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.response import Response
@@ -25,6 +26,11 @@ class ErrorSerializer(serializers.Serializer[Any]):
         child=serializers.ListField(child=serializers.CharField()),
         help_text="What is wrong with each field or parameter. Empty unless the code is `invalid`.",
     )
+
+
+def refusal(description: str) -> OpenApiResponse:
+    """For the schema: an error that only some routes give."""
+    return OpenApiResponse(ErrorSerializer, description)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response:

@@ -3,7 +3,7 @@
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiResponse, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -12,30 +12,24 @@ from mailfilter.models import Folder, Place
 from mailfilter.triage.exporting import MBOX_TYPE, export
 
 from .authentication import owner_of
-from .errors import ErrorSerializer
+from .inputs import Input, OwnId
 
 
-class ExportQuery(serializers.Serializer[None]):
+class ExportQuery(Input):
     place = serializers.ChoiceField(Place.choices, required=False, help_text="Only this list.")
-    folder = serializers.IntegerField(required=False, help_text="Only the folder with this id.")
+    folder = OwnId(Folder, required=False, help_text="Only the folder with this id.")
 
 
 class Export(APIView):
     @extend_schema(
         summary="Export mail as mbox",
         parameters=[ExportQuery],
-        responses={
-            (200, MBOX_TYPE): OpenApiTypes.BINARY,
-            404: OpenApiResponse(ErrorSerializer, "You have no such folder."),
-        },
+        responses={(200, MBOX_TYPE): OpenApiTypes.BINARY},
     )
     def get(self, request: Request) -> StreamingHttpResponse:
         """All mail, unless a list or folder is named. Oldest first, each message as it arrived."""
-        query = ExportQuery(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        owner, folder_id = owner_of(request), query.validated_data.get("folder")
-        folder = None if folder_id is None else Folder.objects.get(owner=owner, pk=folder_id)
-        mbox = export(owner, query.validated_data.get("place"), folder)
+        query = ExportQuery.from_query(request)
+        mbox = export(owner_of(request), query.get("place"), query.get("folder"))
         return StreamingHttpResponse(
             mbox.entries if request.method == "GET" else [],
             content_type=MBOX_TYPE,

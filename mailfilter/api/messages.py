@@ -1,7 +1,8 @@
-"""Storing, listing and reading messages."""
+"""Storing, listing, reading, changing and deleting messages."""
 
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
@@ -12,16 +13,34 @@ from rest_framework.views import APIView
 
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.models import Door, Label, Message
+from mailfilter.triage.correcting import mark_read, move
+from mailfilter.triage.deleting import delete_messages
 from mailfilter.triage.reading import open_message, read
 from mailfilter.triage.receiving import Arrival, receive_all
 
-from .authentication import owner_of
+from .authentication import owned, owner_of
 from .bodies import RAW_MESSAGE, raw_message
+from .fields import ChoiceOrNull
+from .inputs import Input
+from .pagination import LAST_RECEIVED, MOST_DOUBTFUL
+from .rules import RuleTermsSerializer
+from .selecting import Destination, MessageFilter, matching
+
+_ORDERS = {"newest": LAST_RECEIVED, "doubtful": MOST_DOUBTFUL}
 
 
-class LabelField(serializers.ChoiceField):
-    def to_representation(self, value: str) -> str | None:  # type: ignore[override]
-        return value or None
+class MessageQuery(MessageFilter):
+    order = serializers.ChoiceField(
+        list(_ORDERS), default="newest", help_text="`doubtful` begins with the log-odds nearest to 0."
+    )
+
+
+class MessageChangeSerializer(Destination):
+    is_read = serializers.BooleanField(required=False)
+
+
+class DeletionQuery(Input):
+    forget = serializers.BooleanField(default=False, help_text="Also unlearn what it taught.")
 
 
 class CorrespondentSerializer(serializers.Serializer[Correspondent]):
@@ -39,9 +58,8 @@ class AttachmentSerializer(serializers.Serializer[Attachment]):
 
 
 class MessageSummarySerializer(serializers.ModelSerializer[Message]):
-    label = LabelField(  # type: ignore[assignment]
-        Label.choices, allow_null=True, read_only=True, help_text="What the user says that it is."
-    )
+    label = ChoiceOrNull(Label.choices, help_text="What the user says that it is.")  # type: ignore[assignment]
+    arrival_rule = RuleTermsSerializer(read_only=True, allow_null=True, help_text="What decided on arrival.")
     spam_probability = serializers.FloatField(read_only=True)
     is_sample = serializers.BooleanField(read_only=True, help_text="It is part of the sample mail.")
 
@@ -51,6 +69,7 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
             *("id", "subject", "from_name", "from_address", "date", "received_at", "snippet"),
             *("verdict", "label", "spam_probability", "log_odds", "arrival_verdict", "arrival_log_odds"),
             *("place", "is_read", "size", "has_attachments", "partly_read", "is_sample"),
+            *("folder", "suggested_folder", "rule", "arrival_rule"),
         ]
         extra_kwargs = {
             "verdict": {"help_text": "What the filter said when it last judged the message."},
@@ -65,15 +84,18 @@ class MessageSerializer(MessageSummarySerializer):
     text = serializers.CharField(
         source="parsed.text", read_only=True, help_text="The plain text, or else the text of the HTML."
     )
+    has_html = serializers.SerializerMethodField()
     attachments = AttachmentSerializer(source="parsed.attachments", many=True, read_only=True)
 
     class Meta(MessageSummarySerializer.Meta):
-        fields = [*MessageSummarySerializer.Meta.fields, "to", "cc", "text", "attachments"]
+        fields = [*MessageSummarySerializer.Meta.fields, "to", "cc", "text", "has_html", "attachments"]
+
+    def get_has_html(self, message: Any) -> bool:
+        return bool(message.parsed.html)
 
 
 def own_message(request: Request, message_id: int) -> Message:
-    """Another user's message is not found, just as one that does not exist."""
-    return Message.objects.get(owner=owner_of(request), pk=message_id)
+    return owned(request, Message, message_id)
 
 
 def in_full(message: Message, parsed: ParsedMessage) -> dict[str, Any]:
@@ -81,13 +103,14 @@ def in_full(message: Message, parsed: ParsedMessage) -> dict[str, Any]:
     return MessageSerializer(message).data
 
 
-@extend_schema_view(get=extend_schema(summary="List messages, newest first"))
+@extend_schema_view(get=extend_schema(summary="List or search messages", parameters=[MessageQuery]))
 class MessageList(generics.ListAPIView[Message]):
     serializer_class = MessageSummarySerializer
-    time_field = "received_at"
 
     def get_queryset(self) -> QuerySet[Message]:
-        return Message.objects.filter(owner_id=self.request.user.pk)
+        query = MessageQuery.from_query(self.request)
+        self.order = _ORDERS[query["order"]]
+        return matching(owner_of(self.request), query)
 
     @extend_schema(
         summary="Judge and store a message",
@@ -113,3 +136,25 @@ class MessageDetail(APIView):
         """This does not mark it as read."""
         message = own_message(request, message_id)
         return Response(in_full(message, open_message(message)))
+
+    @extend_schema(
+        summary="Move a message, or mark it read or unread",
+        request=MessageChangeSerializer,
+        responses=MessageSummarySerializer,
+    )
+    def patch(self, request: Request, message_id: int) -> Response:
+        """A move teaches what it does in the inbox: to Spam, that it is spam; to a folder, that it is ham."""
+        message, changes = own_message(request, message_id), MessageChangeSerializer.from_body(request)
+        with transaction.atomic():
+            if "target" in changes:
+                move(owner_of(request), [message.pk], changes["target"], Door.API)
+            if "is_read" in changes:
+                mark_read(owner_of(request), [message.pk], changes["is_read"])
+        message.refresh_from_db()
+        return Response(MessageSummarySerializer(message).data)
+
+    @extend_schema(summary="Delete a message for good", parameters=[DeletionQuery], responses={204: None})
+    def delete(self, request: Request, message_id: int) -> Response:
+        message = own_message(request, message_id)
+        delete_messages(owner_of(request), [message.pk], **DeletionQuery.from_query(request))
+        return Response(status=204)

@@ -1,4 +1,4 @@
-"""The state of the user's model."""
+"""The state of the user's model, and starting it afresh."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -6,9 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from mailfilter.triage.rebuilding import request_rebuild
+from mailfilter.triage.resetting import reset_model
 from mailfilter.triage.status import ModelStatus, model_status
 
 from .authentication import owner_of
+from .inputs import Input
 
 
 class ModelStatusSerializer(serializers.Serializer[ModelStatus]):
@@ -22,7 +25,38 @@ class ModelStatusSerializer(serializers.Serializer[ModelStatus]):
     is_rebuilding = serializers.BooleanField()
 
 
+class ConfirmationSerializer(Input):
+    confirm = serializers.BooleanField(help_text="Must be true.")
+
+    def validate_confirm(self, confirm: bool) -> bool:
+        if not confirm:
+            raise serializers.ValidationError("This must be true.")
+        return confirm
+
+
+def _status(request: Request, status: int = 200) -> Response:
+    return Response(ModelStatusSerializer(model_status(owner_of(request))).data, status)
+
+
 class ModelDetail(APIView):
     @extend_schema(summary="See how far learning has come", responses=ModelStatusSerializer)
     def get(self, request: Request) -> Response:
-        return Response(ModelStatusSerializer(model_status(owner_of(request))).data)
+        return _status(request)
+
+
+class ModelReset(APIView):
+    @extend_schema(
+        summary="Forget every label", request=ConfirmationSerializer, responses=ModelStatusSerializer
+    )
+    def post(self, request: Request) -> Response:
+        """This cannot be undone. The history goes too; mail, folders, rules and settings stay."""
+        ConfirmationSerializer.from_body(request)
+        reset_model(owner_of(request))
+        return _status(request)
+
+
+class ModelRebuild(APIView):
+    @extend_schema(summary="Learn every lesson again", request=None, responses={202: ModelStatusSerializer})
+    def post(self, request: Request) -> Response:
+        request_rebuild(owner_of(request).pk)
+        return _status(request, 202)

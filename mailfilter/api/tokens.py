@@ -32,7 +32,6 @@ class ApiTokenSerializer(serializers.ModelSerializer[ApiToken]):
 @extend_schema_view(get=extend_schema(summary="List your API tokens"))
 class TokenList(generics.ListAPIView[ApiToken]):
     serializer_class = ApiTokenSerializer
-    time_field = "created_at"
 
     def get_queryset(self) -> QuerySet[ApiToken]:
         return ApiToken.objects.filter(owner_id=self.request.user.pk)

@@ -1,14 +1,36 @@
 from django.urls import path, re_path
 from django.views.generic import RedirectView
 
-from . import docs, downloads, errors, exports, feedback, messages, model, tokens, verdicts
+from . import (
+    actions,
+    bulk,
+    changes,
+    docs,
+    downloads,
+    errors,
+    explanations,
+    exports,
+    feedback,
+    folders,
+    formatted,
+    imports,
+    messages,
+    model,
+    preferences,
+    rules,
+    tokens,
+    verdicts,
+    words,
+)
 
 app_name = "api"
 
 urlpatterns = [
     path("classify/", verdicts.Classify.as_view(), name="classify"),
     path("messages/", messages.MessageList.as_view(), name="messages"),
+    path("messages/bulk/", bulk.Bulk.as_view(), name="bulk"),
     path("messages/<int:message_id>/", messages.MessageDetail.as_view(), name="message"),
+    path("messages/<int:message_id>/html/", formatted.MessageHtml.as_view(), name="html"),
     path("messages/<int:message_id>/raw/", downloads.MessageRaw.as_view(), name="raw"),
     path(
         "messages/<int:message_id>/attachments/<int:number>/",
@@ -16,9 +38,34 @@ urlpatterns = [
         name="attachment",
     ),
     path("messages/<int:message_id>/feedback/", feedback.MessageFeedback.as_view(), name="feedback"),
-    path("messages/<int:message_id>/explanation/", verdicts.MessageExplanation.as_view(), name="explanation"),
+    path(
+        "messages/<int:message_id>/explanation/",
+        explanations.MessageExplanation.as_view(),
+        name="explanation",
+    ),
+    path("changes/", changes.ChangeFeed.as_view(), name="changes"),
+    path("unread/", folders.Unread.as_view(), name="unread"),
+    path("actions/", actions.ActionList.as_view(), name="actions"),
+    path("actions/<int:action_id>/", actions.ActionDetail.as_view(), name="action"),
+    path("actions/<int:action_id>/undo/", actions.ActionUndo.as_view(), name="undo"),
+    path("actions/<int:action_id>/dismiss/", actions.ActionDismissal.as_view(), name="dismiss"),
+    path("folders/", folders.FolderList.as_view(), name="folders"),
+    path("folders/<int:folder_id>/", folders.FolderDetail.as_view(), name="folder"),
+    path("rules/", rules.RuleList.as_view(), name="rules"),
+    path("rules/<int:rule_id>/", rules.RuleDetail.as_view(), name="rule"),
+    path("imports/", imports.ImportList.as_view(), name="imports"),
+    path("imports/<int:import_id>/", imports.ImportDetail.as_view(), name="import"),
+    path("samples/", imports.Samples.as_view(), name="samples"),
     path("export/", exports.Export.as_view(), name="export"),
     path("model/", model.ModelDetail.as_view(), name="model"),
+    path("model/counts/", words.Counts.as_view(), name="counts"),
+    path("model/lessons/", words.LessonList.as_view(), name="lessons"),
+    path("model/lessons/<int:lesson_id>/", words.LessonDetail.as_view(), name="lesson"),
+    path("model/ignored/", words.IgnoredWords.as_view(), name="ignored"),
+    path("model/rebuild/", model.ModelRebuild.as_view(), name="rebuild"),
+    path("model/reset/", model.ModelReset.as_view(), name="reset"),
+    path("settings/", preferences.Settings.as_view(), name="settings"),
+    path("settings/preview/", preferences.SettingsPreview.as_view(), name="preview"),
     path("tokens/", tokens.TokenList.as_view(), name="tokens"),
     path("tokens/<int:token_id>/", tokens.TokenDetail.as_view(), name="token"),
     path("schema/", docs.Schema.as_view(), name="schema"),

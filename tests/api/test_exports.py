@@ -8,5 +8,5 @@ def test_a_list_or_folder_exports_alone_and_only_to_its_owner(api, owner, outsid
     for query, expected in [("", [1, 2]), ("place=unsure", [2]), (f"folder={folder.pk}", [1])]:
         mbox = api.send("GET", f"export/?{query}").getvalue()
         assert [number for number in (1, 2) if ham_mail(number) in mbox] == expected
-    assert api.send("GET", f"export/?folder={outsider.folders.create(name='x').pk}").status_code == 404
+    assert api.send("GET", f"export/?folder={outsider.folders.create(name='x').pk}").status_code == 400
     assert api.send("GET", "export/?place=junk").status_code == 400

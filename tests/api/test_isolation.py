@@ -3,17 +3,23 @@
 A new kind of id needs a row of the owner's in `ids`, and a new kind of body an example in `bodies`.
 """
 
+from io import BytesIO
+
 import pytest
 from django.apps import apps
 from django.test import Client
 from django.urls import URLResolver, reverse
 
 from mailfilter.api.urls import urlpatterns
-from mailfilter.models import Door
+from mailfilter.models import Door, Lesson
 from mailfilter.triage.api_tokens import find_token, issue_token
-from mailfilter.triage.correcting import label
+from mailfilter.triage.correcting import label, move
+from mailfilter.triage.folders import create_folder
+from mailfilter.triage.rules import add_rule
+from mailfilter.triage.tracing import set_ignored
+from mailfilter.triage.uploads import upload
 from tests.api.client import ApiClient
-from tests.support.mail import deliver, make_mail, spam_mail, train
+from tests.support.mail import SPAM_WORDS, deliver, make_mail, spam_mail, train
 
 PUBLIC = {"schema", "docs", "docs-script", "root", "unknown"}
 METHODS = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"]
@@ -37,18 +43,41 @@ def ids(owner):
     """An id of the owner's for each parameter that a route may have."""
     train(owner)
     message = deliver(owner, AS_FILE + make_mail(SECRET, SECRET, f"{SECRET} <{SECRET}@example.com>"))
-    label(owner, [message.pk], "ham", Door.WEB)
-    return {"message_id": message.pk, "number": 1, "token_id": find_token(issue_token(owner, SECRET)).pk}
+    action = label(owner, [message.pk], "ham", Door.WEB)
+    folder = create_folder(owner, SECRET)
+    move(owner, [message.pk], folder, Door.WEB)
+    set_ignored(owner, SECRET, True)
+    return {
+        "message_id": message.pk,
+        "number": 1,
+        "token_id": find_token(issue_token(owner, SECRET)).pk,
+        "action_id": action.pk,
+        "folder_id": folder.pk,
+        "rule_id": add_rule(owner, effect="block", scope="domain", value=f"{SECRET}.example").pk,
+        "import_id": upload(owner, [(SECRET, BytesIO(spam_mail(7)))]).pk,
+        "lesson_id": Lesson.objects.earliest("pk").pk,
+    }
 
 
 def bodies(ids):
-    return [spam_mail(), {"label": "spam"}]
+    return [
+        spam_mail(),
+        {"label": "spam"},
+        {"confirm": True},
+        {"operation": "label", "label": "spam", "ids": [ids["message_id"]]},
+        {"operation": "delete", "filter": {"q": SECRET}, "forget": True},
+    ]
 
 
 def replies(client, route, ids):
     url = reverse(f"api:{route.name}", kwargs={name: ids[name] for name in route.pattern.converters})
     api = ApiClient(client)
-    return [api.send(method, f"http://testserver{url}", body) for method in METHODS for body in bodies(ids)]
+    url = f"http://testserver{url}?token={SPAM_WORDS[0]}"
+    return [
+        api.send(method, url, body)
+        for method in METHODS
+        for body in (bodies(ids) if method.startswith("P") else [b""])
+    ]
 
 
 def every_row():
@@ -79,6 +108,21 @@ def test_another_user_gets_nothing_of_the_owners_and_changes_none_of_it(
         assert min(statuses) < 300, "no request was valid, so nothing was shown"
     assert not any(SECRET.encode() in reply.getvalue() for reply in answers)
     assert before <= every_row()
+
+
+def test_another_user_cannot_name_the_owners_rows_in_a_query_or_a_body(ids, outsider):
+    api = ApiClient(Client(headers={"Authorization": f"Bearer {issue_token(outsider, 'other')}"}))
+    own = deliver(outsider, spam_mail()).pk
+    for method, route, body in [
+        ("GET", f"messages/?folder={ids['folder_id']}", b""),
+        ("GET", f"messages/?action={ids['action_id']}", b""),
+        ("GET", f"messages/?q=in:{SECRET}", b""),
+        ("PATCH", f"messages/{own}/", {"folder": ids["folder_id"]}),
+        ("POST", "messages/bulk/", {"operation": "move", "ids": [own], "folder": ids["folder_id"]}),
+    ]:
+        assert api.send(method, route, body).status_code == 400
+    for route in ["actions/", "folders/", "rules/", "imports/", f"model/lessons/?token={SPAM_WORDS[0]}"]:
+        assert api.get(route)["results"] == []
 
 
 def test_another_users_model_knows_nothing_of_the_owners(ids, outsider):

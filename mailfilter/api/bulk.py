@@ -1,0 +1,82 @@
+"""Doing one thing to many messages."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from mailfilter.models import Action, Door, Label
+from mailfilter.triage import correcting
+from mailfilter.triage.deleting import delete_messages
+
+from .actions import OutcomeSerializer, outcome_of
+from .authentication import owner_of
+from .inputs import MAX_ID
+from .selecting import Destination, MessageFilter, matching
+
+MAX_IDS = 10_000
+OPERATIONS = ["label", "unlabel", "move", "unfile", "restore", "mark_read", "mark_unread", "delete"]
+
+_WITHOUT_ARGUMENT = {
+    "unlabel": correcting.unlabel,
+    "unfile": correcting.unfile,
+    "restore": correcting.restore,
+}
+
+
+class BulkSerializer(Destination):
+    operation = serializers.ChoiceField(OPERATIONS)
+    ids = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=MAX_ID),
+        max_length=MAX_IDS,
+        required=False,
+        help_text="Those that you do not have are passed over.",
+    )
+    filter = MessageFilter(required=False, help_text="In place of `ids`: all that such a list would show.")
+    label = serializers.ChoiceField(Label.choices, required=False, help_text="For `label`.")  # type: ignore[assignment]
+    forget = serializers.BooleanField(required=False, help_text="For `delete`: unlearn what they taught.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        attrs = super().validate(attrs)
+        operation = attrs["operation"]
+        if ("ids" in attrs) == ("filter" in attrs):
+            raise serializers.ValidationError({"ids": "Give either `ids` or `filter`."})
+        if attrs.get("filter") == {}:
+            raise serializers.ValidationError({"filter": "Give at least one condition."})
+        if ("label" in attrs) != (operation == "label"):
+            raise serializers.ValidationError({"label": "`label` needs this, and nothing else takes it."})
+        if ("target" in attrs) != (operation == "move"):
+            raise serializers.ValidationError(
+                {"place": "`move` needs a place or a folder, and nothing else takes one."}
+            )
+        if attrs.get("forget") and operation != "delete":
+            raise serializers.ValidationError({"forget": "Only `delete` takes this."})
+        return attrs
+
+
+class Bulk(APIView):
+    @extend_schema(summary="Change many messages", request=BulkSerializer, responses={202: OutcomeSerializer})
+    def post(self, request: Request) -> Response:
+        """Marking leaves no action to undo, and `delete` is for good: a `move` to `trash` can be undone."""
+        owner, asked = owner_of(request), BulkSerializer.from_body(request)
+        selection = asked["ids"] if "ids" in asked else matching(owner, asked["filter"])
+        match asked["operation"]:
+            case "delete":
+                count = delete_messages(owner, selection, forget=asked.get("forget", False))
+            case "mark_read" | "mark_unread" as operation:
+                count = correcting.mark_read(owner, selection, operation == "mark_read")
+            case _:
+                return Response(outcome_of(_correct(owner, selection, asked)), status=202)
+        return Response({"message_count": count, "action": None}, status=202)
+
+
+def _correct(owner: User, selection: correcting.Selection, asked: dict[str, Any]) -> Action | None:
+    if asked["operation"] == "label":
+        return correcting.label(owner, selection, asked["label"], Door.API)
+    if asked["operation"] == "move":
+        return correcting.move(owner, selection, asked["target"], Door.API)
+    return _WITHOUT_ARGUMENT[asked["operation"]](owner, selection, Door.API)

@@ -1,0 +1,36 @@
+"""The feed by which a client keeps its copy of the lists."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from mailfilter.triage.syncing import Changes, changes_since
+
+from .authentication import owner_of
+from .messages import MessageSummarySerializer
+from .pagination import PageQuery, read_cursor, write_cursor
+
+_CURSOR_KIND = "c"
+
+
+class ChangesSerializer(serializers.Serializer[Changes]):
+    changed = MessageSummarySerializer(many=True, help_text="New and changed messages, as they now are.")
+    deleted = serializers.ListField(child=serializers.IntegerField(), help_text="Ids of deleted messages.")
+    cursor = serializers.SerializerMethodField(help_text="Keep it, and send it next time.")
+    has_more = serializers.BooleanField(help_text="Ask again at once.")
+
+    def get_cursor(self, changes: Changes) -> str:
+        return write_cursor(_CURSOR_KIND, *changes.position)
+
+
+class ChangeFeed(APIView):
+    @extend_schema(
+        summary="Get what changed since a cursor", parameters=[PageQuery], responses=ChangesSerializer
+    )
+    def get(self, request: Request) -> Response:
+        """Without a cursor it begins with all mail. A new score with the same verdict is no change."""
+        query = PageQuery.from_query(request)
+        position = read_cursor(_CURSOR_KIND, query["cursor"]) if "cursor" in query else (0, 0)
+        return Response(ChangesSerializer(changes_since(owner_of(request), position, query["limit"])).data)

@@ -1,0 +1,94 @@
+"""Why a message gets its verdict and its folder."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from mailfilter.bayes import Contribution
+from mailfilter.models import Verdict
+from mailfilter.triage.explaining import Teaching, explain, explain_folder, teaching_of
+from mailfilter.triage.filing import FolderChoice
+
+from .inputs import Input
+from .messages import own_message
+from .rules import RuleSerializer
+
+MAX_LEFT_OUT = 200
+
+
+class ExplanationQuery(Input):
+    leave_out = serializers.ListField(
+        child=serializers.CharField(),
+        max_length=MAX_LEFT_OUT,
+        default=list,
+        help_text="Judge it as if it lacked this token. May be repeated.",
+    )
+
+
+class ContributionSerializer(serializers.Serializer[Contribution]):
+    token = serializers.CharField(help_text="A word of the body, or `source:word` from elsewhere.")
+    contribution = serializers.FloatField(help_text="In log-odds; positive is towards spam, or the folder.")
+
+
+class FilingSerializer(serializers.Serializer[FolderChoice]):
+    folder = serializers.IntegerField(source="folder.pk", allow_null=True, help_text="Null is the Inbox.")
+    runner_up = serializers.IntegerField(source="runner_up.pk", allow_null=True, help_text="Likewise.")
+    is_suggested = serializers.BooleanField()
+    is_sure = serializers.BooleanField(help_text="Sure enough to file such mail, if that is turned on.")
+    log_odds = serializers.FloatField(source="explanation.log_odds", help_text="Against the runner-up.")
+    prior = serializers.FloatField(source="explanation.prior")
+    contributions = ContributionSerializer(source="explanation.contributions", many=True)
+
+
+class TeachingSerializer(serializers.Serializer[Teaching]):
+    is_pending = serializers.BooleanField(help_text="The worker has yet to learn its feedback.")
+    weight = serializers.IntegerField(
+        allow_null=True, help_text="Null if it has taught nothing; 0 if the model knew it well already."
+    )
+
+
+class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
+    verdict = serializers.ChoiceField(Verdict.choices, source="spam.judgement.verdict")
+    model_verdict = serializers.ChoiceField(
+        Verdict.choices, source="spam.model_verdict", help_text="What it would be without the rule."
+    )
+    rule = RuleSerializer(source="spam.ruling.rule", allow_null=True, help_text="It overrides the model.")
+    passed_over_rule = RuleSerializer(
+        source="spam.ruling.passed_over",
+        allow_null=True,
+        help_text="An allow rule that does not apply, because the sender failed DMARC.",
+    )
+    spam_probability = serializers.FloatField(source="spam.explanation.probability")
+    log_odds = serializers.FloatField(source="spam.explanation.log_odds")
+    prior = serializers.FloatField(source="spam.explanation.prior")
+    spam_threshold = serializers.FloatField(
+        source="spam.spam_threshold", help_text="The log-odds above which the verdict is spam."
+    )
+    is_ready = serializers.BooleanField(
+        source="spam.is_ready", help_text="False while too few labels keep every verdict unsure."
+    )
+    contributions = ContributionSerializer(
+        source="spam.explanation.contributions", many=True, help_text="All of them, strongest first."
+    )
+    filing = FilingSerializer(allow_null=True, help_text="Null until mail has been filed in two ways.")
+    teaching = TeachingSerializer()
+
+
+class MessageExplanation(APIView):
+    @extend_schema(
+        summary="Explain a message under the current model",
+        parameters=[ExplanationQuery],
+        responses=ExplanationSerializer,
+    )
+    def get(self, request: Request, message_id: int) -> Response:
+        """The prior and the contributions add up to the log-odds, here and in `filing`."""
+        message = own_message(request, message_id)
+        leave_out = ExplanationQuery.from_query(request)["leave_out"]
+        parts: dict[str, object] = {
+            "spam": explain(message, leave_out),
+            "filing": explain_folder(message, leave_out),
+            "teaching": teaching_of(message),
+        }
+        return Response(ExplanationSerializer(parts).data)

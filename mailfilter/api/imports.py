@@ -1,0 +1,112 @@
+"""Uploading a mailbox file, following its import and removing it; and the sample mail."""
+
+from typing import IO, Any, cast
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from mailfilter.mail.errors import NotMail
+from mailfilter.models import ImportStatus, Label, MailImport
+from mailfilter.triage.errors import Refused
+from mailfilter.triage.samples import add_samples, remove_samples
+from mailfilter.triage.uploads import request_removal, upload
+
+from .authentication import owned, owner_of
+from .errors import refusal
+from .fields import ChoiceOrNull
+from .inputs import Input
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class ImportSerializer(serializers.ModelSerializer[MailImport]):
+    label = ChoiceOrNull(Label.choices, help_text="Given to every message.")  # type: ignore[assignment]
+    problems = ProblemSerializer(many=True, read_only=True, help_text="The first refusals.")
+
+    class Meta:
+        model = MailImport
+        fields = read_only_fields = [
+            *("id", "name", "door", "label", "label_by_folder", "status", "created_at"),
+            *("imported", "duplicates", "labelled", "refused", "problems", "missed_labels"),
+        ]
+
+
+class UploadQuery(Input):
+    name = serializers.CharField(max_length=200, default="upload", help_text="The file's name.")
+    label = serializers.ChoiceField(  # type: ignore[assignment]
+        Label.choices, required=False, help_text="Give this label to every message."
+    )
+    label_by_folder = serializers.BooleanField(default=False, help_text="Learn from how the mail is sorted.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "label" in attrs and attrs["label_by_folder"]:
+            raise serializers.ValidationError({"label": "Give this or `label_by_folder`, not both."})
+        return attrs
+
+
+@extend_schema_view(get=extend_schema(summary="List imports"))
+class ImportList(generics.ListAPIView[MailImport]):
+    serializer_class = ImportSerializer
+
+    def get_queryset(self) -> QuerySet[MailImport]:
+        return MailImport.objects.filter(owner=owner_of(self.request))
+
+    @extend_schema(
+        summary="Upload a mailbox file",
+        parameters=[UploadQuery],
+        request={"application/octet-stream": OpenApiTypes.BINARY},
+        responses={202: OpenApiResponse(ImportSerializer, "Stored; the worker will import it.")},
+    )
+    def post(self, request: Request) -> Response:
+        """The body is the file itself, of any kind that the upload page takes."""
+        query = UploadQuery.from_query(request)
+        if request.stream is None or request.content_type.startswith("multipart/form-data"):
+            raise NotMail("Send the file itself as the body; with curl, use --data-binary @FILE.")
+        file = (query.pop("name"), cast(IO[bytes], request.stream))
+        mail_import = upload(owner_of(request), [file], **query)
+        mail_import.refresh_from_db()
+        location = reverse("api:import", args=[mail_import.pk])
+        return Response(ImportSerializer(mail_import).data, status=202, headers={"Location": location})
+
+
+class ImportDetail(APIView):
+    @extend_schema(summary="See how far an import has come", responses=ImportSerializer)
+    def get(self, request: Request, import_id: int) -> Response:
+        return Response(ImportSerializer(owned(request, MailImport, import_id)).data)
+
+    @extend_schema(
+        summary="Remove an import, with its mail and all that it taught",
+        responses={
+            204: OpenApiResponse(description="Removed."),
+            202: OpenApiResponse(description="The worker will remove it."),
+            409: refusal("It has not finished."),
+        },
+    )
+    def delete(self, request: Request, import_id: int) -> Response:
+        mail_import = owned(request, MailImport, import_id)
+        if mail_import.status == ImportStatus.REMOVING:
+            return Response(status=202)
+        if not mail_import.is_finished:
+            raise Refused("This import can be removed once it has finished.")
+        return Response(status=204 if request_removal(mail_import) else 202)
+
+
+class Samples(APIView):
+    @extend_schema(summary="Add the sample mail, unless it is there", request=None, responses={204: None})
+    def put(self, request: Request) -> Response:
+        add_samples(owner_of(request))
+        return Response(status=204)
+
+    @extend_schema(summary="Remove the sample mail and all that it taught", responses={204: None})
+    def delete(self, request: Request) -> Response:
+        remove_samples(owner_of(request))
+        return Response(status=204)

@@ -1,0 +1,54 @@
+"""Allow and block rules."""
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from mailfilter.models import Rule, RuleEffect, RuleScope
+from mailfilter.triage.rules import add_rule, delete_rule
+
+from .authentication import owned, owner_of
+from .inputs import Input, blaming
+
+
+class RuleSerializer(serializers.ModelSerializer[Rule]):
+    class Meta:
+        model = Rule
+        fields = read_only_fields = ["id", "effect", "scope", "value", "created_at"]
+
+
+class RuleTermsSerializer(Input):
+    effect = serializers.ChoiceField(RuleEffect.choices)
+    scope = serializers.ChoiceField(RuleScope.choices)
+    value = serializers.CharField(help_text="The address, the list's ID or the domain.")
+
+
+@extend_schema_view(get=extend_schema(summary="List rules"))
+class RuleList(generics.ListAPIView[Rule]):
+    serializer_class = RuleSerializer
+
+    def get_queryset(self) -> QuerySet[Rule]:
+        return Rule.objects.filter(owner=owner_of(self.request))
+
+    @extend_schema(summary="Make a rule", request=RuleTermsSerializer, responses={201: RuleSerializer})
+    def post(self, request: Request) -> Response:
+        """It replaces a rule with the same scope and value."""
+        with blaming("value"):
+            rule = add_rule(owner_of(request), **RuleTermsSerializer.from_body(request))
+        location = reverse("api:rule", args=[rule.pk])
+        return Response(RuleSerializer(rule).data, status=201, headers={"Location": location})
+
+
+class RuleDetail(APIView):
+    @extend_schema(summary="Get a rule", responses=RuleSerializer)
+    def get(self, request: Request, rule_id: int) -> Response:
+        return Response(RuleSerializer(owned(request, Rule, rule_id)).data)
+
+    @extend_schema(summary="Delete a rule", responses={204: None})
+    def delete(self, request: Request, rule_id: int) -> Response:
+        delete_rule(owned(request, Rule, rule_id))
+        return Response(status=204)

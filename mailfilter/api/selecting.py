@@ -1,0 +1,56 @@
+"""Which messages are meant, and where they are to go: said alike for lists, one message and many."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from mailfilter.models import Action, Folder, Label, Message, Place, Verdict
+from mailfilter.triage.searching import search
+
+from .inputs import Flag, Input, OwnId, blaming
+
+NO_LABEL = "none"
+LABEL_FILTERS = [*Label.values, NO_LABEL]
+
+_COLUMNS = {"place", "folder", "verdict", "is_read"}
+
+
+class MessageFilter(Input):
+    q = serializers.CharField(required=False, help_text="A search, as the inbox takes it.")
+    place = serializers.ChoiceField(Place.choices, required=False)
+    folder = OwnId(Folder, required=False)
+    verdict = serializers.ChoiceField(Verdict.choices, required=False)
+    label = serializers.ChoiceField(LABEL_FILTERS, required=False)  # type: ignore[assignment]
+    is_read = Flag(required=False)
+    action = OwnId(Action, required=False, help_text="Only the messages that this action changed.")
+
+
+class Destination(Input):
+    place = serializers.ChoiceField(Place.choices, required=False, help_text="Any but `unsure`.")
+    folder = OwnId(Folder, required=False, allow_null=True, help_text="With this, `place` may be left out.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Joins the two as `target`."""
+        place, folder = attrs.pop("place", None), attrs.get("folder")
+        if place == Place.UNSURE:
+            raise serializers.ValidationError({"place": "Only the filter puts mail there."})
+        if folder and place not in (None, Place.FOLDER):
+            raise serializers.ValidationError({"place": "Give a place or a folder, not both."})
+        if not folder and (place == Place.FOLDER or (place is None and "folder" in attrs)):
+            raise serializers.ValidationError({"folder": "Give a folder's id, or another place."})
+        attrs.pop("folder", None)
+        return attrs | {"target": folder or place} if folder or place else attrs
+
+
+def matching(owner: User, wanted: dict[str, Any]) -> QuerySet[Message]:
+    """The messages that pass every part of a checked `MessageFilter`."""
+    with blaming("q"):
+        messages = search(owner, wanted.get("q", ""))
+    exact = {name: value for name, value in wanted.items() if name in _COLUMNS}
+    if label := wanted.get("label"):
+        exact["label"] = "" if label == NO_LABEL else label
+    if action := wanted.get("action"):
+        exact["steps__action"] = action
+    return messages.filter(**exact)
