@@ -31,8 +31,11 @@ def search(owner: User, query: str) -> QuerySet[Message]:
         raise Refused(_("A search can be %(limit)s characters long at most.") % {"limit": LONGEST_QUERY})
     messages = Message.objects.filter(owner=owner)
     prefixes: list[str] = []
-    for operator, quoted, bare in _PART.findall(unicodedata.normalize("NFKC", query).replace("\0", " ")):
+    for operator, quoted, bare in _PART.findall(unicodedata.normalize("NFKC", query).replace("\0", "\ufffd")):
         text = quoted or bare
+        if not text.strip():
+            # It would match everything, and a search can be the selection of a delete.
+            raise Refused(_("There is nothing between the quotation marks."))
         if operator:
             messages = messages.filter(_condition(owner, operator.lower(), text))
         elif phrase := terms_of(text):
@@ -42,7 +45,7 @@ def search(owner: User, query: str) -> QuerySet[Message]:
             if len(terms) > 2 or (len(terms) == 2 and terms[0][1:] != terms[1]):
                 # The index knows that the terms are there, but not that they stand together.
                 messages = messages.filter(search_entry__terms__contains=phrase)
-        elif text:
+        else:
             messages = messages.filter(subject__contains=text)
     return messages.filter(pk__in=ids_with_terms(list(dict.fromkeys(prefixes)))) if prefixes else messages
 

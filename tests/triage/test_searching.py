@@ -46,7 +46,7 @@ def mail(owner, outsider):
             (query, "bill")
             for query in ("INVOICE", "Café", '"are due"', "is:unread", "in:unsure", "from:@shop")
         ),
-        *((query, "") for query in ('"due are"', "会議 invoice", "%", "'", '" OR *', "has:attachment")),
+        *((query, "") for query in ('"due are"', "会議 invoice", "%", "'", '"OR *', "has:attachment")),
         ("室", "bill meeting"),
     ],
 )
@@ -59,7 +59,7 @@ def test_deleted_mail_is_not_found(owner, mail):
     assert not search(owner, "会議") and search(owner, "invoice")
 
 
-@pytest.mark.parametrize("query", ["in:nowhere", "is:starred", "x" * 301])
+@pytest.mark.parametrize("query", ["in:nowhere", "is:starred", '""', 'from:" "', "x" * 301])
 def test_a_search_that_cannot_be_meant_is_refused(owner, query):
     with pytest.raises(Refused):
         search(owner, query)
