@@ -62,3 +62,20 @@ def json_schema():
         return {"anyOf": [{"type": "null"}, node]} if node.pop("nullable", False) else node
 
     return json.loads(json.dumps(openapi_schema(), default=str), object_hook=convert)
+
+
+def blamed(response):
+    """The fields that a 400 names."""
+    assert error_of(response) == (400, "invalid")
+    return list(response.json()["fields"])
+
+
+def ids_from(api, url):
+    """Of every page of a list."""
+    ids = []
+    while url:
+        page = api.get(url)
+        assert page["results"] or not ids, "`next` led to an empty page"
+        ids += [row["id"] for row in page["results"]]
+        url = page["next"]
+    return ids

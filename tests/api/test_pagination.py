@@ -8,7 +8,7 @@ from mailfilter.models import Door
 from mailfilter.triage.deleting import delete_messages
 from mailfilter.triage.reading import read
 from mailfilter.triage.receiving import Arrival, receive_all
-from tests.api.client import error_of
+from tests.api.client import error_of, ids_from
 from tests.support.mail import deliver, ham_mail, spam_mail
 
 
@@ -19,16 +19,6 @@ def newest_first(owner):
     arrivals = [Arrival(read(ham_mail(n)), received_at=start + timedelta(n % 3)) for n in range(12)]
     messages = [receipt.message for receipt in receive_all(owner, arrivals, Door.IMPORT)]
     return [one.pk for one in sorted(messages, key=lambda one: (one.received_at, one.pk), reverse=True)]
-
-
-def ids_from(api, url):
-    ids = []
-    while url:
-        page = api.get(url)
-        assert page["results"]
-        ids += [message["id"] for message in page["results"]]
-        url = page["next"]
-    return ids
 
 
 def test_an_empty_list_has_no_next_page(api):
