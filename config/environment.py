@@ -1,6 +1,8 @@
 """Reading environment variables. One that is empty counts as unset."""
 
 import os
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -27,3 +29,17 @@ def switch(name: str) -> bool:
     if value not in _SWITCH:
         raise ImproperlyConfigured(f"{name} must be on or off, not {value!r}.")
     return _SWITCH[value]
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(entry, strict=False) for entry in names(name)]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} must list networks such as 192.168.1.0/24: {error}.") from None
+
+
+def existing_file(name: str) -> str:
+    path = text(name)
+    if path and not Path(path).is_file():
+        raise ImproperlyConfigured(f"{name} names {path}, which is not a file.")
+    return path

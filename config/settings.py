@@ -22,6 +22,10 @@ MAIL_LIMITS = Limits(message_bytes=env.number("MAILFILTER_MAX_MESSAGE_MB", 50) *
 MAX_UPLOAD_BYTES = env.number("MAILFILTER_MAX_UPLOAD_MB", 4096) * MEGABYTE
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 
+IMAP_ALLOWED_NETWORKS = env.networks("MAILFILTER_IMAP_ALLOWED_NETWORKS")
+IMAP_CA_FILE = env.existing_file("MAILFILTER_IMAP_CA_FILE")
+IMAP_POLL_SECONDS = min(max(env.number("MAILFILTER_IMAP_POLL_SECONDS", 30), 1), 1200)
+
 INSTALLED_APPS = [
     "mailfilter",
     "django.contrib.admin",
@@ -188,5 +192,10 @@ LOGGING = {
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": env.text("MAILFILTER_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    # IMAPClient's debug lines would hold mail.
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "imapclient": {"level": "WARNING"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

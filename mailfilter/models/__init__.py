@@ -8,6 +8,7 @@ from .classifiers import Classifier, ClassifierKind, Lesson, TokenCount, Trainin
 from .feedback import Feedback
 from .folders import Folder
 from .imports import ImportStatus, MailImport, UploadChunk
+from .mail_accounts import MailAccount, RemoteCopy, RemoteFolder
 from .messages import Message, Original, Reading, Tombstone
 from .rules import Rule, RuleEffect, RuleScope
 from .search import SearchEntry
@@ -26,12 +27,15 @@ __all__ = [
     "ImportStatus",
     "Label",
     "Lesson",
+    "MailAccount",
     "MailImport",
     "Message",
     "Original",
     "Place",
     "Profile",
     "Reading",
+    "RemoteCopy",
+    "RemoteFolder",
     "Rule",
     "RuleEffect",
     "RuleScope",

@@ -204,7 +204,7 @@ class _Intake:
                 digest=message.digest,
                 label=message.label,
                 verdict=message.verdict,
-                door=self.door,
+                door=Door.IMPORT,
                 created_at=self.now,
                 learned_at=self.now,
             )

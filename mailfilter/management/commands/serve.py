@@ -33,6 +33,7 @@ class Command(BaseCommand):
             ["worker", "--queue", "learning"],
             ["worker", "--queue", "bulk"],
             ["scheduler"],
+            ["imap"],
         ]
         environment = {"MAILFILTER_ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, url_host])}
         Supervisor(commands, environment, self.stderr.write).run(

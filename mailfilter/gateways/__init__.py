@@ -1,0 +1,1 @@
+"""The doors for other mail software: IMAP, LMTP and the spamd protocol."""

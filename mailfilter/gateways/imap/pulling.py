@@ -1,0 +1,168 @@
+"""Reads what has changed on the server. It selects folders read-only and peeks, so it changes nothing."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Min
+from django.utils import timezone
+from imapclient import DELETED, SEEN, IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
+
+from mailfilter.imap.folders import Role, list_folders
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.limits import MEGABYTE
+from mailfilter.models import MailAccount, RemoteFolder
+from mailfilter.triage import mirroring
+from mailfilter.triage.mail_accounts import note_folders
+from mailfilter.triage.mirroring import Sighting
+from mailfilter.triage.reading import read
+
+RECENT = 500
+"""How many of a folder's newest messages are learned from at first."""
+BATCH_MESSAGES = 50
+BATCH_BYTES = 4 * MEGABYTE
+
+
+class _Listed(NamedTuple):
+    uid: int
+    size: int
+    is_seen: bool
+    delivered_at: datetime
+
+
+class Puller:
+    def __init__(self, client: IMAPClient, account: MailAccount) -> None:
+        self._client, self._account = client, account
+        self._last_status: dict[int, object] = {}
+
+    def pull(self) -> None:
+        remotes = note_folders(self._account, list_folders(self._client))
+        if unlearned := [remote for remote in remotes if remote.needs_learning]:
+            self._learn(unlearned)
+        # Departures first, so that a move is seen as one whichever way it went.
+        changed = [remote for remote in remotes if self._has_changed(remote)]
+        for remote in changed:
+            self._note_flags(remote)
+        for remote in changed:
+            self._take_arrivals(remote)
+
+    def _has_changed(self, remote: RemoteFolder) -> bool:
+        if remote.role == Role.INBOX:
+            return True
+        try:
+            status = self._client.folder_status(remote.name, ["UIDVALIDITY", "UIDNEXT", "MESSAGES", "UNSEEN"])
+        except IMAPClientAbortError:
+            raise
+        except IMAPClientError:
+            # A shared folder can be listed without being readable.
+            return False
+        has_changed: bool = self._last_status.get(remote.pk) != status
+        self._last_status[remote.pk] = status
+        return has_changed
+
+    def _open(self, remote: RemoteFolder) -> None:
+        """A new UIDVALIDITY voids the stored UIDs, and the copies are then found again by their content."""
+        opened = self._client.select_folder(remote.name, readonly=True)
+        if remote.uid_validity == opened[b"UIDVALIDITY"]:
+            return
+        newest = (
+            opened[b"UIDNEXT"] - 1 if b"UIDNEXT" in opened else max(self._client.search("ALL"), default=0)
+        )
+        # A folder made since the first sync holds only mail that was put there since.
+        is_first_sync = remote.uid_validity is None and self._account.last_synced_at is None
+        remote.last_uid = newest if is_first_sync else 0
+        remote.renumbered_through = 0 if remote.uid_validity is None else newest
+        remote.uid_validity = opened[b"UIDVALIDITY"]
+        with transaction.atomic():
+            remote.copies.filter(has_arrived=True).delete()
+            remote.copies.exclude(uid=None).update(uid=None, moving_to=None)
+            remote.save(update_fields=["uid_validity", "last_uid", "renumbered_through"])
+
+    def _learn(self, remotes: Sequence[RemoteFolder]) -> None:
+        recent = {}
+        for remote in remotes:
+            self._open(remote)
+            recent[remote] = sorted(self._client.search(["UNDELETED"]))[-RECENT:]
+            remote.learning_total, remote.learning_done = len(recent[remote]), 0
+            remote.save(update_fields=["learning_total", "learning_done"])
+        for remote, uids in recent.items():
+            self._open(remote)
+            # In the Inbox, what has come since the account was added is new mail, and is judged.
+            uids = [uid for uid in uids if remote.folder_id or uid <= remote.last_uid]
+            done = set(
+                remote.copies.filter(message__isnull=False)
+                .exclude(message__label="")
+                .values_list("uid", flat=True)
+            )
+            wanted = [uid for uid in uids if remote.folder_id or uid not in done]
+            remote.learning_done = remote.learning_total - len(wanted)
+            for batch in self._batches(wanted):
+                mirroring.learn_from(remote, self._download(batch))
+                remote.learning_done += len(batch)
+                remote.save(update_fields=["learning_done"])
+        mirroring.finish_learning(self._account.owner_id, sum(map(len, recent.values())))
+        for remote, uids in recent.items():
+            remote.last_uid = max([remote.last_uid, *uids]) if remote.folder_id else remote.last_uid
+            remote.needs_learning = False
+            remote.save(update_fields=["needs_learning", "last_uid"])
+
+    def _note_flags(self, remote: RemoteFolder) -> None:
+        self._open(remote)
+        if oldest := remote.copies.aggregate(oldest=Min("uid"))["oldest"]:
+            among_ours = ["UNDELETED", "UID", f"{oldest}:*"]
+            present, unseen = self._client.search(among_ours), self._client.search([*among_ours, "UNSEEN"])
+            mirroring.note_flags(remote, set(present), set(unseen))
+
+    def _take_arrivals(self, remote: RemoteFolder) -> None:
+        self._open(remote)
+        # `n:*` names the last message even when its UID is below n.
+        found = self._client.search(["UID", f"{remote.last_uid + 1}:*"])
+        for batch in self._batches(sorted(uid for uid in found if uid > remote.last_uid)):
+            known = mirroring.copies_in(self._account.pk).filter(size__among=[one.size for one in batch])
+            sizes = set(known.values_list("size", flat=True))
+            wanted = [
+                one
+                for one in batch
+                if one.size in sizes or mirroring.takes_new_mail(remote, one.uid, one.delivered_at)
+            ]
+            for sighting in self._download(wanted):
+                with transaction.atomic():
+                    mirroring.observe(remote, sighting)
+                    self._advance(remote, sighting.uid)
+            self._advance(remote, batch[-1].uid)
+
+    def _advance(self, remote: RemoteFolder, uid: int) -> None:
+        remote.last_uid = uid
+        remote.save(update_fields=["last_uid"])
+
+    def _batches(self, uids: Sequence[int]) -> Iterator[list[_Listed]]:
+        for start in range(0, len(uids), BATCH_MESSAGES):
+            some = uids[start : start + BATCH_MESSAGES]
+            fetched = self._client.fetch(some, ["RFC822.SIZE", "FLAGS", "INTERNALDATE"])
+            batch: list[_Listed] = []
+            for uid in some:
+                item = fetched.get(uid, {})
+                if b"RFC822.SIZE" in item and DELETED not in item[b"FLAGS"]:
+                    delivered_at = item.get(b"INTERNALDATE") or timezone.now()
+                    batch.append(_Listed(uid, item[b"RFC822.SIZE"], SEEN in item[b"FLAGS"], delivered_at))
+                if batch and (uid == some[-1] or sum(one.size for one in batch) >= BATCH_BYTES):
+                    yield batch
+                    batch = []
+
+    def _download(self, batch: Sequence[_Listed]) -> list[Sighting]:
+        """Those that can be read. The others are counted, and left on the server as they are."""
+        fitting = [one for one in batch if one.size <= settings.MAIL_LIMITS.message_bytes]
+        bodies = self._client.fetch([one.uid for one in fitting], ["BODY.PEEK[]"]) if fitting else {}
+        sightings, skipped = [], len(batch) - len(fitting)
+        for one in fitting:
+            if (raw := bodies.get(one.uid, {}).get(b"BODY[]")) is not None:
+                try:
+                    sightings.append(Sighting(*one, read(raw)))
+                except RefusedMail:
+                    skipped += 1
+        if skipped:
+            MailAccount.objects.filter(pk=self._account.pk).update(skipped=F("skipped") + skipped)
+        return sightings

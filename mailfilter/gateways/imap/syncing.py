@@ -1,0 +1,92 @@
+"""One account's session: sync, wait for news from either side, and sync again."""
+
+import logging
+import time
+
+from django.conf import settings
+from django.db import DatabaseError
+from django.db.models import QuerySet
+from django.utils import timezone
+from imapclient import IMAPClient
+
+from mailfilter.imap.connection import session
+from mailfilter.imap.errors import Cause, ImapFailure
+from mailfilter.models import MailAccount
+from mailfilter.triage import outgoing
+from mailfilter.triage.errors import Refused
+from mailfilter.triage.mail_accounts import login_for, note_failure, note_success
+
+from .pulling import Puller
+from .pushing import Pusher
+
+logger = logging.getLogger(__name__)
+
+LOOK_SECONDS = 0.5
+"""How often a waiting session looks for changes made here."""
+
+
+def keep_in_step(account: MailAccount, *, once: bool = False) -> None:
+    """Returns when the account fails, which is noted on it, or when the user changes or removes it."""
+    try:
+        with session(login_for(account)) as client:
+            puller = Puller(client, account)
+            while True:
+                change = _last_change(account)
+                _sync(client, puller, account)
+                note_success(account)
+                account.last_synced_at = timezone.now()
+                if once or not _wait(client, account, change):
+                    return
+    except ImapFailure as failure:
+        note_failure(account, failure.cause)
+    except Exception as error:
+        # Only the kind is logged, as the text may quote mail.
+        logger.error("Mail account %s failed: %s", account.pk, type(error).__name__)
+        note_failure(account, Cause.STORAGE if isinstance(error, DatabaseError | Refused) else Cause.SERVER)
+
+
+def _sync(client: IMAPClient, puller: Puller, account: MailAccount) -> None:
+    puller.pull()
+    if _may_push(account) and outgoing.has_pending(account):
+        Pusher(client, account).push()
+        puller.pull()
+
+
+def _wait(client: IMAPClient, account: MailAccount, change: int | None) -> bool:
+    """Until the Inbox changes, there is something to push, or it is time to poll. False means stop."""
+    opened = client.select_folder("INBOX", readonly=True)
+    # IDLE tells nothing of mail that came while we were busy in other folders.
+    last_uid = account.remote_folders.filter(name="INBOX").values_list("last_uid", flat=True).first()
+    if opened.get(b"UIDNEXT", 0) - 1 > (last_uid or 0) and max(client.search(["UID", "*"]), default=0) > (
+        last_uid or 0
+    ):
+        return True
+    can_idle = client.has_capability("IDLE")
+    if can_idle:
+        client.idle()
+    deadline = time.monotonic() + settings.IMAP_POLL_SECONDS
+    while (latest := _last_change(account)) is not None and time.monotonic() < deadline:
+        if latest != change and account.is_moving and outgoing.has_pending(account):
+            break
+        change, started = latest, time.monotonic()
+        if not can_idle:
+            time.sleep(LOOK_SECONDS)
+        elif client.idle_check(LOOK_SECONDS) or time.monotonic() - started < LOOK_SECONDS / 2:
+            # It returns early and empty when the connection has closed.
+            break
+    if can_idle:
+        client.idle_done()
+    return latest is not None
+
+
+def _unchanged(account: MailAccount) -> QuerySet[MailAccount]:
+    return MailAccount.objects.filter(pk=account.pk, revision=account.revision, owner__is_active=True)
+
+
+def _may_push(account: MailAccount) -> bool:
+    return account.is_moving and _unchanged(account).exists()
+
+
+def _last_change(account: MailAccount) -> int | None:
+    """None once the account has been changed, removed or disabled."""
+    return _unchanged(account).values_list("owner__profile__last_change", flat=True).first()

@@ -1,0 +1,132 @@
+"""A signed-in IMAP session over verified TLS, or a failure that names its cause."""
+
+import socket
+import ssl
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from imapclient import IMAPClient, SocketTimeout
+from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPClientError, LoginError
+
+from .addresses import Network, permitted_addresses
+from .errors import Cause, ImapFailure
+
+CONNECT_SECONDS = 10
+_ADDRESSES_TRIED = 3
+# Microsoft's servers take nothing but OAuth2.
+_OAUTH_ONLY_DOMAINS = ("office365.com", "outlook.com", "hotmail.com", "live.com", "office.com")
+
+
+@dataclass(frozen=True, slots=True)
+class Login:
+    host: str
+    port: int
+    uses_starttls: bool
+    username: str
+    password: str = field(repr=False)
+    allowed_networks: Sequence[Network] = ()
+    ca_file: str = ""
+    """Trusted beside the system's authorities."""
+
+
+class _NamedContext(ssl.SSLContext):
+    """Checks the certificate against the host's name, though the connection is made to its address."""
+
+    host: str
+
+    def wrap_socket(self, sock: socket.socket, *args: Any, **kwargs: Any) -> ssl.SSLSocket:
+        return super().wrap_socket(sock, server_hostname=self.host)
+
+
+@contextmanager
+def session(login: Login, read_seconds: float = 60) -> Iterator[IMAPClient]:
+    """Whatever goes wrong with the server, here or in the body, is raised as `ImapFailure`."""
+    if f".{login.host.lower()}".endswith(tuple(f".{domain}" for domain in _OAUTH_ONLY_DOMAINS)):
+        raise ImapFailure(Cause.OAUTH)
+    with _failures_named(otherwise=Cause.UNREACHABLE):
+        client = _connect(login, read_seconds)
+    try:
+        with _failures_named(otherwise=Cause.DROPPED):
+            if login.uses_starttls:
+                _start_tls(client, login)
+            _sign_in(client, login)
+            client.normalise_times = False
+            yield client
+            # Never CLOSE, which would destroy mail that another program has marked as deleted.
+            client.logout()
+    finally:
+        with suppress(OSError):
+            client.shutdown()
+
+
+def _connect(login: Login, read_seconds: float) -> IMAPClient:
+    def connect_to(address: str) -> IMAPClient:
+        timeout = SocketTimeout(CONNECT_SECONDS, read_seconds)
+        return IMAPClient(
+            address, login.port, ssl=not login.uses_starttls, ssl_context=_context(login), timeout=timeout
+        )
+
+    *others, last = permitted_addresses(login.host, login.allowed_networks)[:_ADDRESSES_TRIED]
+    for address in others:
+        try:
+            return connect_to(address)
+        except ssl.SSLError:
+            raise
+        except OSError:
+            continue
+    return connect_to(last)
+
+
+def _context(login: Login) -> ssl.SSLContext:
+    context = _NamedContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.host = login.host
+    context.load_default_certs()
+    if login.ca_file:
+        context.load_verify_locations(login.ca_file)
+    return context
+
+
+def _start_tls(client: IMAPClient, login: Login) -> None:
+    try:
+        client.starttls(_context(login))
+    except CapabilityError:
+        raise ImapFailure(Cause.TLS) from None
+
+
+def _sign_in(client: IMAPClient, login: Login) -> None:
+    offered = set(client.capabilities())
+    if b"LOGINDISABLED" in offered and b"AUTH=PLAIN" not in offered:
+        raise ImapFailure(Cause.OAUTH if offered & {b"AUTH=XOAUTH2", b"AUTH=OAUTHBEARER"} else Cause.SERVER)
+    credentials = login.username + login.password
+    is_plain_text = (
+        credentials.isascii() and credentials.isprintable() and not set(login.username) & set(' "\\(){%*')
+    )
+    try:
+        if b"AUTH=PLAIN" in offered:
+            # It carries any character, where LOGIN takes only ASCII.
+            client.plain_login(login.username, login.password)
+        elif is_plain_text:
+            client.login(login.username, login.password)
+        else:
+            raise ImapFailure(Cause.PASSWORD)
+    except LoginError as error:
+        # IMAPClient reports a lost connection during sign-in in the same way.
+        if isinstance(error.__context__, IMAPClientAbortError):
+            raise ImapFailure(Cause.DROPPED) from None
+        raise ImapFailure(Cause.SERVER if "UNAVAILABLE" in str(error) else Cause.PASSWORD) from None
+
+
+@contextmanager
+def _failures_named(otherwise: Cause) -> Iterator[None]:
+    try:
+        yield
+    except ssl.SSLCertVerificationError:
+        raise ImapFailure(Cause.CERTIFICATE) from None
+    except ssl.SSLError:
+        raise ImapFailure(Cause.TLS if otherwise is Cause.UNREACHABLE else otherwise) from None
+    except (OSError, IMAPClientAbortError):
+        raise ImapFailure(otherwise) from None
+    except IMAPClientError:
+        raise ImapFailure(Cause.SERVER) from None

@@ -1,0 +1,88 @@
+"""A mailbox on an IMAP server, and what was last seen there."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class MailAccount(models.Model):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="mail_accounts")
+    host = models.CharField(max_length=253)
+    port = models.PositiveIntegerField(default=993)
+    uses_starttls = models.BooleanField(default=False, help_text="Otherwise TLS from the start.")
+    username = models.CharField(max_length=254)
+    encrypted_password = models.TextField()
+    is_moving = models.BooleanField(default=False, help_text="Otherwise it only watches.")
+    revision = models.PositiveIntegerField(default=0, help_text="Rises when the user changes a setting.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    last_synced_at = models.DateTimeField(null=True)
+    failure = models.CharField(max_length=20, blank=True, help_text="An `imap.errors.Cause`.")
+    failures_in_a_row = models.PositiveIntegerField(default=0)
+    retry_at = models.DateTimeField(null=True)
+    skipped = models.PositiveIntegerField(default=0, help_text="Messages past a limit, left on the server.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "host", "port", "username"], name="mail_account_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"Mail account {self.pk}"
+
+
+class RemoteFolder(models.Model):
+    account = models.ForeignKey(MailAccount, models.CASCADE, related_name="remote_folders", db_index=False)
+    name = models.TextField()
+    role = models.CharField(max_length=10, help_text="An `imap.folders.Role`.")
+    rank = models.PositiveSmallIntegerField(
+        default=0, help_text="Of folders with one role, mail goes to the lowest."
+    )
+    folder = models.ForeignKey("Folder", models.SET_NULL, null=True, related_name="remote_folders")
+    needs_learning = models.BooleanField(
+        default=False, help_text="Its recent mail is yet to be learned from."
+    )
+    learning_done = models.PositiveIntegerField(default=0)
+    learning_total = models.PositiveIntegerField(default=0)
+
+    uid_validity = models.PositiveBigIntegerField(null=True)
+    last_uid = models.PositiveBigIntegerField(default=0)
+    renumbered_through = models.PositiveBigIntegerField(
+        default=0, help_text="UIDs up to here came with a new UIDVALIDITY."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "name"], name="remote_folder_once")]
+
+    def __str__(self) -> str:
+        return f"Remote folder {self.pk}"
+
+
+class RemoteCopy(models.Model):
+    """A message as it was seen in a folder on the server. It stays when it leaves, to tell where from."""
+
+    remote_folder = models.ForeignKey(RemoteFolder, models.CASCADE, related_name="copies", db_index=False)
+    uid = models.PositiveBigIntegerField(null=True, help_text="Null once it has left.")
+    message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="remote_copies")
+    digest = models.CharField(max_length=64, db_index=True)
+    size = models.PositiveIntegerField(help_text="As the server counts it.", db_index=True)
+    is_seen = models.BooleanField(help_text="On the server.")
+
+    # What the message was here when the two sides last agreed. A difference is a change to send.
+    agreed_place = models.CharField(max_length=10)
+    agreed_folder_id = models.BigIntegerField(default=0)
+    agreed_read = models.BooleanField()
+
+    moving_to = models.ForeignKey(
+        RemoteFolder, models.SET_NULL, null=True, related_name="+", help_text="Set before we move it."
+    )
+    has_arrived = models.BooleanField(
+        default=False, help_text="We copied it there, but have yet to remove it here."
+    )
+
+    class Meta:
+        verbose_name_plural = "remote copies"
+        constraints = [models.UniqueConstraint(fields=["remote_folder", "uid"], name="remote_copy_once")]
+
+    def __str__(self) -> str:
+        return f"Remote copy {self.pk}"

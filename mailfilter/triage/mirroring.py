@@ -1,0 +1,214 @@
+"""What it means when a message turns up in a server's folder: new mail, a correction, or our own move."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from mailfilter.imap.folders import Role
+from mailfilter.models import (
+    Action,
+    ActionKind,
+    ClassifierKind,
+    Door,
+    Label,
+    Message,
+    Place,
+    RemoteCopy,
+    RemoteFolder,
+)
+
+from . import correcting
+from .changes import begin_change
+from .counts import classifier_of
+from .learning import catch_up, learn_all
+from .reading import Incoming
+from .rebuilding import mix_in_sorted_labels
+from .receiving import Arrival, receive_all
+from .standing import Standing
+
+_CLOCK_SLACK = timedelta(hours=1)
+_PLACES: dict[str, str] = {Role.INBOX: Place.INBOX, Role.JUNK: Place.SPAM, Role.TRASH: Place.TRASH}
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    uid: int
+    size: int
+    is_seen: bool
+    delivered_at: datetime
+    mail: Incoming
+
+
+def place_of(remote: RemoteFolder) -> tuple[str, int]:
+    """The list here that stands for a folder on the server, with its folder's id or 0."""
+    if remote.folder_id:
+        return Place.FOLDER, remote.folder_id
+    return _PLACES.get(remote.role, Place.ARCHIVE), 0
+
+
+def takes_new_mail(remote: RemoteFolder, uid: int, delivered_at: datetime) -> bool:
+    """Otherwise only a message that we have seen before is of interest."""
+    if uid <= remote.renumbered_through and _is_from_before(remote, delivered_at):
+        return False
+    return remote.role in (Role.INBOX, Role.JUNK) or remote.folder_id is not None
+
+
+def copies_in(account_id: int) -> QuerySet[RemoteCopy]:
+    return RemoteCopy.objects.filter(remote_folder__account_id=account_id)
+
+
+@transaction.atomic
+def learn_from(remote: RemoteFolder, sightings: Sequence[Sighting]) -> None:
+    """Take mail that was in a folder before we watched it as labelled by being there."""
+    owner = remote.account.owner
+    label = Label.SPAM if remote.role == Role.JUNK else Label.HAM
+    arrivals = [replace(_arrival(sighting), label=label) for sighting in sightings]
+    messages = [receipt.message for receipt in receive_all(owner, arrivals, Door.IMAP)]
+    if remote.folder:
+        unfiled = [
+            message.pk for message in messages if message.label == Label.HAM and not message.folder_label
+        ]
+        correcting.move(owner, unfiled, remote.folder, Door.IMPORT)
+    for sighting, message in zip(sightings, messages, strict=True):
+        _record(remote, sighting, message, place_of(remote))
+
+
+def finish_learning(owner_id: int, number: int) -> None:
+    learn_all(owner_id)
+    for kind in ClassifierKind:
+        mix_in_sorted_labels(classifier_of(owner_id, kind).pk, number)
+
+
+@transaction.atomic
+def observe(remote: RemoteFolder, sighting: Sighting) -> None:
+    catch_up(remote.account.owner_id)
+    earlier = list(copies_in(remote.account_id).filter(digest=sighting.mail.digest).order_by("-pk"))
+    if source := next(
+        (copy for copy in earlier if copy.moving_to_id == remote.pk and not copy.has_arrived), None
+    ):
+        _complete_our_move(remote, sighting, source)
+    elif twin := next((copy for copy in earlier if _is_same_copy(copy, earlier[0], remote, sighting)), None):
+        _relink(remote, sighting, twin)
+    elif earlier:
+        _follow_users_move(remote, sighting, earlier)
+    elif takes_new_mail(remote, sighting.uid, sighting.delivered_at):
+        _take_new(remote, sighting)
+
+
+@transaction.atomic
+def note_flags(remote: RemoteFolder, present: set[int], unseen: set[int]) -> None:
+    """Note which copies have left the folder, and which the user has read or unread in a mail program."""
+    copies = remote.copies.exclude(uid=None)
+    state = list(copies.values_list("uid", "is_seen", "message_id"))
+    gone = [uid for uid, _, _ in state if uid not in present]
+    copies.filter(uid__among=gone, has_arrived=True).delete()
+    copies.filter(uid__among=gone).update(uid=None)
+    for is_seen in (True, False):
+        flipped = {
+            uid: id_
+            for uid, was, id_ in state
+            if uid in present and was != is_seen and is_seen != (uid in unseen)
+        }
+        if flipped:
+            correcting.mark_read(remote.account.owner, list(filter(None, flipped.values())), is_seen)
+            copies.filter(uid__among=flipped).update(is_seen=is_seen, agreed_read=is_seen)
+
+
+def _is_same_copy(copy: RemoteCopy, latest: RemoteCopy, remote: RemoteFolder, sighting: Sighting) -> bool:
+    """Whether it is merely here again: delivered twice, or given a new number."""
+    if copy.remote_folder_id != remote.pk:
+        return False
+    is_renumbered = (
+        sighting.uid <= remote.renumbered_through and copy.uid is None and copy.moving_to_id is None
+    )
+    return is_renumbered or (copy == latest and (copy.uid is not None or copy.moving_to_id is None))
+
+
+def _complete_our_move(remote: RemoteFolder, sighting: Sighting, source: RemoteCopy) -> None:
+    copy = _record(remote, sighting, source.message, place_of(remote))
+    RemoteCopy.objects.filter(pk=copy.pk).update(agreed_read=source.agreed_read)
+    if source.uid is None:
+        source.delete()
+    else:
+        RemoteCopy.objects.filter(pk=source.pk).update(has_arrived=True)
+
+
+def _relink(remote: RemoteFolder, sighting: Sighting, twin: RemoteCopy) -> None:
+    if twin.uid is None:
+        RemoteCopy.objects.filter(pk=twin.pk).update(uid=sighting.uid)
+    else:
+        _record(remote, sighting, twin.message, (twin.agreed_place, twin.agreed_folder_id))
+
+
+def _follow_users_move(remote: RemoteFolder, sighting: Sighting, earlier: list[RemoteCopy]) -> None:
+    latest, owner = earlier[0], remote.account.owner
+    came_from = latest.moving_to if latest.moving_to and latest.uid is None else latest.remote_folder
+    message = latest.message
+    if message is None and remote.role != Role.TRASH:
+        message = receive_all(owner, [_arrival(sighting)], Door.IMAP)[0].message
+    if message:
+        is_rescued = came_from.role == Role.JUNK and remote.role not in (Role.JUNK, Role.TRASH)
+        _move_here(remote, message, is_ham=is_rescued)
+    copies = RemoteCopy.objects.filter(pk__in=[copy.pk for copy in earlier])
+    copies.filter(uid=None).delete()
+    place, folder_id = place_of(remote)
+    copies.update(agreed_place=place, agreed_folder_id=folder_id, moving_to=None, has_arrived=False)
+    _record(remote, sighting, message, place_of(remote))
+
+
+def _take_new(remote: RemoteFolder, sighting: Sighting) -> None:
+    [receipt] = receive_all(remote.account.owner, [_arrival(sighting)], Door.IMAP)
+    message = receipt.message
+    if remote.folder_id or _is_from_before(remote, sighting.delivered_at):
+        # A move keeps the delivery time, so old mail that turns up was put here by the user.
+        _move_here(remote, message, is_ham=remote.role != Role.JUNK)
+    elif remote.role == Role.JUNK and not message.label:
+        # The provider's filter put it there. That is no label, but we leave it where it is.
+        change = begin_change(message.owner_id)
+        Message.objects.filter(pk=message.pk).update(
+            place=Place.SPAM, folder=None, is_placed=True, change=change
+        )
+    _record(remote, sighting, message, place_of(remote))
+
+
+def _move_here(remote: RemoteFolder, message: Message, *, is_ham: bool) -> None:
+    place, folder_id = place_of(remote)
+
+    def outcome(current: Message) -> Standing:
+        standing = Standing.of(current).moved(place, folder_id or None)
+        return replace(standing, label=Label.HAM) if is_ham else standing
+
+    action = Action(
+        owner_id=message.owner_id,
+        kind=ActionKind.MOVE,
+        place=place,
+        folder_id=folder_id or None,
+        door=Door.IMAP,
+    )
+    correcting.perform(action, [message.pk], outcome)
+
+
+def _is_from_before(remote: RemoteFolder, delivered_at: datetime) -> bool:
+    return delivered_at < remote.account.created_at - _CLOCK_SLACK
+
+
+def _arrival(sighting: Sighting) -> Arrival:
+    return Arrival(sighting.mail, is_read=sighting.is_seen, received_at=sighting.delivered_at)
+
+
+def _record(
+    remote: RemoteFolder, sighting: Sighting, message: Message | None, agreed: tuple[str, int]
+) -> RemoteCopy:
+    fields = {
+        "message": message,
+        "digest": sighting.mail.digest,
+        "size": sighting.size,
+        "is_seen": sighting.is_seen,
+        "agreed_place": agreed[0],
+        "agreed_folder_id": agreed[1],
+        "agreed_read": bool(message and message.is_read),
+    }
+    return RemoteCopy.objects.update_or_create(remote_folder=remote, uid=sighting.uid, defaults=fields)[0]

@@ -1,0 +1,61 @@
+from ipaddress import ip_network
+
+import pytest
+
+from mailfilter.gateways.imap.syncing import keep_in_step
+from mailfilter.models import MailAccount
+from mailfilter.triage import mail_accounts
+from mailfilter.triage.learning import learn_all
+from tests.support.dovecot import PASSWORD, Dovecot
+from tests.support.mail import ham_mail, spam_mail
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    with Dovecot() as server:
+        yield server
+
+
+@pytest.fixture
+def connect(owner, settings):
+    """Fills a mailbox with six of each kind, and connects it."""
+
+    def connect(mailbox, junk="Junk", is_moving=True, **fields):
+        settings.IMAP_CA_FILE = mailbox.server.ca_file
+        settings.IMAP_ALLOWED_NETWORKS = [ip_network("127.0.0.0/8"), ip_network("::1")]
+        for number in range(1000, 1006):
+            mailbox.deliver(spam_mail(number), junk)
+            mailbox.deliver(ham_mail(number))
+        fields = {"host": "localhost", "port": mailbox.server.port, "username": mailbox.name} | fields
+        account = MailAccount(owner=owner, **fields)
+        mail_accounts.add_account(account, PASSWORD)
+        mail_accounts.set_moving(account, is_moving)
+        return account
+
+    return connect
+
+
+@pytest.fixture
+def sync():
+    """One round, in a new session as after a restart. Returns the cause of a failure, or nothing."""
+
+    def sync(account):
+        account.refresh_from_db()
+        keep_in_step(account, once=True)
+        learn_all(account.owner_id)
+        account.refresh_from_db()
+        return account.failure
+
+    return sync
+
+
+@pytest.fixture
+def mailbox(dovecot):
+    return dovecot.new_mailbox("Junk", "Trash", "仕事")
+
+
+@pytest.fixture
+def account(connect, mailbox, sync):
+    connected = connect(mailbox)
+    assert not sync(connected)
+    return connected

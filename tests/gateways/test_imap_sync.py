@@ -1,0 +1,137 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.utils import timezone
+from imapclient import DELETED, SEEN
+
+from mailfilter.models import Door, Feedback, Place
+from mailfilter.triage import correcting, folders, mail_accounts, outgoing, tidying
+from mailfilter.triage.status import model_status
+from tests.support.mail import ham_mail, make_mail, spam_mail
+
+ODD = make_mail("Odd", "Zirconium amulets", "druid@amulets.example")
+
+
+def newest(owner):
+    return owner.messages.latest("pk")
+
+
+def corrections():
+    return list(
+        Feedback.objects.filter(door=Door.IMAP, classifier__kind="spam")
+        .order_by("pk")
+        .values_list("label", flat=True)
+    )
+
+
+def test_the_first_sync_learns_from_junk_and_the_inbox_and_reads_nothing(owner, mailbox, account):
+    status = model_status(owner)
+    assert (status.spam_labels, status.ham_labels) == (6, 6)
+    assert not any(SEEN in flags for _, flags in mailbox.messages("INBOX").values())
+    assert "secret" not in account.encrypted_password
+
+
+def test_it_only_watches_until_moving_is_turned_on(owner, dovecot, connect, sync):
+    mailbox = dovecot.new_mailbox("迷惑メール")
+    account = connect(mailbox, junk="迷惑メール", is_moving=False)
+    sync(account)
+    mailbox.deliver(spam_mail())
+    mailbox.deliver(ham_mail())
+    sync(account)
+    assert [copy.message.verdict for copy in outgoing.pending_moves(account)] == ["spam"]
+    assert mailbox.folders_with(spam_mail()) == ["INBOX"]
+
+    mail_accounts.set_moving(account, True)
+    assert not sync(account)
+    assert (mailbox.folders_with(spam_mail()), mailbox.folders_with(ham_mail())) == (
+        ["迷惑メール"],
+        ["INBOX"],
+    )
+    assert corrections() == [] and not outgoing.has_pending(account)
+
+
+@pytest.mark.parametrize(
+    ("path", "said", "place"),
+    [
+        (["Junk"], ["spam"], "spam"),
+        (["Junk", "INBOX"], ["spam", "ham"], "inbox"),
+        (["Junk", "仕事"], ["spam", "ham"], "archive"),
+        (["Junk", "Trash"], ["spam"], "trash"),
+        (["Trash"], [], "trash"),
+    ],
+)
+def test_moves_in_a_mail_program_are_corrections_and_stay(owner, mailbox, account, sync, path, said, place):
+    mailbox.deliver(ODD)
+    sync(account)
+    for source, target in zip(["INBOX", *path], path, strict=False):
+        mailbox.move(ODD, source, target)
+        assert not sync(account)
+    assert (corrections(), newest(owner).place, mailbox.folders_with(ODD)) == (said, place, path[-1:])
+    assert owner.messages.count() == 13
+
+
+def test_taking_back_our_own_move_is_a_correction(owner, mailbox, account, sync):
+    mailbox.deliver(spam_mail())
+    sync(account)
+    mailbox.move(spam_mail(), "Junk", "INBOX")
+    sync(account)
+    assert (corrections(), mailbox.folders_with(spam_mail())) == (["ham"], ["INBOX"])
+
+
+def test_what_the_providers_filter_junks_is_no_label_but_old_mail_moved_there_is(
+    owner, mailbox, account, sync
+):
+    mailbox.deliver(ham_mail(), "Junk")
+    sync(account)
+    assert (newest(owner).place, corrections(), mailbox.folders_with(ham_mail())) == ("spam", [], ["Junk"])
+    mailbox.deliver(ODD, "Junk", at=datetime(2020, 1, 1, tzinfo=UTC))
+    sync(account)
+    assert corrections() == ["spam"]
+
+
+def test_labels_moves_and_reading_here_reach_the_server(owner, mailbox, account, sync):
+    mailbox.deliver(ODD)
+    sync(account)
+    ids = [newest(owner).pk]
+    correcting.mark_read(owner, ids)
+    for target, there in (
+        (Place.SPAM, "Junk"),
+        (folders.create_folder(owner, "家族"), "家族"),
+        (Place.ARCHIVE, "Archive"),
+    ):
+        correcting.move(owner, ids, target, Door.WEB)
+        assert not sync(account)
+        assert mailbox.folders_with(ODD) == [there]
+    assert [SEEN in flags for _, flags in mailbox.messages("Archive").values()] == [True]
+    assert corrections() == []
+
+
+def test_reading_in_a_mail_program_shows_here(owner, mailbox, account, sync):
+    mailbox.client.add_flags(mailbox.select(ham_mail(1000), "INBOX"), [SEEN])
+    sync(account)
+    assert owner.messages.filter(is_read=True).count() == 1
+
+
+def test_a_mapped_folder_is_learned_from_and_followed(owner, mailbox, connect, sync):
+    mailbox.deliver(ODD, "仕事")
+    account = connect(mailbox)
+    sync(account)
+    work = folders.create_folder(owner, "Work")
+    mail_accounts.map_folder(account.remote_folders.get(name="仕事"), work)
+    sync(account)
+    mailbox.move(ham_mail(1000), "INBOX", "仕事")
+    assert not sync(account)
+    assert owner.classifiers.get(kind="folder").examples == {work.label: 2}
+
+
+def test_our_clean_up_deletes_nothing_on_the_server(owner, mailbox, account, sync):
+    mailbox.client.add_flags(mailbox.select(ham_mail(1000), "INBOX"), [DELETED])
+    owner.messages.update(moved_at=timezone.now() - timedelta(days=99))
+    tidying.delete_expired()
+    mailbox.deliver(spam_mail())
+    assert not sync(account)
+    assert (len(mailbox.messages("Junk")), len(mailbox.messages("INBOX")), owner.messages.count()) == (
+        7,
+        6,
+        7,
+    )
