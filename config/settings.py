@@ -25,6 +25,9 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 IMAP_ALLOWED_NETWORKS = env.networks("MAILFILTER_IMAP_ALLOWED_NETWORKS")
 IMAP_CA_FILE = env.existing_file("MAILFILTER_IMAP_CA_FILE")
 IMAP_POLL_SECONDS = min(max(env.number("MAILFILTER_IMAP_POLL_SECONDS", 30), 1), 1200)
+SPAMD_LISTEN = env.text("MAILFILTER_SPAMD_LISTEN")
+SPAMD_DEFAULT_USER = env.text("MAILFILTER_SPAMD_DEFAULT_USER")
+LMTP_LISTEN = env.text("MAILFILTER_LMTP_LISTEN")
 
 INSTALLED_APPS = [
     "mailfilter",
@@ -192,10 +195,11 @@ LOGGING = {
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": env.text("MAILFILTER_LOG_LEVEL", "WARNING").upper()},
-    # IMAPClient's debug lines would hold mail.
+    # IMAPClient's and aiosmtpd's lesser lines would hold mail.
     "loggers": {
         "django": {"level": "ERROR"},
         "imapclient": {"level": "WARNING"},
+        "mail.log": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

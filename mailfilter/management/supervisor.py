@@ -19,7 +19,7 @@ STOP_SECONDS = 10.0
 
 @dataclass
 class Child:
-    """A management command in a process of its own."""
+    """A management command in a process of its own. An argument `fd:N` hands it that open socket."""
 
     arguments: Sequence[str]
     process: "subprocess.Popen[bytes] | None" = None
@@ -32,6 +32,7 @@ class Child:
             [sys.executable, "-P", "-m", "django", *self.arguments],
             env=environment,
             stdin=subprocess.PIPE,
+            pass_fds=[int(argument[3:]) for argument in self.arguments if argument.startswith("fd:")],
             # Ctrl-C reaches only the supervisor, which then asks once.
             start_new_session=True,
         )

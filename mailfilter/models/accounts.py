@@ -43,13 +43,16 @@ class Address(models.Model):
     """An address or alias, in lower case, by which a mail server names a user."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="addresses")
-    address = models.CharField(max_length=254, unique=True)
+    address = models.EmailField(max_length=254, unique=True)
 
     class Meta:
         verbose_name_plural = "addresses"
 
     def __str__(self) -> str:
         return self.address
+
+    def clean(self) -> None:
+        self.address = self.address.strip().lower()
 
 
 class ApiToken(models.Model):

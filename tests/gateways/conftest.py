@@ -8,6 +8,8 @@ from mailfilter.triage import mail_accounts
 from mailfilter.triage.learning import learn_all
 from tests.support.dovecot import PASSWORD, Dovecot
 from tests.support.mail import ham_mail, spam_mail
+from tests.support.services import free_port
+from tests.support.site import Site
 
 
 @pytest.fixture(scope="session")
@@ -59,3 +61,20 @@ def account(connect, mailbox, sync):
     connected = connect(mailbox)
     assert not sync(connected)
     return connected
+
+
+@pytest.fixture(scope="session")
+def mail_server(tmp_path_factory):
+    """A site with both gateways. Ann has taught her filter; Bob has not."""
+    folder, port = tmp_path_factory.mktemp("mx"), free_port()
+    settings = {"MAILFILTER_LMTP_LISTEN": str(folder / "lmtp"), "MAILFILTER_MAX_MESSAGE_MB": "1"}
+    with Site(folder, "--spamd-port", port, **settings) as site:
+        site.spamd_port, site.lmtp_socket = port, str(folder / "lmtp")
+        site.users = {name: site.add_user(name) for name in ("ann", "bob")}
+        site.python(
+            "from tests.support.mail import train\n"
+            "ann = User.objects.get(username='ann'); train(ann)\n"
+            "for name in ('ann', 'sales'): ann.addresses.create(address=f'{name}@example.org')\n"
+            "User.objects.filter(username='bob').update(email='bob@example.org')"
+        )
+        yield site

@@ -7,7 +7,8 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connections
 from django.urls import reverse
 
-from mailfilter.management.arguments import add_address_arguments
+from mailfilter.management.arguments import add_address_arguments, port_number
+from mailfilter.management.gateway import open_listener
 from mailfilter.management.supervisor import Supervisor
 from mailfilter.triage import first_admin
 
@@ -15,13 +16,21 @@ EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 class Command(BaseCommand):
-    help = "Migrates, then runs the web server, the workers and the scheduler until stopped."
+    help = "Migrates, then runs the web server, the workers, the scheduler and the gateways until stopped."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
+        parser.add_argument("--spamd-port", type=port_number, help="answer the spamd protocol on loopback")
+        parser.add_argument("--lmtp-port", type=port_number, help="take LMTP deliveries on loopback")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         _check_free(host, port)
+        addresses = {
+            "spamd": options["spamd_port"] or settings.SPAMD_LISTEN,
+            "lmtp": options["lmtp_port"] or settings.LMTP_LISTEN,
+        }
+        # Held here, so that a mail server's connection waits while a gateway starts or restarts.
+        listeners = {name: open_listener(str(address)) for name, address in addresses.items() if address}
         call_command("migrate", interactive=False, verbosity=0)
         setup_path = "" if first_admin.is_claimed() else reverse("setup", args=[first_admin.setup_key()])
         connections.close_all()
@@ -34,6 +43,7 @@ class Command(BaseCommand):
             ["worker", "--queue", "bulk"],
             ["scheduler"],
             ["imap"],
+            *([name, f"fd:{listener.fileno()}"] for name, listener in listeners.items()),
         ]
         environment = {"MAILFILTER_ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, url_host])}
         Supervisor(commands, environment, self.stderr.write).run(

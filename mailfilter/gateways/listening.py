@@ -1,0 +1,33 @@
+"""Where a gateway listens. Neither protocol has a password, so a bare port means loopback."""
+
+import socket
+from pathlib import Path
+
+MAX_CONNECTIONS = 32
+_BACKLOG = 128
+
+
+def listen_on(address: str) -> socket.socket:
+    """`PORT`, `HOST:PORT`, a Unix socket's path, or `fd:N` for one that is open. Raises `OSError`."""
+    if "/" in address:
+        return _unix_socket(Path(address))
+    host, _, port = address.rpartition(":")
+    if not port.isdecimal() or int(port) > 65535:
+        raise OSError(0, "give a port, HOST:PORT, or the path of a socket")
+    if host == "fd":
+        return socket.socket(fileno=int(port))
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    return socket.create_server((host.strip("[]") or "127.0.0.1", int(port)), family=family, backlog=_BACKLOG)
+
+
+def _unix_socket(path: Path) -> socket.socket:
+    listener = socket.socket(socket.AF_UNIX)
+    if path.is_socket():
+        with socket.socket(socket.AF_UNIX) as probe:
+            if probe.connect_ex(str(path)):
+                path.unlink()
+    listener.bind(str(path))
+    # The mail server reaches it as a member of our group.
+    path.chmod(0o660)
+    listener.listen(_BACKLOG)
+    return listener

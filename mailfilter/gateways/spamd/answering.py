@@ -1,0 +1,75 @@
+"""What each command does. Only TELL stores anything."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.identity import digest_of
+from mailfilter.mail.stamping import stamp
+from mailfilter.models import Door, Label
+from mailfilter.triage import correcting
+from mailfilter.triage.explaining import explain_unstored
+from mailfilter.triage.receiving import receive
+from mailfilter.triage.recipients import find_recipient
+from mailfilter.triage.tracing import withdraw
+
+from .protocol import Exit, Request, SpamdError, reply
+from .reports import UNREADABLE, Report
+
+
+def answer(request: Request) -> bytes:
+    if request.command == "PING":
+        return b"SPAMD/1.5 0 PONG\r\n"
+    if request.command == "SKIP":
+        return b""
+    if request.command == "TELL":
+        return reply(request, _tell(request))
+    try:
+        report = Report.of(explain_unstored(_user(request), request.message))
+    except RefusedMail:
+        # An error would make the mail server hold it for days, and then bounce it.
+        report = UNREADABLE
+    return reply(request, [report.spam_line], _body(request, report))
+
+
+def _body(request: Request, report: Report) -> bytes | None:
+    match request.command:
+        case "SYMBOLS":
+            return ",".join(report.tests).encode()
+        case "REPORT" | "REPORT_IFSPAM":
+            return report.text().encode() if report.is_spam or request.command == "REPORT" else b""
+        case "PROCESS" | "HEADERS":
+            header, body = stamp(request.message, report.fields())
+            return header + body if request.command == "PROCESS" else header
+    return None
+
+
+def _tell(request: Request) -> list[str]:
+    owner, headers = _user(request), request.headers
+    sets, removes = ("local" in headers.get(name, "") for name in ("set", "remove"))
+    if sets and (removes or headers.get("message-class") not in Label.values):
+        raise SpamdError(Exit.PROTOCOL, "Set needs a Message-class of spam or ham, and no Remove")
+    if sets:
+        try:
+            message = receive(owner, request.message, Door.SPAMD).message
+        except RefusedMail as refusal:
+            raise SpamdError(Exit.DATAERR, str(refusal)) from None
+        correcting.label(owner, [message.pk], headers["message-class"], Door.SPAMD)
+        return ["DidSet: local"] if message.label != headers["message-class"] else []
+    return ["DidRemove: local"] if removes and _forget(owner, digest_of(request.message)) else []
+
+
+def _forget(owner: User, digest: str) -> bool:
+    if correcting.unlabel(owner, owner.messages.filter(digest=digest), Door.SPAMD):
+        return True
+    lesson = owner.classifiers.get(kind="spam").lessons.filter(digest=digest, message=None).first()
+    if lesson:
+        withdraw(lesson, Door.SPAMD)
+    return lesson is not None
+
+
+def _user(request: Request) -> User:
+    owner = find_recipient(request.headers.get("user", "")) or find_recipient(settings.SPAMD_DEFAULT_USER)
+    if owner is None:
+        raise SpamdError(Exit.NOUSER, "No such user")
+    return owner

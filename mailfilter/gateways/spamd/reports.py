@@ -1,0 +1,73 @@
+"""A verdict in SpamAssassin's terms: points, test names, a report and header fields."""
+
+from dataclasses import dataclass
+from email.header import Header
+
+from mailfilter import __version__, policy
+from mailfilter.bayes import Contribution
+from mailfilter.triage.explaining import ExplainedVerdict
+
+REQUIRED = 5.0
+"""SpamAssassin's usual threshold, which existing set-ups expect."""
+STRONGEST = 5
+_LONGEST_TOKEN = 60
+_MOST_STARS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    verdict: str
+    points: float
+    tests: tuple[str, ...]
+    strongest: tuple[Contribution, ...] = ()
+
+    @classmethod
+    def of(cls, explained: ExplainedVerdict) -> "Report":
+        judgement, rule = explained.judgement, explained.ruling.rule
+        tests = [f"MAILFILTER_{judgement.verdict.upper()}"]
+        tests += [f"MAILFILTER_RULE_{rule.effect.upper()}"] if rule else []
+        strongest = tuple(one for one in explained.explanation.contributions[:STRONGEST] if one.contribution)
+        points = points_for(judgement.verdict, judgement.log_odds - explained.spam_threshold)
+        return cls(judgement.verdict, points, tuple(tests), strongest)
+
+    @property
+    def is_spam(self) -> bool:
+        return self.verdict == policy.SPAM
+
+    @property
+    def spam_line(self) -> str:
+        return f"Spam: {self.is_spam} ; {self.points:.1f} / {REQUIRED}"
+
+    def text(self) -> str:
+        """Short and in ASCII, since Exim folds it into a header."""
+        lines = [f"mailfilter: {self.verdict}, {self.points:.1f} points, {REQUIRED} required"]
+        for one in self.strongest:
+            token = one.token[:_LONGEST_TOKEN].encode("unicode_escape").decode()
+            lines.append(f"{one.contribution:+.2f} {token}")
+        return "\n".join([*lines, ""])
+
+    def fields(self) -> list[tuple[str, str]]:
+        status = f"{'Yes' if self.is_spam else 'No'}, score={self.points:.1f} required={REQUIRED}"
+        words = ",\n ".join(f"{one.contribution:+.2f} {_encoded(one.token)}" for one in self.strongest)
+        return [
+            *([("X-Spam-Flag", "YES")] if self.is_spam else []),
+            ("X-Spam-Level", "*" * min(int(self.points), _MOST_STARS)),
+            ("X-Spam-Status", f"{status} tests={','.join(self.tests)}\n autolearn=no version={__version__}"),
+            *([("X-Spam-Report", words)] if words else []),
+            ("X-Spam-Checker-Version", f"mailfilter {__version__}"),
+        ]
+
+
+UNREADABLE = Report(policy.UNSURE, 0.0, ("MAILFILTER_UNREADABLE",))
+
+
+def points_for(verdict: str, past_threshold: float) -> float:
+    """Clients compare the rounded points themselves, so these must fall on the verdict's side."""
+    points = round(REQUIRED + past_threshold, 1) or 0.0
+    return max(points, REQUIRED) if verdict == policy.SPAM else min(points, REQUIRED - 0.1)
+
+
+def _encoded(token: str) -> str:
+    token = token[:_LONGEST_TOKEN]
+    is_plain = token.isascii() and token.isprintable() and "=?" not in token
+    return token if is_plain else Header(token, "utf-8").encode()

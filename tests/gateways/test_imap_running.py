@@ -1,0 +1,46 @@
+import socket
+
+from tests.support.dovecot import PASSWORD
+from tests.support.mail import ham_mail, spam_mail
+from tests.support.services import wait_for
+from tests.support.site import Site
+
+ADD_ACCOUNTS = """
+from mailfilter.triage import mail_accounts, passwords
+owner = User.objects.get()
+MailAccount.objects.create(owner=owner, host="localhost", port={stuck}, encrypted_password=passwords.encrypt("x"))
+account = MailAccount(owner=owner, host="localhost", port={port}, username={name!r})
+mail_accounts.add_account(account, {password!r})
+mail_accounts.set_moving(account, True)
+"""
+
+
+def test_serve_follows_both_sides_by_idle_beside_a_stuck_account_and_after_a_crash(
+    dovecot, mailbox, tmp_path
+):
+    for number in range(1000, 1006):
+        mailbox.deliver(spam_mail(number), "Junk")
+        mailbox.deliver(ham_mail(number))
+    settings = {"CA_FILE": dovecot.ca_file, "ALLOWED_NETWORKS": "127.0.0.0/8, ::1", "POLL_SECONDS": "600"}
+    site = Site(tmp_path, **{f"MAILFILTER_IMAP_{name}": value for name, value in settings.items()})
+    with socket.create_server(("127.0.0.1", 0)) as silent, site:
+        user = site.add_user()
+        site.python(
+            ADD_ACCOUNTS.format(
+                stuck=silent.getsockname()[1], port=dovecot.port, name=mailbox.name, password=PASSWORD
+            )
+        )
+        wait_for(lambda: len(user.get("messages/")["results"]) == 12)
+        mailbox.deliver(spam_mail())
+        wait_for(lambda: mailbox.folders_with(spam_mail()) == ["Junk"])
+
+        [message] = user.get("messages/?q=ref0x")["results"]
+        user.api("PUT", f"messages/{message['id']}/feedback/", {"label": "ham"})
+        wait_for(lambda: mailbox.folders_with(spam_mail()) == ["INBOX"])
+
+        site.child("imap").kill()
+        mailbox.move(spam_mail(), "INBOX", "Junk")
+        wait_for(lambda: user.get(f"messages/{message['id']}/")["label"] == "spam")
+        user.wait_until_learned()
+        assert len(user.get("messages/")["results"]) == 13
+    assert "secret" not in site.log.read_text()

@@ -1,0 +1,57 @@
+import asyncio
+import re
+import smtplib
+import subprocess
+
+from django.db import OperationalError
+
+from mailfilter.gateways import lmtp
+from tests.support.mail import make_mail, spam_mail
+from tests.support.services import require
+
+
+def swaks(site, recipients, mail, tmp_path):
+    (tmp_path / "mail").write_bytes(mail)
+    command = [require("swaks"), "--protocol", "LMTP", "--socket", site.lmtp_socket, "--lhlo", "localhost"]
+    command += [
+        "--from",
+        "a@example.com",
+        "--to",
+        recipients,
+        "--data",
+        f"@{tmp_path / 'mail'}",
+        "--suppress-data",
+    ]
+    output = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    before, _, after = output.partition(" 354 ")
+    return [re.findall(r"^<(?:- |\*\*) (\d{3} .*)", part, re.M) for part in (before, after)]
+
+
+def test_each_recipient_gets_a_reply_and_a_verdict_of_their_own(mail_server, tmp_path):
+    before, after = swaks(
+        mail_server, "ann@example.org,nobody@example.org,bob@example.org", spam_mail(77), tmp_path
+    )
+    assert [reply[:3] for reply in before[-3:]] == ["250", "550", "250"]
+    assert after[:2] == ["250 2.0.0 Stored as spam", "250 2.0.0 Stored as unsure"]
+    assert len(mail_server.users["ann"].get("messages/?q=ref77x&place=spam")["results"]) == 1
+
+
+def test_an_oversized_message_is_refused_once_for_each_recipient(mail_server, tmp_path):
+    _, after = swaks(
+        mail_server, "ann@example.org,bob@example.org", make_mail(body="a line\n" * 200_000), tmp_path
+    )
+    assert [reply[:3] for reply in after] == ["552", "552", "221"]
+
+
+def test_long_lines_and_leading_dots_arrive_as_they_were(mail_server):
+    mail = b"Subject: longline\r\n\r\n.dot\r\n" + b"word " * 5000 + b"\r\n"
+    with smtplib.LMTP(mail_server.lmtp_socket, local_hostname="localhost") as client:
+        client.sendmail("", ["sales@example.org"], mail)
+    assert mail_server.users["ann"].get("messages/?q=longline")["results"][0]["size"] == len(mail)
+
+
+def test_a_failure_to_store_is_answered_with_try_later():
+    def fail():
+        raise OperationalError
+
+    assert asyncio.run(lmtp._in_thread(fail)).startswith("451 ")
