@@ -8,7 +8,7 @@ from tests.support.site import Site
 ADD_ACCOUNTS = """
 from mailfilter.triage import mail_accounts, passwords
 owner = User.objects.get()
-MailAccount.objects.create(owner=owner, host="localhost", port={stuck}, encrypted_password=passwords.encrypt("x"))
+owner.mail_accounts.create(host="localhost", port={stuck}, encrypted_password=passwords.encrypt("x"))
 account = MailAccount(owner=owner, host="localhost", port={port}, username={name!r})
 mail_accounts.add_account(account, {password!r})
 mail_accounts.set_moving(account, True)

@@ -38,9 +38,8 @@ def spamc(mail_server):
     return spamc
 
 
-@pytest.mark.parametrize("options", [["-c"], ["-c", "-z"]])
-def test_check_gives_points_and_an_exit_status(spamc, options):
-    (is_spam, points), (is_ham, _) = spamc(*options, mail=spam_mail()), spamc(*options, mail=ham_mail())
+def test_check_gives_points_and_an_exit_status(spamc):
+    (is_spam, points), (is_ham, _) = spamc("-c", mail=spam_mail()), spamc("-c", mail=ham_mail())
     assert (is_spam, is_ham) == (1, 0) and re.fullmatch(rb"\d+\.\d/5\.0\n", points)
 
 
@@ -74,7 +73,7 @@ def test_the_user_is_chosen_by_name_or_address(spamc):
     statuses = [
         spamc("-E", mail=spam_mail(), user=user)[0] for user in ("Ann+shop@Example.org", "bob", "nobody")
     ]
-    assert statuses == [1, 0, 67]
+    assert statuses[:2] == [1, 0] and statuses[2] >= 64
 
 
 def test_learning_and_forgetting_say_whether_anything_changed(spamc, mail_server):
@@ -123,6 +122,7 @@ def test_exim_and_haraka_get_what_they_read(in_process, settings):
 @pytest.mark.parametrize(
     ("sent", "code"),
     [
+        (b"CHECK SPAMC/1.5\r\nUser: nobody\r\n\r\nSubject: x", 67),
         (b"GET / HTTP/1.1\r\n\r\n", 76),
         (b"CHECK SPAMC/1.5\r\nContent-length: 99\r\n\r\nshort", 76),
         (b"CHECK SPAMC/1.5\r\nContent-length: 9999\r\n\r\n", 65),
@@ -134,6 +134,13 @@ def test_exim_and_haraka_get_what_they_read(in_process, settings):
 def test_a_bad_request_gets_one_line_with_a_code(in_process, settings, sent, code):
     settings.MAIL_LIMITS = Limits(message_bytes=1000)
     assert re.fullmatch(rb"SPAMD/1.0 %d [ -~]+\r\n" % code, exchange(sent))
+
+
+def test_a_compressed_message_gets_the_same_answer(in_process):
+    """Debian builds spamc without zlib, so this sends what `spamc -z` would."""
+    head, packed = b"PROCESS SPAMC/1.5\r\nUser: owner\r\n", zlib.compress(ham_mail())
+    answer = exchange(head + b"Compress: zlib\r\nContent-length: %d\r\n\r\n%b" % (len(packed), packed))
+    assert answer == exchange(head + b"\r\n" + ham_mail()) and answer.endswith(ham_mail())
 
 
 def test_a_failure_or_a_stalled_client_is_told_to_try_later(in_process, monkeypatch):
