@@ -43,22 +43,27 @@ def list_folders(client: IMAPClient) -> dict[str, Role]:
         if role := next((role for flag, role in _BY_FLAG.items() if flag in flags), None):
             by_flag[name] = role
         else:
-            by_name[name] = _role_by_name(name.rpartition(delimiter.decode())[2] if delimiter else name)
+            by_name[name] = role_by_name(name.rpartition(delimiter.decode())[2] if delimiter else name)
     return by_flag | by_name
+
+
+def full_name_of(client: IMAPClient, name: str) -> str:
+    """For a folder at the top of the user's own."""
+    personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
+    prefix, delimiter = personal[0] if personal else ("", "/")
+    return f"{prefix}{name.replace(delimiter or '/', '-')}"
 
 
 def create_folder(client: IMAPClient, name: str) -> str:
     """Make a folder at the top of the user's own, unless it is there, and return its full name."""
-    personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
-    prefix, delimiter = personal[0] if personal else ("", "/")
-    full_name = f"{prefix}{name.replace(delimiter or '/', '-')}"
+    full_name = full_name_of(client, name)
     if not client.folder_exists(full_name):
         client.create_folder(full_name)
         client.subscribe_folder(full_name)
     return full_name
 
 
-def _role_by_name(name: str) -> Role:
+def role_by_name(name: str) -> Role:
     if folder_label([name], is_mail_folder=True) == "spam":
         return Role.JUNK
     if is_trash_folder([name]):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from mailfilter.imap.folders import Role
 from mailfilter.models import (
@@ -13,6 +13,7 @@ from mailfilter.models import (
     ActionKind,
     ClassifierKind,
     Door,
+    Folder,
     Label,
     Message,
     Place,
@@ -30,6 +31,7 @@ from .receiving import Arrival, receive_all
 from .standing import Standing
 
 _CLOCK_SLACK = timedelta(hours=1)
+_PUT_AWAY = (Place.ARCHIVE, Place.TRASH)
 _PLACES: dict[str, str] = {Role.INBOX: Place.INBOX, Role.JUNK: Place.SPAM, Role.TRASH: Place.TRASH}
 
 
@@ -68,12 +70,25 @@ def learn_from(remote: RemoteFolder, sightings: Sequence[Sighting]) -> None:
     arrivals = [replace(_arrival(sighting), label=label) for sighting in sightings]
     messages = [receipt.message for receipt in receive_all(owner, arrivals, Door.IMAP)]
     if remote.folder:
-        unfiled = [
-            message.pk for message in messages if message.label == Label.HAM and not message.folder_label
-        ]
-        correcting.move(owner, unfiled, remote.folder, Door.IMPORT)
+        _file(remote, remote.folder, messages)
     for sighting, message in zip(sightings, messages, strict=True):
-        _record(remote, sighting, message, place_of(remote))
+        # Pairing a folder moves nothing on the server.
+        stays = remote.folder_id is not None or message.place in _PUT_AWAY
+        _record(remote, sighting, message, _place_here(message) if stays else place_of(remote))
+
+
+def _file(remote: RemoteFolder, folder: Folder, messages: Sequence[Message]) -> None:
+    """File what is not filed yet, or was filed by an earlier pairing of the server's folder."""
+    copies = RemoteCopy.objects.filter(message__in=messages)
+    paired = copies.filter(remote_folder=remote, agreed_folder_id=F("message__folder"))
+    paired_ids = set(paired.values_list("message_id", flat=True))
+    filed = [
+        one for one in messages if one.label == Label.HAM and (not one.folder_label or one.pk in paired_ids)
+    ]
+    correcting.move(remote.account.owner, [one.pk for one in filed], folder, Door.IMPORT)
+    copies.filter(message__in=filed).update(agreed_place=Place.FOLDER, agreed_folder_id=folder.pk)
+    for message in filed:
+        message.place, message.folder = Place.FOLDER, folder
 
 
 def finish_learning(owner_id: int, number: int) -> None:
@@ -144,14 +159,21 @@ def _relink(remote: RemoteFolder, sighting: Sighting, twin: RemoteCopy) -> None:
 
 
 def _follow_users_move(remote: RemoteFolder, sighting: Sighting, earlier: list[RemoteCopy]) -> None:
-    latest, owner = earlier[0], remote.account.owner
-    came_from = latest.moving_to if latest.moving_to and latest.uid is None else latest.remote_folder
-    message = latest.message
+    latest, owner = next((copy for copy in earlier if copy.message_id), earlier[0]), remote.account.owner
+    # Not `moving_to`: a move of ours that never arrived may have been beaten by this one.
+    came_from, message = latest.remote_folder, latest.message
+    if latest.uid is not None and came_from.role != Role.JUNK and place_of(remote)[0] == Place.ARCHIVE:
+        # The original is still there, so this is a Gmail label or a spare copy, which we leave alone.
+        _record(remote, sighting, None, place_of(remote))
+        return
     if message is None and remote.role != Role.TRASH:
         message = receive_all(owner, [_arrival(sighting)], Door.IMAP)[0].message
     if message:
         is_rescued = came_from.role == Role.JUNK and remote.role not in (Role.JUNK, Role.TRASH)
         _move_here(remote, message, is_ham=is_rescued)
+        if sighting.is_seen != latest.is_seen:
+            correcting.mark_read(owner, [message.pk], sighting.is_seen)
+            message.is_read = sighting.is_seen
     copies = RemoteCopy.objects.filter(pk__in=[copy.pk for copy in earlier])
     copies.filter(uid=None).delete()
     place, folder_id = place_of(remote)
@@ -161,17 +183,22 @@ def _follow_users_move(remote: RemoteFolder, sighting: Sighting, earlier: list[R
 
 def _take_new(remote: RemoteFolder, sighting: Sighting) -> None:
     [receipt] = receive_all(remote.account.owner, [_arrival(sighting)], Door.IMAP)
-    message = receipt.message
+    message, agreed = receipt.message, place_of(remote)
     if remote.folder_id or _is_from_before(remote, sighting.delivered_at):
         # A move keeps the delivery time, so old mail that turns up was put here by the user.
         _move_here(remote, message, is_ham=remote.role != Role.JUNK)
+    elif message.place in _PUT_AWAY or (
+        remote.role == Role.JUNK and not message.label and _copies_of(message).exclude(uid=None).exists()
+    ):
+        # We had it already, and neither copy's place says where the other belongs.
+        agreed = _place_here(message)
     elif remote.role == Role.JUNK and not message.label:
         # The provider's filter put it there. That is no label, but we leave it where it is.
         change = begin_change(message.owner_id)
         Message.objects.filter(pk=message.pk).update(
             place=Place.SPAM, folder=None, is_placed=True, change=change
         )
-    _record(remote, sighting, message, place_of(remote))
+    _record(remote, sighting, message, agreed)
 
 
 def _move_here(remote: RemoteFolder, message: Message, *, is_ham: bool) -> None:
@@ -189,6 +216,18 @@ def _move_here(remote: RemoteFolder, message: Message, *, is_ham: bool) -> None:
         door=Door.IMAP,
     )
     correcting.perform(action, [message.pk], outcome)
+    if place in _PUT_AWAY:
+        # Clearing away one account's copy must not clear away the one that the user is keeping.
+        others = _copies_of(message).exclude(remote_folder__account_id=remote.account_id)
+        others.update(agreed_place=place, agreed_folder_id=0)
+
+
+def _copies_of(message: Message) -> QuerySet[RemoteCopy]:
+    return RemoteCopy.objects.filter(message=message)
+
+
+def _place_here(message: Message) -> tuple[str, int]:
+    return Place.INBOX if message.place == Place.UNSURE else message.place, message.folder_id or 0
 
 
 def _is_from_before(remote: RemoteFolder, delivered_at: datetime) -> bool:

@@ -3,7 +3,7 @@
 from django.db.models import Case, F, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 
-from mailfilter.models import MailAccount, Place, RemoteCopy
+from mailfilter.models import Folder, MailAccount, Place, RemoteCopy
 
 from .mirroring import copies_in
 
@@ -14,7 +14,10 @@ def pending_moves(account: MailAccount) -> QuerySet[RemoteCopy]:
     place = Case(When(message__place=Place.UNSURE, then=Value(Place.INBOX.value)), default="message__place")
     copies = _present(account).annotate(place=place, folder_id=Coalesce("message__folder", 0))
     moved = ~Q(place=F("agreed_place")) | ~Q(folder_id=F("agreed_folder_id"))
-    return copies.filter(moved).select_related("message__folder", "remote_folder")
+    # Deleting a folder here sends its mail to our Inbox, but must not empty the server's folder.
+    folder_ids = Folder.objects.filter(owner_id=account.owner_id).values("pk")
+    orphaned = Q(agreed_place=Place.FOLDER, place=Place.INBOX) & ~Q(agreed_folder_id__in=folder_ids)
+    return copies.filter(moved & ~orphaned).select_related("message__folder", "remote_folder")
 
 
 def pending_flags(account: MailAccount) -> QuerySet[RemoteCopy]:

@@ -133,6 +133,9 @@ class Puller:
                     mirroring.observe(remote, sighting)
                     self._advance(remote, sighting.uid)
             self._advance(remote, batch[-1].uid)
+        # Past mail marked as deleted too, or it would look like news for ever.
+        if (newest := max(found, default=0)) > remote.last_uid:
+            self._advance(remote, newest)
 
     def _advance(self, remote: RemoteFolder, uid: int) -> None:
         remote.last_uid = uid

@@ -1,17 +1,22 @@
 """Sends the changes made here to the server. It runs only just after a pull, so the UIDs are fresh."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
 from django.db.models import QuerySet
 from imapclient import DELETED, SEEN, IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 
-from mailfilter.imap.folders import Role, create_folder
-from mailfilter.models import Folder, MailAccount, Message, Place, RemoteCopy, RemoteFolder
+from mailfilter.imap.folders import Role, create_folder, full_name_of, role_by_name
+from mailfilter.models import Folder, MailAccount, Place, RemoteCopy, RemoteFolder
 from mailfilter.triage import outgoing
 from mailfilter.triage.mirroring import place_of
 
 BATCH = 200
+REFUSED_SECONDS = 300
 
 _ROLES: dict[str, Role] = {Place.SPAM: Role.JUNK, Place.TRASH: Role.TRASH, Place.ARCHIVE: Role.ARCHIVE}
 _NEW_NAMES = {Role.JUNK: "Junk", Role.TRASH: "Trash", Role.ARCHIVE: "Archive"}
@@ -20,40 +25,79 @@ _NEW_NAMES = {Role.JUNK: "Junk", Role.TRASH: "Trash", Role.ARCHIVE: "Archive"}
 class Pusher:
     def __init__(self, client: IMAPClient, account: MailAccount) -> None:
         self._client, self._account = client, account
-        self._targets: dict[tuple[str, int | None], RemoteFolder] = {}
+        self._refused: dict[int, float] = {}
+
+    @property
+    def was_refused(self) -> bool:
+        """A move that failed because the user had just moved the message does not count."""
+        return RemoteCopy.objects.filter(pk__among=self._refused, uid__isnull=False).exists()
 
     def push(self) -> None:
-        for copies in self._by_folder(list(outgoing.left_behind(self._account))):
-            self._remove_originals(copies)
-            _rows(copies).delete()
+        """What the server refuses is held back for a while, and the rest goes ahead."""
+        now = time.monotonic()
+        self._refused = {pk: until for pk, until in self._refused.items() if until > now}
+        self._send(outgoing.left_behind(self._account), self._finish_move)
         for is_read in (True, False):
-            for copies in self._by_folder(
-                list(outgoing.pending_flags(self._account).filter(message__is_read=is_read))
-            ):
-                store = self._client.add_flags if is_read else self._client.remove_flags
-                store(_uids(copies), [SEEN], silent=True)
-                _rows(copies).update(is_seen=is_read, agreed_read=is_read)
+            flagged = outgoing.pending_flags(self._account).filter(message__is_read=is_read)
+            self._send(flagged, partial(self._mark, is_read=is_read))
         moves = defaultdict(list)
         for copy in outgoing.pending_moves(self._account):
-            if copy.message:
-                moves[self._target(copy.message)].append(copy)
-        for target, moving in moves.items():
-            place, folder_id = place_of(target)
-            there = [copy for copy in moving if copy.remote_folder_id == target.pk]
-            _rows(there).update(agreed_place=place, agreed_folder_id=folder_id)
-            for copies in self._by_folder([copy for copy in moving if copy.remote_folder_id != target.pk]):
-                self._move(copies, target)
+            if copy.message and copy.pk not in self._refused:
+                moves[copy.message.place, copy.message.folder].append(copy)
+        for (place, folder), moving in moves.items():
+            with self._refusable(moving):
+                self._move_all(moving, self._find_or_make(_ROLES.get(place, Role.INBOX), folder))
 
-    def _by_folder(self, copies: Sequence[RemoteCopy]) -> Iterator[list[RemoteCopy]]:
-        """Batches of copies, each with its folder selected."""
+    def withdraw_refused(self) -> None:
+        """After the next pull: what is still in its place did not move, so a later move is the user's."""
+        unmoved = RemoteCopy.objects.filter(pk__among=self._refused, uid__isnull=False, has_arrived=False)
+        unmoved.exclude(moving_to=None).update(moving_to=None)
+
+    @contextmanager
+    def _refusable(self, copies: Sequence[RemoteCopy]) -> Iterator[None]:
+        try:
+            yield
+        except IMAPClientError as error:
+            if isinstance(error, IMAPClientAbortError) and not isinstance(error, IMAPClientReadOnlyError):
+                raise
+            self._refused |= dict.fromkeys((copy.pk for copy in copies), time.monotonic() + REFUSED_SECONDS)
+            # imaplib takes no other command while a read-only folder is selected for writing.
+            self._client.select_folder("INBOX", readonly=True)
+
+    def _send(self, copies: Iterable[RemoteCopy], act: Callable[[list[RemoteCopy]], None]) -> None:
+        """Act on batches of copies, each with its folder selected."""
         grouped = defaultdict(list)
         for copy in copies:
-            grouped[copy.remote_folder].append(copy)
+            if copy.pk not in self._refused:
+                grouped[copy.remote_folder].append(copy)
         for remote, group in grouped.items():
-            if self._client.select_folder(remote.name)[b"UIDVALIDITY"] == remote.uid_validity:
-                yield from (group[start : start + BATCH] for start in range(0, len(group), BATCH))
+            with self._refusable(group):
+                if self._client.select_folder(remote.name)[b"UIDVALIDITY"] == remote.uid_validity:
+                    for start in range(0, len(group), BATCH):
+                        act(group[start : start + BATCH])
+
+    def _finish_move(self, copies: list[RemoteCopy]) -> None:
+        self._remove_originals(copies)
+        _rows(copies).delete()
+
+    def _mark(self, copies: list[RemoteCopy], is_read: bool) -> None:
+        store = self._client.add_flags if is_read else self._client.remove_flags
+        store(_uids(copies), [SEEN], silent=True)
+        _rows(copies).update(is_seen=is_read, agreed_read=is_read)
+
+    def _move_all(self, copies: list[RemoteCopy], target: RemoteFolder) -> None:
+        place, folder_id = place_of(target)
+        there = [copy for copy in copies if copy.remote_folder_id == target.pk]
+        _rows(there).update(agreed_place=place, agreed_folder_id=folder_id)
+        elsewhere = [copy for copy in copies if copy.remote_folder_id != target.pk]
+        self._send(elsewhere, partial(self._move, target=target))
 
     def _move(self, copies: list[RemoteCopy], target: RemoteFolder) -> None:
+        # A pull does not notice mail being marked as deleted in a folder whose counts stay the same.
+        present = set(self._client.search(["UNDELETED", "UID", ",".join(map(str, _uids(copies)))]))
+        _rows([copy for copy in copies if copy.uid not in present]).update(uid=None)
+        if not (copies := [copy for copy in copies if copy.uid in present]):
+            return
         # Noted first: wherever this is cut off, the next pull knows the arrival for our own.
         _rows(copies).update(moving_to=target)
         if self._client.has_capability("MOVE"):
@@ -68,23 +112,24 @@ class Pusher:
         if self._client.has_capability("UIDPLUS"):
             self._client.uid_expunge(_uids(copies))
 
-    def _target(self, message: Message) -> RemoteFolder:
-        key = message.place, message.folder_id
-        if key not in self._targets:
-            self._targets[key] = self._find_or_make(_ROLES.get(message.place, Role.INBOX), message.folder)
-        return self._targets[key]
-
     def _find_or_make(self, role: Role, folder: Folder | None) -> RemoteFolder:
         remotes = self._account.remote_folders.order_by("rank")
         if found := (remotes.filter(folder=folder) if folder else remotes.filter(role=role)).first():
             return found
-        name = create_folder(self._client, folder.name if folder else _NEW_NAMES[role])
+        name = create_folder(self._client, self._name_for(folder) if folder else _NEW_NAMES[role])
         defaults = {"role": Role.OTHER if folder else role}
         remote, _is_new = remotes.get_or_create(account=self._account, name=name, defaults=defaults)
         if folder and remote.role == Role.OTHER and remote.folder is None:
             remote.folder = folder
             remote.save(update_fields=["folder"])
         return remote
+
+    def _name_for(self, folder: Folder) -> str:
+        """Its own name, unless that has another use there: a server empties its Junk and Trash."""
+        full_name = full_name_of(self._client, folder.name)
+        free = self._account.remote_folders.filter(name=full_name, role=Role.OTHER, folder=None)
+        is_unused = role_by_name(folder.name) == Role.OTHER and not self._client.folder_exists(full_name)
+        return folder.name if is_unused or free.exists() else f"{folder.name} (mailfilter)"
 
 
 def _uids(copies: Sequence[RemoteCopy]) -> list[int | None]:

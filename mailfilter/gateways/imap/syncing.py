@@ -29,11 +29,13 @@ def keep_in_step(account: MailAccount, *, once: bool = False) -> None:
     """Returns when the account fails, which is noted on it, or when the user changes or removes it."""
     try:
         with session(login_for(account)) as client:
-            puller = Puller(client, account)
+            puller, pusher = Puller(client, account), Pusher(client, account)
             while True:
                 change = _last_change(account)
-                _sync(client, puller, account)
+                was_refused = _sync(puller, pusher, account)
                 note_success(account)
+                if was_refused:
+                    note_failure(account, Cause.SERVER)
                 account.last_synced_at = timezone.now()
                 if once or not _wait(client, account, change):
                     return
@@ -45,11 +47,15 @@ def keep_in_step(account: MailAccount, *, once: bool = False) -> None:
         note_failure(account, Cause.STORAGE if isinstance(error, DatabaseError | Refused) else Cause.SERVER)
 
 
-def _sync(client: IMAPClient, puller: Puller, account: MailAccount) -> None:
+def _sync(puller: Puller, pusher: Pusher, account: MailAccount) -> bool:
+    """Whether the server has refused a change."""
     puller.pull()
-    if _may_push(account) and outgoing.has_pending(account):
-        Pusher(client, account).push()
-        puller.pull()
+    if not (_may_push(account) and outgoing.has_pending(account)):
+        return False
+    pusher.push()
+    puller.pull()
+    pusher.withdraw_refused()
+    return pusher.was_refused
 
 
 def _wait(client: IMAPClient, account: MailAccount, change: int | None) -> bool:
