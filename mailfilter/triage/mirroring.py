@@ -132,6 +132,25 @@ def note_flags(remote: RemoteFolder, present: set[int], unseen: set[int]) -> Non
             copies.filter(uid__among=flipped).update(is_seen=is_seen, agreed_read=is_seen)
 
 
+@transaction.atomic
+def adopt_spares(account_id: int) -> None:
+    """A copy whose original has since left the Inbox was the first half of a move."""
+    present = copies_in(account_id).exclude(uid=None)
+    spares = present.filter(message=None)
+    left = copies_in(account_id).filter(uid=None, moving_to=None, remote_folder__role=Role.INBOX)
+    left = left.filter(digest__in=spares.values("digest")).exclude(message=None)
+    for original in left.select_related("message"):
+        copies = present.filter(digest=original.digest)
+        spare = copies.filter(remote_folder__role__in=[Role.ARCHIVE, Role.OTHER]).first()
+        if original.message and spare and not copies.exclude(message=None).exists():
+            place, folder_id = place_of(spare.remote_folder)
+            _move_here(spare.remote_folder, original.message, is_ham=False)
+            spare.message, spare.agreed_read = original.message, original.agreed_read
+            spare.agreed_place, spare.agreed_folder_id = place, folder_id
+            spare.save()
+            original.delete()
+
+
 def _is_same_copy(copy: RemoteCopy, latest: RemoteCopy, remote: RemoteFolder, sighting: Sighting) -> bool:
     """Whether it is merely here again: delivered twice, or given a new number."""
     if copy.remote_folder_id != remote.pk:

@@ -135,3 +135,12 @@ def test_our_clean_up_deletes_nothing_on_the_server(owner, mailbox, account, syn
         6,
         7,
     )
+
+
+def test_a_copy_whose_original_is_deleted_later_was_a_move(owner, mailbox, account, sync):
+    mailbox.deliver(ODD)
+    mailbox.client.copy(mailbox.select(ODD, "INBOX"), "仕事")
+    sync(account)
+    mailbox.client.add_flags(mailbox.select(ODD, "INBOX"), [DELETED])
+    assert not sync(account)
+    assert (newest(owner).place, corrections(), outgoing.has_pending(account)) == ("archive", [], False)

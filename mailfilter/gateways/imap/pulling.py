@@ -48,6 +48,7 @@ class Puller:
             self._note_flags(remote)
         for remote in changed:
             self._take_arrivals(remote)
+        mirroring.adopt_spares(self._account.pk)
 
     def _has_changed(self, remote: RemoteFolder) -> bool:
         if remote.role == Role.INBOX:
