@@ -1,20 +1,27 @@
 """Whose mail it is, by the name or address that a mail server gives."""
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+
+from mailfilter.models import Address
+
+_USERS = User._meta.db_table
+# Plain SQL, because building these queries with the ORM took nearly a third of a spamd request.
+_MATCHES = f"""
+    SELECT *, 1 AS closeness FROM {_USERS}
+        WHERE id IN (SELECT owner_id FROM {Address._meta.db_table} WHERE address = %s)
+    UNION ALL SELECT *, 2 FROM {_USERS} WHERE username = %s
+    UNION ALL SELECT *, 3 FROM {_USERS} WHERE LOWER(email) = LOWER(%s)
+    ORDER BY closeness LIMIT 2
+"""
 
 
 def find_recipient(name: str) -> User | None:
     """By address or alias, then user name, then the account's e-mail; and again without a `+detail`."""
-    if not name or not name.isprintable():
+    if not name.isprintable():
         return None
-    local, at, domain = name.rpartition("@")
-    for spelling in dict.fromkeys([name, local.partition("+")[0] + at + domain]):
-        for condition in (
-            Q(addresses__address=spelling.lower()),
-            Q(username=spelling),
-            Q(email__iexact=spelling),
-        ):
-            if len(found := list(User.objects.filter(condition)[:2])) == 1:
-                return found[0] if found[0].is_active else None
+    local, at, domain = name.rpartition("@") if "@" in name else (name, "", "")
+    for spelling in filter(None, dict.fromkeys([name, local.partition("+")[0] + at + domain])):
+        if found := list(User.objects.raw(_MATCHES, [spelling.lower(), spelling, spelling])):
+            is_shared = len(found) == 2 and vars(found[0])["closeness"] == vars(found[1])["closeness"]
+            return found[0] if found[0].is_active and not is_shared else None
     return None

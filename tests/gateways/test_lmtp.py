@@ -28,12 +28,15 @@ def swaks(site, recipients, mail, tmp_path):
 
 
 def test_each_recipient_gets_a_reply_and_a_verdict_of_their_own(mail_server, tmp_path):
+    ann = mail_server.users["ann"]
+    earlier = {message["id"] for message in ann.get("messages/")["results"]}
     before, after = swaks(
         mail_server, "ann@example.org,nobody@example.org,bob@example.org", spam_mail(77), tmp_path
     )
     assert [reply[:3] for reply in before[-3:]] == ["250", "550", "250"]
     assert after[:2] == ["250 2.0.0 Stored as spam", "250 2.0.0 Stored as unsure"]
-    assert len(mail_server.users["ann"].get("messages/?q=ref77x&place=spam")["results"]) == 1
+    arrived = [message for message in ann.get("messages/")["results"] if message["id"] not in earlier]
+    assert [message["place"] for message in arrived] == ["spam"]
 
 
 def test_an_oversized_message_is_refused_once_for_each_recipient(mail_server, tmp_path):

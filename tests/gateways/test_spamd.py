@@ -119,6 +119,14 @@ def test_exim_and_haraka_get_what_they_read(in_process, settings):
     )
 
 
+def test_the_default_user_gets_neither_checked_mail_nor_a_strangers_lesson(in_process, owner, settings):
+    settings.SPAMD_DEFAULT_USER = "owner"
+    rest = b" SPAMC/1.5\r\nUser: stranger\r\nMessage-class: ham\r\nSet: local\r\n\r\n" + ham_mail()
+    assert exchange(b"CHECK" + rest).startswith(b"SPAMD/1.1 0 ")
+    assert exchange(b"TELL" + rest).startswith(b"SPAMD/1.0 67 ")
+    assert not owner.messages.exists()
+
+
 @pytest.mark.parametrize(
     ("sent", "code"),
     [

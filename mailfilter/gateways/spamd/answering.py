@@ -69,7 +69,11 @@ def _forget(owner: User, digest: str) -> bool:
 
 
 def _user(request: Request) -> User:
-    owner = find_recipient(request.headers.get("user", "")) or find_recipient(settings.SPAMD_DEFAULT_USER)
+    name = request.headers.get("user", "")
+    owner = find_recipient(name)
+    # TELL stores the message, and a stranger's mail must not turn up in the default user's inbox.
+    if owner is None and not (name and request.command == "TELL"):
+        owner = find_recipient(settings.SPAMD_DEFAULT_USER)
     if owner is None:
         raise SpamdError(Exit.NOUSER, "No such user")
     return owner
