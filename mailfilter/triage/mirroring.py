@@ -1,19 +1,16 @@
 """What it means when a message turns up in a server's folder: new mail, a correction, or our own move."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from mailfilter.imap.folders import Role
 from mailfilter.models import (
     Action,
     ActionKind,
-    ClassifierKind,
     Door,
-    Folder,
     Label,
     Message,
     Place,
@@ -23,32 +20,12 @@ from mailfilter.models import (
 
 from . import correcting
 from .changes import begin_change
-from .counts import classifier_of
-from .learning import catch_up, learn_all
-from .reading import Incoming
-from .rebuilding import mix_in_sorted_labels
-from .receiving import Arrival, receive_all
+from .copies import PUT_AWAY, Sighting, copies_in, place_here, place_of, record_copy
+from .learning import catch_up
+from .receiving import receive_all
 from .standing import Standing
 
 _CLOCK_SLACK = timedelta(hours=1)
-_PUT_AWAY = (Place.ARCHIVE, Place.TRASH)
-_PLACES: dict[str, str] = {Role.INBOX: Place.INBOX, Role.JUNK: Place.SPAM, Role.TRASH: Place.TRASH}
-
-
-@dataclass(frozen=True, slots=True)
-class Sighting:
-    uid: int
-    size: int
-    is_seen: bool
-    delivered_at: datetime
-    mail: Incoming
-
-
-def place_of(remote: RemoteFolder) -> tuple[str, int]:
-    """The list here that stands for a folder on the server, with its folder's id or 0."""
-    if remote.folder_id:
-        return Place.FOLDER, remote.folder_id
-    return _PLACES.get(remote.role, Place.ARCHIVE), 0
 
 
 def takes_new_mail(remote: RemoteFolder, uid: int, delivered_at: datetime) -> bool:
@@ -56,45 +33,6 @@ def takes_new_mail(remote: RemoteFolder, uid: int, delivered_at: datetime) -> bo
     if uid <= remote.renumbered_through and _is_from_before(remote, delivered_at):
         return False
     return remote.role in (Role.INBOX, Role.JUNK) or remote.folder_id is not None
-
-
-def copies_in(account_id: int) -> QuerySet[RemoteCopy]:
-    return RemoteCopy.objects.filter(remote_folder__account_id=account_id)
-
-
-@transaction.atomic
-def learn_from(remote: RemoteFolder, sightings: Sequence[Sighting]) -> None:
-    """Take mail that was in a folder before we watched it as labelled by being there."""
-    owner = remote.account.owner
-    label = Label.SPAM if remote.role == Role.JUNK else Label.HAM
-    arrivals = [replace(_arrival(sighting), label=label) for sighting in sightings]
-    messages = [receipt.message for receipt in receive_all(owner, arrivals, Door.IMAP)]
-    if remote.folder:
-        _file(remote, remote.folder, messages)
-    for sighting, message in zip(sightings, messages, strict=True):
-        # Pairing a folder moves nothing on the server.
-        stays = remote.folder_id is not None or message.place in _PUT_AWAY
-        _record(remote, sighting, message, _place_here(message) if stays else place_of(remote))
-
-
-def _file(remote: RemoteFolder, folder: Folder, messages: Sequence[Message]) -> None:
-    """File what is not filed yet, or was filed by an earlier pairing of the server's folder."""
-    copies = RemoteCopy.objects.filter(message__in=messages)
-    paired = copies.filter(remote_folder=remote, agreed_folder_id=F("message__folder"))
-    paired_ids = set(paired.values_list("message_id", flat=True))
-    filed = [
-        one for one in messages if one.label == Label.HAM and (not one.folder_label or one.pk in paired_ids)
-    ]
-    correcting.move(remote.account.owner, [one.pk for one in filed], folder, Door.IMPORT)
-    copies.filter(message__in=filed).update(agreed_place=Place.FOLDER, agreed_folder_id=folder.pk)
-    for message in filed:
-        message.place, message.folder = Place.FOLDER, folder
-
-
-def finish_learning(owner_id: int, number: int) -> None:
-    learn_all(owner_id)
-    for kind in ClassifierKind:
-        mix_in_sorted_labels(classifier_of(owner_id, kind).pk, number)
 
 
 @transaction.atomic
@@ -162,7 +100,7 @@ def _is_same_copy(copy: RemoteCopy, latest: RemoteCopy, remote: RemoteFolder, si
 
 
 def _complete_our_move(remote: RemoteFolder, sighting: Sighting, source: RemoteCopy) -> None:
-    copy = _record(remote, sighting, source.message, place_of(remote))
+    copy = record_copy(remote, sighting, source.message, place_of(remote))
     RemoteCopy.objects.filter(pk=copy.pk).update(agreed_read=source.agreed_read)
     if source.uid is None:
         source.delete()
@@ -174,7 +112,7 @@ def _relink(remote: RemoteFolder, sighting: Sighting, twin: RemoteCopy) -> None:
     if twin.uid is None:
         RemoteCopy.objects.filter(pk=twin.pk).update(uid=sighting.uid)
     else:
-        _record(remote, sighting, twin.message, (twin.agreed_place, twin.agreed_folder_id))
+        record_copy(remote, sighting, twin.message, (twin.agreed_place, twin.agreed_folder_id))
 
 
 def _follow_users_move(remote: RemoteFolder, sighting: Sighting, earlier: list[RemoteCopy]) -> None:
@@ -183,10 +121,10 @@ def _follow_users_move(remote: RemoteFolder, sighting: Sighting, earlier: list[R
     came_from, message = latest.remote_folder, latest.message
     if latest.uid is not None and came_from.role != Role.JUNK and place_of(remote)[0] == Place.ARCHIVE:
         # The original is still there, so this is a Gmail label or a spare copy, which we leave alone.
-        _record(remote, sighting, None, place_of(remote))
+        record_copy(remote, sighting, None, place_of(remote))
         return
     if message is None and remote.role != Role.TRASH:
-        message = receive_all(owner, [_arrival(sighting)], Door.IMAP)[0].message
+        message = receive_all(owner, [sighting.arrival], Door.IMAP)[0].message
     if message:
         is_rescued = came_from.role == Role.JUNK and remote.role not in (Role.JUNK, Role.TRASH)
         _move_here(remote, message, is_ham=is_rescued)
@@ -197,27 +135,27 @@ def _follow_users_move(remote: RemoteFolder, sighting: Sighting, earlier: list[R
     copies.filter(uid=None).delete()
     place, folder_id = place_of(remote)
     copies.update(agreed_place=place, agreed_folder_id=folder_id, moving_to=None, has_arrived=False)
-    _record(remote, sighting, message, place_of(remote))
+    record_copy(remote, sighting, message, place_of(remote))
 
 
 def _take_new(remote: RemoteFolder, sighting: Sighting) -> None:
-    [receipt] = receive_all(remote.account.owner, [_arrival(sighting)], Door.IMAP)
+    [receipt] = receive_all(remote.account.owner, [sighting.arrival], Door.IMAP)
     message, agreed = receipt.message, place_of(remote)
     if remote.folder_id or _is_from_before(remote, sighting.delivered_at):
         # A move keeps the delivery time, so old mail that turns up was put here by the user.
         _move_here(remote, message, is_ham=remote.role != Role.JUNK)
-    elif message.place in _PUT_AWAY or (
+    elif message.place in PUT_AWAY or (
         remote.role == Role.JUNK and not message.label and _copies_of(message).exclude(uid=None).exists()
     ):
         # We had it already, and neither copy's place says where the other belongs.
-        agreed = _place_here(message)
+        agreed = place_here(message)
     elif remote.role == Role.JUNK and not message.label:
         # The provider's filter put it there. That is no label, but we leave it where it is.
         change = begin_change(message.owner_id)
         Message.objects.filter(pk=message.pk).update(
             place=Place.SPAM, folder=None, is_placed=True, change=change
         )
-    _record(remote, sighting, message, agreed)
+    record_copy(remote, sighting, message, agreed)
 
 
 def _move_here(remote: RemoteFolder, message: Message, *, is_ham: bool) -> None:
@@ -235,7 +173,7 @@ def _move_here(remote: RemoteFolder, message: Message, *, is_ham: bool) -> None:
         door=Door.IMAP,
     )
     correcting.perform(action, [message.pk], outcome)
-    if place in _PUT_AWAY:
+    if place in PUT_AWAY:
         # Clearing away one account's copy must not clear away the one that the user is keeping.
         others = _copies_of(message).exclude(remote_folder__account_id=remote.account_id)
         others.update(agreed_place=place, agreed_folder_id=0)
@@ -245,28 +183,5 @@ def _copies_of(message: Message) -> QuerySet[RemoteCopy]:
     return RemoteCopy.objects.filter(message=message)
 
 
-def _place_here(message: Message) -> tuple[str, int]:
-    return Place.INBOX if message.place == Place.UNSURE else message.place, message.folder_id or 0
-
-
 def _is_from_before(remote: RemoteFolder, delivered_at: datetime) -> bool:
     return delivered_at < remote.account.created_at - _CLOCK_SLACK
-
-
-def _arrival(sighting: Sighting) -> Arrival:
-    return Arrival(sighting.mail, is_read=sighting.is_seen, received_at=sighting.delivered_at)
-
-
-def _record(
-    remote: RemoteFolder, sighting: Sighting, message: Message | None, agreed: tuple[str, int]
-) -> RemoteCopy:
-    fields = {
-        "message": message,
-        "digest": sighting.mail.digest,
-        "size": sighting.size,
-        "is_seen": sighting.is_seen,
-        "agreed_place": agreed[0],
-        "agreed_folder_id": agreed[1],
-        "agreed_read": bool(message and message.is_read),
-    }
-    return RemoteCopy.objects.update_or_create(remote_folder=remote, uid=sighting.uid, defaults=fields)[0]

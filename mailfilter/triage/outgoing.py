@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce
 
 from mailfilter.models import Folder, MailAccount, Place, RemoteCopy
 
-from .mirroring import copies_in
+from .copies import copies_in
 
 
 def pending_moves(account: MailAccount) -> QuerySet[RemoteCopy]:

@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from mailfilter.bayes import TokenCounts
-from mailfilter.models import Action, Message
+from mailfilter.models import Action, Message, Place
 
 from .changes import begin_change
 from .counts import save_counts
@@ -11,12 +11,14 @@ from .learning import catch_up
 
 @transaction.atomic
 def reset_model(owner: User) -> None:
-    """Forget every label and its history. The mail stays, and so do folders, rules and settings."""
+    """Forget every label and its history. The mail stays where it is, and so do folders, rules and settings."""
     for classifier in catch_up(owner.pk).values():
         classifier.token_counts.all().delete()
         classifier.lessons.all().delete()
         classifier.feedback.all().delete()
         save_counts(classifier, TokenCounts(), [])
     Action.objects.filter(owner=owner).delete()
+    # Otherwise the emptied model would move unread spam out of Spam, and out of Junk on a server.
+    Message.objects.filter(owner=owner, is_placed=False).exclude(place=Place.UNSURE).update(is_placed=True)
     labelled = Message.objects.filter(owner=owner).exclude(label="", folder_label="")
     labelled.update(label="", folder_label="", change=begin_change(owner.pk))

@@ -4,6 +4,7 @@ from mailfilter.triage.classifying import classify
 from mailfilter.triage.deleting import delete_messages
 from mailfilter.triage.explaining import explain
 from mailfilter.triage.learning import learn_all
+from mailfilter.triage.rejudging import rejudge
 from mailfilter.triage.resetting import reset_model
 from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import deliver, spam_mail, train
@@ -37,7 +38,9 @@ def test_an_ignored_word_counts_nowhere_until_that_is_reversed(owner):
 
 def test_a_reset_forgets_every_label_and_keeps_the_mail(owner, outsider):
     train(owner), train(outsider)
+    unread = deliver(owner, spam_mail())
     reset_model(owner)
-    assert (stored_counts(owner), owner.messages.filter(label="").count()) == ({}, 12)
+    assert not rejudge(owner.pk) and owner.messages.get(pk=unread.pk).place == "spam"
+    assert (stored_counts(owner), owner.messages.filter(label="").count()) == ({}, 13)
     assert stored_counts(outsider)
     assert_counts_equal_lessons(owner)

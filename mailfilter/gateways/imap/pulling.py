@@ -15,9 +15,9 @@ from mailfilter.imap.folders import Role, list_folders
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.models import MailAccount, RemoteFolder
-from mailfilter.triage import mirroring
+from mailfilter.triage import first_sync, mirroring
+from mailfilter.triage.copies import Sighting, copies_in
 from mailfilter.triage.mail_accounts import note_folders
-from mailfilter.triage.mirroring import Sighting
 from mailfilter.triage.reading import read
 
 RECENT = 500
@@ -101,10 +101,10 @@ class Puller:
             wanted = [uid for uid in uids if remote.folder_id or uid not in done]
             remote.learning_done = remote.learning_total - len(wanted)
             for batch in self._batches(wanted):
-                mirroring.learn_from(remote, self._download(batch))
+                first_sync.learn_from(remote, self._download(batch))
                 remote.learning_done += len(batch)
                 remote.save(update_fields=["learning_done"])
-        mirroring.finish_learning(self._account.owner_id, sum(map(len, recent.values())))
+        first_sync.finish_learning(self._account.owner_id, sum(map(len, recent.values())))
         for remote, uids in recent.items():
             remote.last_uid = max([remote.last_uid, *uids]) if remote.folder_id else remote.last_uid
             remote.needs_learning = False
@@ -122,7 +122,7 @@ class Puller:
         # `n:*` names the last message even when its UID is below n.
         found = self._client.search(["UID", f"{remote.last_uid + 1}:*"])
         for batch in self._batches(sorted(uid for uid in found if uid > remote.last_uid)):
-            known = mirroring.copies_in(self._account.pk).filter(size__among=[one.size for one in batch])
+            known = copies_in(self._account.pk).filter(size__among=[one.size for one in batch])
             sizes = set(known.values_list("size", flat=True))
             wanted = [
                 one
