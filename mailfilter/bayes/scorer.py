@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from itertools import filterfalse, repeat
 
+import numpy as np
+
+from .base import Contribution
 from .multinomial import Multinomial
 
 
@@ -31,3 +34,11 @@ class Scorer:
         if self._ignored:
             distinct_tokens = list(filterfalse(self._ignored.__contains__, distinct_tokens))
         return sum(map(self._ratios.get, distinct_tokens, repeat(0.0))) * self._scale(len(distinct_tokens))
+
+    def strongest(self, distinct_tokens: Sequence[str], number: int) -> list[Contribution]:
+        """The largest terms of `log_odds` that are not zero."""
+        tokens = list(filterfalse(self._ignored.__contains__, distinct_tokens))
+        ratios = np.fromiter(map(self._ratios.get, tokens, repeat(0.0)), float, len(tokens))
+        terms = ratios * self._scale(len(tokens))
+        order = np.argsort(-np.abs(terms), kind="stable")[:number]
+        return [Contribution(tokens[at], float(terms[at])) for at in order if terms[at]]

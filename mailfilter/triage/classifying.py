@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from mailfilter import policy
-from mailfilter.bayes import Scorer
+from mailfilter.bayes import Contribution, Scorer
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.mail.origin import Origin
@@ -17,11 +17,19 @@ from mailfilter.mail.tokens import tokenise
 
 from .counts import SpamState, spam_state
 from .judging import Judgement
-from .rules import RuleSet, ruling_for
+from .rules import RuleSet, Ruling, ruling_for
 
 # Together these keep what a process remembers under about 100 MB.
 STATES_REMEMBERED = 8
 TOKENS_REMEMBERED = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Reasoned:
+    judgement: Judgement
+    spam_threshold: float
+    ruling: Ruling
+    strongest: list[Contribution]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +76,10 @@ def bulk_judge(owner: User) -> QuickJudge:
 
 
 def classify(owner: User, raw: bytes) -> Judgement:
+    return classify_with_reasons(owner, raw, 0).judgement
+
+
+def classify_with_reasons(owner: User, raw: bytes, number: int) -> Reasoned:
     """Raises `RefusedMail`. Reads only the rows of tokens not met since the model last changed."""
     parsed = parse_message(raw, settings.MAIL_LIMITS)
     tokens = tokenise(parsed)
@@ -77,8 +89,9 @@ def classify(owner: User, raw: bytes) -> Judgement:
         _remembered_judge.cache_clear()
     if new := judge.scorer.not_shown(tokens):
         judge.scorer.take_in(state.load_model(new), new)
-    judgement = judge.judge(tokens)
-    return judgement.under(ruling_for(owner.pk, Origin.of(parsed))) if state.has_rules else judgement
+    ruling = ruling_for(owner.pk, Origin.of(parsed)) if state.has_rules else Ruling()
+    strongest = judge.scorer.strongest(tokens, number) if number else []
+    return Reasoned(judge.judge(tokens).under(ruling), state.spam_threshold, ruling, strongest)
 
 
 # Never stale: the state is read for every message, and any learning, in any process, gives another.

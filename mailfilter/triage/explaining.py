@@ -3,14 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.conf import settings
-from django.contrib.auth.models import User
-
 from mailfilter import policy
 from mailfilter.bayes import Explanation
-from mailfilter.mail.origin import Origin
-from mailfilter.mail.parse import parse_message
-from mailfilter.mail.tokens import all_spellings, tokenise
+from mailfilter.mail.tokens import all_spellings
 from mailfilter.models import ClassifierKind, Lesson, Message
 
 from .filing import FolderChoice, FolderJudge
@@ -41,19 +36,10 @@ class Teaching:
 
 def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdict:
     """The verdict under the current model and rules, as if the message lacked the words in `leave_out`."""
-    return _explain(message.owner_id, message.origin, _tokens(message, leave_out))
-
-
-def explain_unstored(owner: User, raw: bytes) -> ExplainedVerdict:
-    """Raises `RefusedMail`."""
-    parsed = parse_message(raw, settings.MAIL_LIMITS)
-    return _explain(owner.pk, Origin.of(parsed), tokenise(parsed))
-
-
-def _explain(owner_id: int, origin: Origin, tokens: list[str]) -> ExplainedVerdict:
-    judge = Judge.load(owner_id, tokens)
+    tokens = _tokens(message, leave_out)
+    judge = Judge.load(message.owner_id, tokens)
     explanation = judge.model.explain(tokens, policy.SPAM, policy.HAM)
-    of_model, ruling = judge.judge(tokens), ruling_for(owner_id, origin)
+    of_model, ruling = judge.judge(tokens), ruling_for(message.owner_id, message.origin)
     return ExplainedVerdict(
         of_model.under(ruling), explanation, judge.is_ready, judge.spam_threshold, ruling, of_model.verdict
     )

@@ -11,7 +11,7 @@ from .learning import catch_up
 
 @transaction.atomic
 def reset_model(owner: User) -> None:
-    """Forget every label and its history. The mail stays where it is, and so do folders, rules and settings."""
+    """Forget every label and its history. Mail, folders, rules and settings stay as they are."""
     for classifier in catch_up(owner.pk).values():
         classifier.token_counts.all().delete()
         classifier.lessons.all().delete()

@@ -79,3 +79,15 @@ def test_the_bulk_scorer_gives_the_log_odds(history, tokens, ignored):
     assert Scorer(model, "a", "b").log_odds(distinct) == pytest.approx(
         model.log_odds(tokens, "a", "b"), abs=1e-9
     )
+
+
+@given(histories, documents)
+def test_the_scorers_strongest_terms_are_the_explanations(history, tokens):
+    model, _ = trained(history)
+    explained = [
+        one.contribution for one in model.explain(tokens, "a", "b").contributions[:3] if one.contribution
+    ]
+    strongest = Scorer(model, "a", "b").strongest(list(dict.fromkeys(tokens)), 3)
+    assert sum(abs(one.contribution) for one in strongest) == pytest.approx(
+        sum(map(abs, explained)), abs=1e-9
+    )

@@ -8,13 +8,13 @@ from mailfilter.mail.identity import digest_of
 from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Label
 from mailfilter.triage import correcting
-from mailfilter.triage.explaining import explain_unstored
+from mailfilter.triage.classifying import classify_with_reasons
 from mailfilter.triage.receiving import receive
 from mailfilter.triage.recipients import find_recipient
 from mailfilter.triage.tracing import withdraw
 
 from .protocol import Exit, Request, SpamdError, reply
-from .reports import UNREADABLE, Report
+from .reports import STRONGEST, UNREADABLE, Report
 
 
 def answer(request: Request) -> bytes:
@@ -25,7 +25,7 @@ def answer(request: Request) -> bytes:
     if request.command == "TELL":
         return reply(request, _tell(request))
     try:
-        report = Report.of(explain_unstored(_user(request), request.message))
+        report = Report.of(classify_with_reasons(_user(request), request.message, STRONGEST))
     except RefusedMail:
         # An error would make the mail server hold it for days, and then bounce it.
         report = UNREADABLE

@@ -5,7 +5,7 @@ from email.header import Header
 
 from mailfilter import __version__, policy
 from mailfilter.bayes import Contribution
-from mailfilter.triage.explaining import ExplainedVerdict
+from mailfilter.triage.classifying import Reasoned
 
 REQUIRED = 5.0
 """SpamAssassin's usual threshold, which existing set-ups expect."""
@@ -22,13 +22,12 @@ class Report:
     strongest: tuple[Contribution, ...] = ()
 
     @classmethod
-    def of(cls, explained: ExplainedVerdict) -> "Report":
-        judgement, rule = explained.judgement, explained.ruling.rule
+    def of(cls, reasoned: Reasoned) -> "Report":
+        judgement, rule = reasoned.judgement, reasoned.ruling.rule
         tests = [f"MAILFILTER_{judgement.verdict.upper()}"]
         tests += [f"MAILFILTER_RULE_{rule.effect.upper()}"] if rule else []
-        strongest = tuple(one for one in explained.explanation.contributions[:STRONGEST] if one.contribution)
-        points = points_for(judgement.verdict, judgement.log_odds - explained.spam_threshold)
-        return cls(judgement.verdict, points, tuple(tests), strongest)
+        points = points_for(judgement.verdict, judgement.log_odds - reasoned.spam_threshold)
+        return cls(judgement.verdict, points, tuple(tests), tuple(reasoned.strongest))
 
     @property
     def is_spam(self) -> bool:
