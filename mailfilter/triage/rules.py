@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 
 from mailfilter import policy
 from mailfilter.mail.origin import Origin
-from mailfilter.models import Rule, RuleEffect, RuleScope
+from mailfilter.models import Message, Rule, RuleEffect, RuleScope
 
-from .changes import request_rejudging
+from .changes import begin_change, request_rejudging
 from .errors import Refused
 
 MAX_RULES = 10_000
@@ -85,6 +85,7 @@ def add_rule(owner: User, effect: str, scope: str, value: str) -> Rule:
 @transaction.atomic
 def delete_rule(rule: Rule) -> None:
     request_rejudging(rule.owner_id)
+    Message.objects.filter(rule=rule).update(rule=None, change=begin_change(rule.owner_id))
     rule.delete()
 
 

@@ -66,5 +66,5 @@ class Standing:
         return replace(
             self.at(place),
             label=Label.HAM if was_suspect else self.label,
-            folder_label=NO_FOLDER if self.place == Place.FOLDER else self.folder_label,
+            folder_label=NO_FOLDER if self.place == Place.FOLDER or self.folder_label else "",
         )
