@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
-from mailfilter.models import Door, Lesson
+from mailfilter.models import Door, Lesson, MailAccount
 from mailfilter.triage import api_tokens, correcting, folders, rules, samples, uploads
 from mailfilter.web.urls import urlpatterns
 from tests.support.mail import deliver, make_mail
@@ -21,6 +21,7 @@ def routes(owner):
     """Each route's name, its address among the owner's things, and whether it names one of them."""
     message = deliver(owner, AS_FILE + make_mail(SECRET, SECRET, f"{SECRET} <{SECRET}@example.com>"))
     samples.add_samples(owner)
+    account = MailAccount.objects.create(owner=owner, host="localhost", username=SECRET)
     # A route with a new kind of argument fails here until the owner is given such a thing.
     arguments = {
         "message_id": message.pk,
@@ -32,6 +33,8 @@ def routes(owner):
         "rule_id": rules.add_rule(owner, "block", "domain", f"{SECRET}.example").pk,
         "token_id": api_tokens.find_token(api_tokens.issue_token(owner, SECRET)).pk,
         "folder_id": folders.create_folder(owner, SECRET).pk,
+        "account_id": account.pk,
+        "remote_id": account.remote_folders.create(name=SECRET, role="other").pk,
         "key": "not-the-key",
     }
     found = []

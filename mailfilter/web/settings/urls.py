@@ -1,9 +1,36 @@
 from django.urls import path
 
-from . import filtering, folders, ignored_words, password, rules, tokens
+from . import (
+    filtering,
+    folders,
+    ignored_words,
+    mail_accounts,
+    mail_folders,
+    mail_state,
+    password,
+    rules,
+    tokens,
+)
 
 urlpatterns = [
     path("settings/", filtering.page, name="settings"),
+    path("settings/accounts/", mail_accounts.page, name="mail-accounts"),
+    path("settings/accounts/<int:account_id>/", mail_state.page, name="mail-account"),
+    path("settings/accounts/<int:account_id>/live/", mail_state.live, name="mail-account-live"),
+    path("settings/accounts/<int:account_id>/moving/", mail_accounts.set_moving, name="mail-account-moving"),
+    path("settings/accounts/<int:account_id>/retry/", mail_accounts.retry, name="mail-account-retry"),
+    path(
+        "settings/accounts/<int:account_id>/password/",
+        mail_accounts.change_password,
+        name="mail-account-password",
+    ),
+    path(
+        "settings/accounts/<int:account_id>/disconnect/",
+        mail_accounts.disconnect,
+        name="mail-account-disconnect",
+    ),
+    path("settings/accounts/<int:account_id>/folders/", mail_folders.page, name="mail-account-folders"),
+    path("settings/accounts/folders/<int:remote_id>/pair/", mail_folders.pair, name="mail-account-pair"),
     path("settings/folders/", folders.page, name="folders"),
     path("settings/folders/create/", folders.create, name="create-folder"),
     path("settings/folders/<int:folder_id>/rename/", folders.rename, name="rename-folder"),

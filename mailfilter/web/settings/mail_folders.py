@@ -1,0 +1,63 @@
+"""Pairing the folders on a mail account's server with the user's own."""
+
+from functools import partial
+
+from django import forms
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from mailfilter.imap.folders import Role
+from mailfilter.models import RemoteFolder
+from mailfilter.triage.folders import create_folder, find_folder
+from mailfilter.triage.mail_accounts import map_folder
+
+from ..access import UserRequest, private
+from .pages import attempt_and_go_back, paged, show
+
+SAME_NAME = "new"
+
+
+class PairForm(forms.Form):
+    def __init__(self, request: UserRequest) -> None:
+        super().__init__(request.POST)
+        choices = [(SAME_NAME, SAME_NAME), *request.user.folders.values_list("pk", "name")]
+        self.fields["choice"] = forms.ChoiceField(
+            choices=choices,
+            required=False,
+            error_messages={"invalid_choice": _("That folder no longer exists.")},
+        )
+
+
+@private
+@require_safe
+def page(request: UserRequest, account_id: int) -> HttpResponse:
+    account = get_object_or_404(request.user.mail_accounts, pk=account_id)
+    remotes = paged(request, account.remote_folders.filter(role=Role.OTHER).order_by("name"))
+    return show(
+        request, "mail_folders", account=account, page=remotes, folders=request.user.folders.order_by("name")
+    )
+
+
+@private
+@require_POST
+def pair(request: UserRequest, remote_id: int) -> HttpResponse:
+    remote = get_object_or_404(RemoteFolder, pk=remote_id, account__owner=request.user, role=Role.OTHER)
+    return attempt_and_go_back(request, PairForm(request), partial(_pair, request.user, remote))
+
+
+def _pair(owner: User, remote: RemoteFolder, choice: str) -> str:
+    if not choice:
+        map_folder(remote, None)
+        return _("“%(name)s” is not paired.") % {"name": remote.name}
+    if choice == SAME_NAME:
+        folder = find_folder(owner.pk, remote.name) or create_folder(owner, remote.name)
+    else:
+        folder = get_object_or_404(owner.folders, pk=choice)
+    map_folder(remote, folder)
+    return _("Paired “%(name)s” with your folder “%(folder)s”.") % {
+        "name": remote.name,
+        "folder": folder.name,
+    }

@@ -1,0 +1,60 @@
+"""A mail account's own page: how its syncing goes, and what it would have moved."""
+
+from hashlib import sha256
+from typing import Any
+
+from django.db.models import Count, Sum
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from mailfilter.models import Place
+from mailfilter.triage.outgoing import pending_moves
+
+from ..access import UserRequest, private
+from ..responses import not_yet
+from .mail_failures import advice_on
+from .pages import paged, show
+
+
+@private
+@require_safe
+def page(request: UserRequest, account_id: int) -> HttpResponse:
+    return show(request, "mail_account", **_state(request, account_id))
+
+
+@private
+@require_safe
+def live(request: UserRequest, account_id: int) -> HttpResponse:
+    state = _state(request, account_id)
+    if request.GET.get("since") == state["state_stamp"]:
+        return not_yet()
+    return render(request, "settings/mail_state.html", state)
+
+
+def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
+    account = get_object_or_404(request.user.mail_accounts, pk=account_id)
+    learning = account.remote_folders.filter(needs_learning=True).aggregate(
+        folders=Count("pk"), done=Sum("learning_done"), total=Sum("learning_total")
+    )
+    held_back = pending_moves(account).order_by("-message__received_at", "-pk")
+    held_page = paged(request, [] if account.is_moving else held_back)
+    # Unsure mail stays in the server's Inbox.
+    moves = [
+        (copy, copy.message.folder or Place(copy.message.place.replace(Place.UNSURE, Place.INBOX)).label)
+        for copy in held_page
+    ]
+    shown = (
+        (account.revision, account.last_synced_at, account.failure, account.retry_at, account.skipped),
+        learning,
+        held_page.paginator.count,
+        [(copy.pk, str(target)) for copy, target in moves],
+    )
+    return {
+        "account": account,
+        "advice": account.failure and advice_on(account.failure),
+        "learning": learning,
+        "page": held_page,
+        "moves": moves,
+        "state_stamp": sha256(repr(shown).encode()).hexdigest()[:16],
+    }
