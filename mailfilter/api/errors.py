@@ -14,7 +14,7 @@ from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.response import Response
 
 from mailfilter.mail.errors import OverLimit, RefusedMail
-from mailfilter.triage.errors import Refused
+from mailfilter.triage.errors import OverQuota, Refused
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +52,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
             return Response(_body("over_limit", str(error)), 413)
         case RefusedMail():
             return Response(_body("not_mail", str(error)), 400)
+        case OverQuota():
+            return Response(_body("over_quota", str(error)), 413)
         case Refused():
             return Response(_body("refused", str(error)), 409)
         case SuspiciousOperation() | BadRequest() | UnreadablePostError():

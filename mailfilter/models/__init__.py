@@ -8,8 +8,10 @@ from .classifiers import Classifier, ClassifierKind, Lesson, TokenCount, Trainin
 from .feedback import Feedback
 from .folders import Folder
 from .imports import ImportStatus, MailImport, UploadChunk
+from .lab import LabRun, LabStatus
 from .mail_accounts import MailAccount, RemoteCopy, RemoteFolder
 from .messages import Message, Original, Reading, Tombstone
+from .oversight import StaffAction, StaffActionKind, Tally
 from .rules import Rule, RuleEffect, RuleScope
 from .search import SearchEntry
 from .site import SiteEvent
@@ -25,6 +27,8 @@ __all__ = [
     "Feedback",
     "Folder",
     "ImportStatus",
+    "LabRun",
+    "LabStatus",
     "Label",
     "Lesson",
     "MailAccount",
@@ -41,7 +45,10 @@ __all__ = [
     "RuleScope",
     "SearchEntry",
     "SiteEvent",
+    "StaffAction",
+    "StaffActionKind",
     "Step",
+    "Tally",
     "TokenCount",
     "Tombstone",
     "TrainingRun",

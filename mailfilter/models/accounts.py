@@ -33,6 +33,8 @@ class Profile(models.Model):
     keep_trash_days = models.PositiveSmallIntegerField(
         null=True, blank=True, default=30, validators=_DAYS, help_text="Null keeps it for ever."
     )
+    stored_bytes = models.BigIntegerField(default=0, editable=False, help_text="The size of all their mail.")
+    quota_bytes = models.PositiveBigIntegerField(null=True, blank=True, help_text="Null is no limit.")
     ignored_tokens = models.JSONField(default=list, editable=False)
 
     def __str__(self) -> str:

@@ -15,7 +15,7 @@ class Feedback(models.Model):
         max_length=10, choices=Verdict, blank=True, help_text="What the filter had said."
     )
     door = models.CharField(max_length=10, choices=Door)
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
     learned_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 
 from mailfilter.models import Action, Feedback, Lesson, MailImport, Message, Step, Tombstone
 
+from .accounting import count_out
 from .changes import begin_change
 from .correcting import Selection, selected
 from .learning import BATCH, catch_up
@@ -47,6 +48,7 @@ def _delete_batch(owner: User, ids: Collection[int], forget: bool) -> None:
         Tombstone(owner=owner, message_id=message_id, change=change)
         for message_id in messages.values_list("pk", flat=True)
     )
+    count_out(owner.pk, messages.aggregate(size=Sum("size", default=0))["size"])
     messages.delete()
 
 

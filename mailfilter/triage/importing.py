@@ -12,6 +12,7 @@ from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
 from mailfilter.models import Door, ImportStatus, Label, MailImport, Message, Place
 
 from .counts import classifier_of
+from .errors import OverQuota
 from .reading import read
 from .rebuilding import mix_in_sorted_labels
 from .receiving import Arrival, receive_all
@@ -54,16 +55,24 @@ def import_messages(
 
     Reading needs no database, so `map_batches` may do it in another process.
     """
+    status = ImportStatus.DONE
     batches = batches_of(found, BATCH_MESSAGES)
     for outcomes in map_batches(lambda batch: [_read(item, mail_import) for item in batch], batches):
         readable = [outcome for outcome in outcomes if isinstance(outcome, _Readable)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
-        _store(mail_import, readable, problems)
+        try:
+            _store(mail_import, readable, problems)
+        except OverQuota as refusal:
+            problems = [Unreadable(mail_import.name, str(refusal))]
+            _store(mail_import, [], problems)
+            status = ImportStatus.FAILED
         if progress:
             progress(problems)
+        if status == ImportStatus.FAILED:
+            break
     if mail_import.label or mail_import.label_by_folder:
         mix_in_sorted_labels(classifier_of(mail_import.owner_id).pk, mail_import.labelled)
-    finish(mail_import, ImportStatus.DONE)
+    finish(mail_import, status)
 
 
 def finish(mail_import: MailImport, status: str) -> None:

@@ -25,6 +25,7 @@ from mailfilter.models import (
     Step,
 )
 
+from .accounting import count_in
 from .changes import begin_change
 from .counts import classifier_of
 from .judging import Judge
@@ -118,6 +119,7 @@ class _Intake:
         return Receipt(message, is_new, was_labelled)
 
     def save(self) -> None:
+        count_in(self.classifier.owner_id, [message for message, _ in self.new], self.mail_import)
         Message.objects.bulk_create(message for message, _ in self.new)
         # By id: a row and its message would refer to each other, and so outstay the batch in memory.
         Original.objects.bulk_create(

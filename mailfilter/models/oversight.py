@@ -1,0 +1,57 @@
+"""What the dashboard shows. Nothing here names a subject, an address or a word."""
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from .choices import Verdict
+
+SCORE_RANGE = 12
+"""Scores are tallied by whole log-odds, from minus this up to this. Those beyond join the last."""
+
+
+class Tally(models.Model):
+    """How many messages got one verdict and score on arrival. It outlives them, as old spam is deleted."""
+
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="tallies", db_index=False
+    )
+    mail_import = models.ForeignKey("MailImport", models.CASCADE, null=True, related_name="tallies")
+    day = models.DateField(db_index=True, help_text="In UTC.")
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    score = models.SmallIntegerField(help_text="The log-odds, rounded down.")
+    count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        verbose_name_plural = "tallies"
+        indexes = [models.Index(fields=["owner", "day"], name="tally_by_owner")]
+
+    def __str__(self) -> str:
+        return f"Tally {self.pk}"
+
+
+class StaffActionKind(models.TextChoices):
+    ADD = "add", _("Added the user")
+    DISABLE = "disable", _("Disabled the user")
+    ENABLE = "enable", _("Enabled the user")
+    RESET_PASSWORD = "reset_password", _("Reset the password")
+    SET_ADDRESSES = "set_addresses", _("Set the addresses")
+    SET_QUOTA = "set_quota", _("Set the storage quota")
+    REBUILD = "rebuild", _("Rebuilt the model")
+    RESET_MODEL = "reset_model", _("Reset the model")
+    DELETE = "delete", _("Deleted the user")
+
+
+class StaffAction(models.Model):
+    """The log of what staff did to accounts. It keeps the names, since it outlives either user."""
+
+    kind = models.CharField(max_length=20, choices=StaffActionKind)
+    staff_name = models.CharField(max_length=150)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="staff_actions"
+    )
+    user_name = models.CharField(max_length=150)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Staff action {self.pk}"
