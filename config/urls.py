@@ -5,6 +5,7 @@ from mailfilter.api.errors import unknown_route
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    path("dashboard/", include("mailfilter.dashboard.urls")),
     path("api/v1/", include("mailfilter.api.urls")),
     re_path(r"^api/", unknown_route),
     path("", include("mailfilter.web.urls")),

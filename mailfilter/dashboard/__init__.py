@@ -1,0 +1,1 @@
+"""The staff's pages, and the probes. They show counts, and nothing from anybody's mail."""
