@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from .models import Classifier
-from .triage import learning, queue, rebuilding, rejudging, sweeping, tidying, uploads
+from .triage import lab, learning, queue, rebuilding, rejudging, sweeping, tidying, uploads
 
 
 @shared_task(name="mailfilter.learn")
@@ -24,6 +24,11 @@ def rebuild(classifier_id: int) -> None:
 @shared_task(name="mailfilter.run_upload")
 def run_upload(import_id: int) -> None:
     uploads.run_upload(import_id)
+
+
+@shared_task(name="mailfilter.run_lab")
+def run_lab(run_id: int) -> None:
+    lab.run_lab(run_id)
 
 
 @shared_task(name="mailfilter.sweep")

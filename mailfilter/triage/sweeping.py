@@ -7,6 +7,7 @@ from django.utils import timezone
 from mailfilter.models import Classifier, SiteEvent, TrainingRun
 
 from . import queue
+from .lab import waiting_runs
 from .learning import classifiers_with_pending
 from .uploads import close_abandoned_imports, waiting_uploads
 
@@ -27,6 +28,8 @@ def sweep() -> None:
         queue.wake_for_job("rebuild", classifier_id)
     for import_id in waiting_uploads().values_list("pk", flat=True):
         queue.wake_for_job("run_upload", import_id)
+    for run_id in waiting_runs().values_list("pk", flat=True):
+        queue.wake_for_job("run_lab", run_id)
     close_abandoned_imports()
     TrainingRun.objects.filter(started_at__lt=now - RUNS_KEPT).delete()
     SiteEvent.objects.update_or_create(name=SiteEvent.Name.SWEPT, defaults={"happened_at": now})

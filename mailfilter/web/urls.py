@@ -1,6 +1,8 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path, re_path
 
+from .model import urls as model_urls
+from .lab.views import lab_page
 from .navigation import LISTS
 from .settings import urls as settings_urls
 from .views import (
@@ -49,11 +51,13 @@ urlpatterns = [
     path("history/imports/<int:import_id>/", history.import_page, name="history-import"),
     path("history/rebuild/", history.rebuild, name="rebuild-model"),
     path("history/reset/", history.reset, name="reset-model"),
+    path("model/lab/", lab_page, name="lab"),
     path("imports/", imports.upload_page, name="upload"),
     path("imports/<int:import_id>/", imports.import_page, name="import"),
     path("imports/<int:import_id>/remove/", imports.remove, name="remove-import"),
     path("export/", exports.download, name="export"),
     path("samples/add/", samples.add, name="add-samples"),
     path("samples/remove/", samples.remove, name="remove-samples"),
+    *model_urls.urlpatterns,
     *settings_urls.urlpatterns,
 ]

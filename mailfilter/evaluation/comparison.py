@@ -1,0 +1,64 @@
+"""Every model on the same spam and ham, in a form that can be stored as JSON."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, astuple, dataclass
+from typing import Any
+
+from mailfilter.mail.parsed import ParsedMessage
+
+from .overfitting import SMOOTHINGS, TAUGHT_PERCENT, Examples, Fit, Watcher, fit, split
+from .protocol import Example, Outcome, Task, replay
+from .recipes import RECIPES
+from .summary import Rate, summarise
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """How one model did."""
+
+    summary: dict[str, Any]
+    """As `evaluate --json` prints it."""
+    outcomes: list[Outcome]
+    fits: list[Fit]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "summary": self.summary,
+            "outcomes": [astuple(outcome) for outcome in self.outcomes],
+            "fits": [asdict(one) for one in self.fits],
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Trial":
+        fits = [
+            Fit(one["smoothing"], Rate(**one["training_error"]), Rate(**one["unseen_error"]))
+            for one in stored["fits"]
+        ]
+        return cls(stored["summary"], [Outcome(*outcome) for outcome in stored["outcomes"]], fits)
+
+
+def read_examples(mail: Iterable[tuple[ParsedMessage, str]]) -> dict[str, Examples]:
+    """What each model reads from some labelled mail, of which only one message is held at a time."""
+    readers: dict[Any, list[Example[Any]]] = {recipe.features: [] for recipe in RECIPES.values()}
+    for message, label in mail:
+        for read, examples in readers.items():
+            # Most tokens recur, and one copy of each takes a fraction of the memory.
+            features = [sys.intern(one) if isinstance(one, str) else one for one in read(message)]
+            examples.append(Example(features, label))
+    return {name: readers[recipe.features] for name, recipe in RECIPES.items()}
+
+
+def compare(examples: Mapping[str, Examples], watch: Watcher = iter) -> dict[str, Trial]:
+    trials = {}
+    for name, recipe in RECIPES.items():
+        outcomes = list(replay(watch(examples[name]), recipe.model(Task.SPAM), Task.SPAM))
+        taught, unseen = split(examples[name])
+        fits = [fit(recipe, smoothing, taught, unseen, watch) for smoothing in SMOOTHINGS]
+        trials[name] = Trial(asdict(summarise(outcomes, Task.SPAM)), outcomes, fits)
+    return trials
+
+
+def steps_to_compare(messages: int) -> int:
+    """About how many examples `compare` passes to its watcher."""
+    return round(len(RECIPES) * messages * (1 + len(SMOOTHINGS) * (1 + TAUGHT_PERCENT / 100)))
