@@ -6,6 +6,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from mailfilter.triage.errors import Refused
 from mailfilter.triage.samples import add_samples, remove_samples
 
 from ..access import UserRequest, private
@@ -14,7 +15,10 @@ from ..access import UserRequest, private
 @private
 @require_POST
 def add(request: UserRequest) -> HttpResponse:
-    add_samples(request.user)
+    try:
+        add_samples(request.user)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
     return redirect("home")
 
 

@@ -1,0 +1,50 @@
+"""Labels that the rest of the model disputes, to change or to keep."""
+
+from django.core.exceptions import BadRequest
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from mailfilter.models import Door, Label, Message
+from mailfilter.triage import correcting, disputing
+
+from ..access import UserRequest, owned, private
+from ..announcements import announce, tell
+
+
+@private
+@require_safe
+def page(request: UserRequest) -> HttpResponse:
+    context = {
+        "section": "model",
+        "look": disputing.second_look(request.user),
+        "most_checked": disputing.MOST_CHECKED,
+    }
+    return render(request, "model/second_look.html", context)
+
+
+@private
+@require_POST
+def change(request: UserRequest, message_id: int) -> HttpResponse:
+    message = owned(request, Message, message_id)
+    if action := correcting.label(request.user, [message.pk], _label(request), Door.WEB):
+        announce(request, action)
+    return redirect("second-look")
+
+
+@private
+@require_POST
+def keep(request: UserRequest, message_id: int) -> HttpResponse:
+    if disputing.keep_label(owned(request, Message, message_id), _label(request), Door.WEB):
+        tell(request, _("The label is kept, and will not be offered again."))
+    else:
+        tell(request, _("That label has been changed in the meantime."))
+    return redirect("second-look")
+
+
+def _label(request: UserRequest) -> str:
+    label = request.POST.get("label", "")
+    if label not in Label.values:
+        raise BadRequest("The label must be spam or ham.")
+    return label
