@@ -1,19 +1,24 @@
 """Django's admin: users and the state of their models. No table that holds mail or tokens is registered."""
 
-from typing import Any
+from typing import Any, cast
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from .models import Address, ApiToken, Classifier, TrainingRun
-from .triage.rebuilding import request_rebuild
+from .models import Address, ApiToken, Classifier, StaffActionKind, TrainingRun
+from .triage import staffing
+from .triage.errors import Refused
 
 admin.site.site_header = admin.site.site_title = "mailfilter"
 admin.site.unregister(User)
+
+
+def _staff(request: HttpRequest) -> User:
+    return cast(User, request.user)
 
 
 class AddressInline(admin.TabularInline):  # type: ignore[type-arg]
@@ -24,6 +29,10 @@ class AddressInline(admin.TabularInline):  # type: ignore[type-arg]
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     inlines = [AddressInline]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        # This form would have staff choose the password. The dashboard gives a link instead.
+        return False
 
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         # Whoever may edit users may make themselves a superuser, or divert an address.
@@ -37,7 +46,24 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         # The stock page would list every row that goes with the user.
-        return [f"{user}, with all their mail" for user in objs], {"users": len(objs)}, set(), []
+        refusals = [(user, staffing.refusal(_staff(request), user, StaffActionKind.DELETE)) for user in objs]
+        protected = [f"{user}: {reason}" for user, reason in refusals if reason]
+        return [f"{user}, with all their mail" for user in objs], {"users": len(objs)}, set(), protected
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        # The stock view less its transaction, which would hold the database through every batch.
+        response: HttpResponse = self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined]
+        return response
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        try:
+            staffing.delete_user(_staff(request), obj)
+        except Refused as refusal:
+            raise PermissionDenied from refusal
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            self.delete_model(request, user)
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -78,9 +104,12 @@ class ClassifierAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Rebuild these users' models from their labels", permissions=["rebuild"])
     def rebuild(self, request: HttpRequest, classifiers: QuerySet[Classifier]) -> None:
-        for owner_id in {classifier.owner_id for classifier in classifiers}:
-            request_rebuild(owner_id)
-        self.message_user(request, "The worker will rebuild them.")
+        for owner in {classifier.owner for classifier in classifiers}:
+            try:
+                staffing.rebuild_model(_staff(request), owner)
+                self.message_user(request, f"The worker will rebuild the model of {owner}.")
+            except Refused as refusal:
+                self.message_user(request, f"{owner}: {refusal}", messages.ERROR)
 
 
 @admin.register(TrainingRun)

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import reverse
 
-from mailfilter.models import Door, Folder
+from mailfilter.models import Door, Folder, StaffAction
 from mailfilter.triage import correcting
 from mailfilter.triage.api_tokens import issue_token
 from mailfilter.triage.learning import learn_all
@@ -39,3 +39,17 @@ def test_an_admin_cannot_choose_another_users_password(owner, outsider, client):
     client.force_login(outsider)
     form = {"password1": "a way in 123", "password2": "a way in 123", "usable_password": "true"}
     assert client.post(reverse("admin:auth_user_password_change", args=[owner.pk]), form).status_code == 403
+
+
+def test_deleting_follows_the_dashboards_rules_and_is_logged(owner, outsider, client):
+    client.force_login(outsider)
+    client.post(reverse("admin:auth_user_delete", args=[outsider.pk]), {"post": "yes"})
+    selection = {"action": "delete_selected", "_selected_action": [owner.pk], "post": "yes"}
+    client.post(reverse("admin:auth_user_changelist"), selection)
+    assert list(type(owner).objects.all()) == [outsider]
+    assert list(StaffAction.objects.values_list("kind", "user_name")) == [("delete", "owner")]
+
+
+def test_an_admin_cannot_add_a_user_with_a_password_of_their_choice(outsider, client):
+    client.force_login(outsider)
+    assert client.get(reverse("admin:auth_user_add")).status_code == 403

@@ -1,8 +1,8 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path, re_path
 
-from .model import urls as model_urls
 from .lab.views import lab_page
+from .model import urls as model_urls
 from .navigation import LISTS
 from .settings import urls as settings_urls
 from .views import (
@@ -13,6 +13,7 @@ from .views import (
     history,
     imports,
     lists,
+    password_links,
     reader,
     samples,
     selections,
@@ -25,6 +26,7 @@ urlpatterns = [
     path("login/", accounts.Login.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("setup/<str:key>/", accounts.setup, name="setup"),
+    path("set-password/<uidb64>/<token>/", password_links.SetPassword.as_view(), name="set-password"),
     re_path(rf"^(?P<place>{'|'.join(LISTS)})/$", lists.mail_list, name="list"),
     path("folders/<int:folder_id>/", lists.folder, name="folder"),
     path("search/", lists.search, name="search"),

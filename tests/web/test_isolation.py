@@ -5,6 +5,7 @@ import io
 import pytest
 from django.apps import apps
 from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
 
 from mailfilter.models import Door, Lesson, MailAccount
 from mailfilter.triage import api_tokens, correcting, folders, rules, samples, uploads
@@ -13,7 +14,7 @@ from tests.support.mail import deliver, make_mail
 
 AS_FILE = b"Content-Disposition: inline; filename=note.txt\n"
 SECRET = "zanzibar"
-PUBLIC = {"login", "logout", "setup"}
+PUBLIC = {"login", "logout", "setup", "set-password"}
 
 
 @pytest.fixture
@@ -36,6 +37,8 @@ def routes(owner):
         "account_id": account.pk,
         "remote_id": account.remote_folders.create(name=SECRET, role="other").pk,
         "key": "not-the-key",
+        "uidb64": urlsafe_base64_encode(str(owner.pk).encode()),
+        "token": "not-the-token",
     }
     found = []
     for route in urlpatterns:

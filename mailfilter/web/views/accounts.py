@@ -14,10 +14,16 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from mailfilter.triage.first_admin import claim_site, is_claimed, key_opens_setup
 
+from .password_links import remind_of_resets
+
 
 class Login(LoginView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(is_claimed=is_claimed(), **kwargs)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        remind_of_resets(self.request, form.get_user())
+        return super().form_valid(form)
 
 
 @never_cache

@@ -1,0 +1,152 @@
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django.urls import reverse
+
+from mailfilter.dashboard.users_urls import urlpatterns
+from mailfilter.models import Address, Door, Profile, StaffAction
+from mailfilter.triage import correcting, folders
+from mailfilter.triage.counts import classifier_of
+from mailfilter.triage.learning import learn_all
+from mailfilter.triage.recipients import find_recipient
+from tests.support.mail import deliver, make_mail, train
+
+PASSWORD = {"new_password1": "a fresh phrase 1", "new_password2": "a fresh phrase 1"}
+
+
+@pytest.fixture
+def admin(outsider):
+    client = Client()
+    client.force_login(outsider)
+    return client
+
+
+def act(client, deed, user, **data):
+    return client.post(reverse(f"dashboard-user-{deed}", args=[user.pk]), data, follow=True)
+
+
+def every_url(user):
+    return [reverse(one.name, args=[user.pk] * len(one.pattern.converters)) for one in urlpatterns]
+
+
+def logged():
+    return list(StaffAction.objects.order_by("pk").values_list("staff_name", "kind", "user_name"))
+
+
+def test_those_who_are_not_staff_get_nothing(client, owner):
+    for url in every_url(owner):
+        assert client.get(url).url.startswith(reverse("login"))
+    client.force_login(owner)
+    for url in every_url(owner):
+        assert client.get(url).status_code == client.post(url, {"name": "owner"}).status_code == 403
+    assert logged() == []
+
+
+def test_looking_shows_no_mail_and_changes_nothing(admin, owner):
+    message = deliver(owner, make_mail("zanzibar", "zanzibar", "zanzibar@example.com"))
+    correcting.move(owner, [message.pk], folders.create_folder(owner, "zanzibar"), Door.WEB)
+    learn_all(owner.pk)
+    responses = [admin.get(url) for url in every_url(owner)]
+    assert {response.status_code for response in responses} == {200, 405}
+    assert not any(b"zanzibar" in response.content for response in responses) and logged() == []
+
+
+def test_a_new_user_chooses_a_password_by_a_link_that_works_once(admin, client):
+    link = admin.post(reverse("dashboard-users"), {"name": "ｎｅｗ"}).context["link"]
+    assert not User.objects.get(username="new").has_usable_password()
+    assert client.post(client.get(link).url, PASSWORD).url == "/"
+    assert User.objects.get(username="new").check_password(PASSWORD["new_password1"])
+    assert b"no longer works" in Client().get(link, follow=True).content
+    assert logged() == [("outsider", "add", "new")]
+
+
+@pytest.mark.parametrize("name", ["OWNER", "two words", "", "x" * 151])
+def test_a_taken_or_unfit_name_is_refused(admin, owner, name):
+    assert admin.post(reverse("dashboard-users"), {"name": name}).context["form"].errors
+    assert User.objects.count() == 2
+
+
+def test_a_reset_ends_password_sessions_and_links_and_is_shown_to_the_user(admin, client, owner):
+    client.force_login(owner)
+    first, second = (act(admin, "reset-password", owner).context["link"] for _ in range(2))
+    assert client.get("/inbox/").status_code == 302
+    assert not client.login(username="owner", password="owner's password")
+    assert b"no longer works" in client.get(first, follow=True).content
+    form_url = client.get(second).url
+    notice = b"outsider reset your password on"
+    assert notice in client.get(form_url).content
+    client.post(form_url, PASSWORD)
+    assert notice in client.get(reverse("password")).content
+    credentials = {"username": "owner", "password": PASSWORD["new_password1"]}
+    assert notice in Client().post(reverse("login"), credentials, follow=True).content
+
+
+def test_a_disabled_user_is_shut_out_until_enabled(admin, client, owner):
+    client.force_login(owner)
+    act(admin, "disable", owner)
+    assert client.get("/inbox/").status_code == 302 and find_recipient("owner") is None
+    act(admin, "enable", owner)
+    assert client.login(username="owner", password="owner's password")
+
+
+def test_addresses_are_read_as_people_type_them(admin, owner):
+    act(admin, "addresses", owner, addresses="A@example.com, ｂ＠example.com\r\n\r\na@example.com")
+    assert sorted(owner.addresses.values_list("address", flat=True)) == ["a@example.com", "b@example.com"]
+
+
+@pytest.mark.parametrize("typed", ["nonsense", "taken@example.com", "Boss@example.com"])
+def test_a_bad_or_taken_address_changes_nothing(admin, owner, outsider, typed):
+    User.objects.filter(pk=outsider.pk).update(email="boss@example.com")
+    Address.objects.create(owner=outsider, address="taken@example.com")
+    Address.objects.create(owner=owner, address="mine@example.com")
+    assert act(admin, "addresses", owner, addresses=typed).context["addresses_form"].errors
+    assert find_recipient("mine@example.com") == owner and logged() == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"), [("１,０２４", 2**30), ("0.5", 2**19), ("", None), ("-1", 7), ("1,5", 7), ("nan", 7)]
+)
+def test_the_quota_is_typed_in_megabytes(admin, owner, typed, stored):
+    Profile.objects.update(quota_bytes=7)
+    act(admin, "quota", owner, megabytes=typed)
+    assert Profile.objects.get(user=owner).quota_bytes == stored
+
+
+def test_sample_mail_that_does_not_fit_says_so(admin, client, owner):
+    act(admin, "quota", owner, megabytes="0.001")
+    client.force_login(owner)
+    assert b"Your storage is full" in client.post(reverse("add-samples"), follow=True).content
+    assert not owner.messages.exists() and not owner.imports.exists()
+
+
+def test_a_model_can_be_rebuilt_or_reset(admin, owner):
+    train(owner)
+    learn_all(owner.pk)
+    act(admin, "rebuild", owner)
+    assert classifier_of(owner.pk).needs_rebuild
+    act(admin, "reset-model", owner)
+    assert classifier_of(owner.pk).examples == {} and owner.messages.count() == 12
+
+
+def test_deleting_needs_the_name_and_stays_in_the_log(admin, owner):
+    act(admin, "delete", owner, name="other")
+    assert User.objects.filter(pk=owner.pk).exists()
+    assert b"Deleted the user" in act(admin, "delete", owner, name="owner").content
+    assert not User.objects.filter(pk=owner.pk).exists()
+
+
+def test_plain_staff_can_neither_touch_nor_make_staff(client, outsider):
+    staff = User.objects.create_user("staff", is_staff=True)
+    client.force_login(staff)
+    for user in (outsider, staff, User.objects.create_user("peer", is_staff=True)):
+        for url in every_url(user)[3:]:
+            assert b"Only a superuser" in client.post(url, {"name": user.username}, follow=True).content
+    client.post(reverse("dashboard-users"), {"name": "friend", "role": "staff"})
+    assert logged() == [] and User.objects.count() == 3
+
+
+@pytest.mark.parametrize("deed", ["disable", "delete", "reset-password"])
+def test_nobody_locks_themselves_out(admin, outsider, deed):
+    User.objects.create_superuser("second")
+    assert b"your own account" in act(admin, deed, outsider, name="outsider").content
+    assert logged() == []

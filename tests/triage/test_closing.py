@@ -1,0 +1,41 @@
+import io
+
+import pytest
+from django.apps import apps
+from django.contrib.auth.models import User
+
+from mailfilter.models import Door
+from mailfilter.triage import closing, correcting, folders, rules, uploads
+from mailfilter.triage.errors import Refused
+from mailfilter.triage.learning import learn_all
+from tests.support.mail import train
+
+
+def furnish(user):
+    messages = train(user)
+    correcting.move(user, [messages[1].pk], folders.create_folder(user, "Work"), Door.WEB)
+    rules.add_rule(user, "block", "domain", "lottery.example")
+    uploads.upload(user, [("a.eml", io.BytesIO(b"Subject: a\n\nb"))])
+    learn_all(user.pk)
+
+
+def row_counts():
+    return {model: model.objects.count() for model in apps.get_app_config("mailfilter").get_models()}
+
+
+def test_an_account_goes_in_batches_and_takes_nothing_of_anothers(outsider, monkeypatch):
+    furnish(outsider)
+    before = row_counts()
+    user = User.objects.create_user("leaver")
+    furnish(user)
+    for name, limit in (("ROWS_AT_ONCE", 5), ("COUNTS_AT_ONCE", 20), ("BYTES_AT_ONCE", 100)):
+        monkeypatch.setattr(closing, name, limit)
+    closing.delete_account(user)
+    assert row_counts() == before and list(User.objects.all()) == [outsider]
+
+
+def test_the_last_superuser_stays(outsider):
+    User.objects.create_superuser("disabled", is_active=False)
+    with pytest.raises(Refused, match="last superuser"):
+        closing.delete_account(outsider)
+    assert User.objects.get(pk=outsider.pk).is_active
