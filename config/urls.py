@@ -2,8 +2,11 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 
 from mailfilter.api.errors import unknown_route
+from mailfilter.dashboard import probes
 
 urlpatterns = [
+    re_path(r"^healthz/?$", probes.healthz),
+    re_path(r"^metrics/?$", probes.metrics),
     path("admin/", admin.site.urls),
     path("dashboard/", include("mailfilter.dashboard.urls")),
     path("api/v1/", include("mailfilter.api.urls")),

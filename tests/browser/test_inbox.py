@@ -72,7 +72,7 @@ def test_the_printed_link_creates_the_first_admin(open_page, tmp_path):
         page.get_by_label("Password", exact=True).fill(PASSWORD)
         page.get_by_label("Password confirmation").fill(PASSWORD)
         button(page, "Create account").click()
-        expect(page.get_by_role("link", name="Admin")).to_be_visible()
+        expect(page.get_by_role("link", name="Dashboard")).to_be_visible()
         page.close()
 
 

@@ -1,0 +1,105 @@
+"""What is wrong with the site, and what to do about it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from mailfilter.imap.errors import Cause
+from mailfilter.triage.health import LEARNING_PATIENCE, LITTLE_DISK_BYTES, Health, WorkerState
+
+MOST_NAMED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    what: str
+    remedy: str
+    tone: str = "error"
+
+
+def problems_of(health: Health) -> list[Problem]:
+    """The gravest come first."""
+    found = [*_of_learning(health), *_of_storage(health), *_of_syncing(health)]
+    return sorted(found, key=lambda problem: problem.tone != "error")
+
+
+def _of_learning(health: Health) -> Iterator[Problem]:
+    if health.worker.state is WorkerState.SILENT:
+        yield Problem(
+            _("The worker has not been heard from, so corrections and uploads may be waiting."),
+            _(
+                "A long rebuild can keep it quiet for a while. Otherwise restart “mailfilter serve”, or "
+                "“mailfilter worker” and “mailfilter scheduler” if you run them apart. Nothing is lost."
+            ),
+        )
+    elif health.unlearned_age > LEARNING_PATIENCE:
+        yield Problem(
+            _("Feedback is waiting too long to be learned."),
+            _("Look for errors in the worker's log. If it is only busy, start another “mailfilter worker”."),
+            "warning",
+        )
+    if runs := health.failing_runs:
+        yield Problem(
+            _("Training fails for %(users)s: %(errors)s.")
+            % {
+                "users": _listed(run.classifier.owner.username for run in runs),
+                "errors": _listed(run.error for run in runs),
+            },
+            _("It is tried again by itself. If it goes on failing, read the worker's log."),
+        )
+
+
+def _of_storage(health: Health) -> Iterator[Problem]:
+    if health.free_bytes < LITTLE_DISK_BYTES:
+        yield Problem(
+            _("The disk that holds the data folder is nearly full."),
+            _("Make room on it, or new mail cannot be stored."),
+        )
+    if health.nearly_full:
+        yield Problem(
+            _("Storage is full, or nearly, for %(users)s.") % {"users": _listed(health.nearly_full)},
+            _("Mail past the quota is refused. Raise it under Users, or ask them to delete some mail."),
+            "warning",
+        )
+
+
+def _of_syncing(health: Health) -> Iterator[Problem]:
+    failing = defaultdict(list)
+    for sync in health.syncs:
+        if sync.failure:
+            failing[_sync_remedy(sync.failure)].append(sync.owner_name)
+    for remedy, names in failing.items():
+        yield Problem(_("IMAP sync fails for %(users)s.") % {"users": _listed(names)}, remedy)
+    if late := [sync.owner_name for sync in health.syncs if sync.is_late]:
+        yield Problem(
+            _("IMAP sync is late for %(users)s.") % {"users": _listed(late)},
+            _("A first sync can take long. Otherwise restart “mailfilter serve”, or “mailfilter imap”."),
+            "warning",
+        )
+
+
+def _sync_remedy(failure: str) -> str:
+    match failure:
+        case Cause.PASSWORD | Cause.OAUTH:
+            return _("The mail server refuses the password. Ask them to enter a new one, or an app password.")
+        case Cause.KEY_CHANGED:
+            return _(
+                "The site's secret key has changed. Put it back, or ask them to enter the password again."
+            )
+        case Cause.PRIVATE_ADDRESS:
+            return _("The mail server is on a private network. Allow it in MAILFILTER_IMAP_ALLOWED_NETWORKS.")
+        case Cause.CERTIFICATE | Cause.TLS:
+            return _("No secure connection could be made. Check the port, and MAILFILTER_IMAP_CA_FILE.")
+        case Cause.STORAGE:
+            return _("Their mail could not be stored. Check their quota and the disk.")
+        case _:
+            return _(
+                "It is tried again by itself. If it goes on failing, check the mail server and its name."
+            )
+
+
+def _listed(names: Iterable[str]) -> str:
+    distinct = sorted(set(names))
+    return ", ".join(distinct[:MOST_NAMED]) + (", …" if len(distinct) > MOST_NAMED else "")

@@ -1,0 +1,52 @@
+import re
+
+import pytest
+from django.db import OperationalError, connection
+
+from mailfilter.triage.sweeping import sweep
+from tests.support.mail import deliver, ham_mail
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.mark.parametrize("address", ["/healthz", "/healthz/"])
+def test_healthz_is_ok_with_or_without_a_worker(client, address):
+    response = client.get(address)
+    assert (response.status_code, response.json()) == (200, {"status": "ok", "worker": "silent"})
+    sweep()
+    assert client.get(address).json() == {"status": "ok", "worker": "alive"}
+
+
+def test_healthz_fails_without_the_database(client, monkeypatch):
+    def refuse(*arguments):
+        raise OperationalError("unable to open database file")
+
+    # The test's own transaction needs the connection.
+    monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)
+    with connection.execute_wrapper(refuse):
+        response = client.get("/healthz")
+    assert (response.status_code, response.json()["status"]) == (503, "unavailable")
+
+
+def test_metrics_do_not_exist_without_a_token(client, settings):
+    settings.METRICS_TOKEN = ""
+    assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
+
+
+@pytest.mark.parametrize("header", ["", "Bearer", "Bearer wrong", "Basic secret", "Bearer é"])
+def test_metrics_need_the_token_even_from_staff(client, settings, outsider, header):
+    settings.METRICS_TOKEN = "secret"
+    client.force_login(outsider)
+    assert client.get("/metrics", headers={"Authorization": header}).status_code == 401
+
+
+def test_metrics_are_in_prometheus_format(client, settings, owner):
+    settings.METRICS_TOKEN = "secret"
+    message = deliver(owner, ham_mail())
+    lines = client.get("/metrics", headers={"Authorization": "Bearer secret"}).text.splitlines()
+    samples = dict(line.split(" ") for line in lines if not line.startswith("#"))
+    assert all(re.fullmatch(r'mailfilter_\w+(\{\w+="\w+"\})?', name) for name in samples)
+    assert all(float(value) >= 0 for value in samples.values())
+    assert samples['mailfilter_recent_messages{verdict="unsure"}'] == "1"
+    assert samples["mailfilter_stored_bytes"] == str(message.size)
+    assert samples["mailfilter_worker_up"] == "0"
