@@ -8,12 +8,12 @@ def test_words_are_searched_and_traced_and_doubtful_labels_settled(page, user):
     for number in range(8):
         user.post_mail(spam_mail(number), "spam")
         user.post_mail(ham_mail(number), "ham")
-    user.post_mail(spam_mail(20), "ham")
     user.wait_until_learned()
 
     page.get_by_role("link", name="Your model").click()
-    page.get_by_role("searchbox").fill("ＣＡＳＩ")
-    page.get_by_role("searchbox").press("Enter")
+    search = page.get_by_role("searchbox", name="Search words")
+    search.fill("ＣＡＳＩ")
+    search.press("Enter")
     expect(page.locator("#marks-ham")).to_contain_text("No words here match")
     assert_accessible(page)
     with page.expect_download() as download:
@@ -22,6 +22,8 @@ def test_words_are_searched_and_traced_and_doubtful_labels_settled(page, user):
     page.locator("#marks-spam").get_by_role("link", name="casino", exact=True).first.click()
     expect(page.get_by_role("heading", level=1)).to_have_text("casino")
 
+    user.post_mail(spam_mail(20), "ham")
+    user.wait_until_learned()
     page.goto("/model/second-look/")
     page.get_by_role("button", name="Change to spam").click()
     page.get_by_role("button", name="Undo").click()
