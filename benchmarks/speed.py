@@ -1,11 +1,29 @@
-"""Every benchmark of speed and memory, one after another."""
+"""Every benchmark of speed and memory that takes only a few minutes, one after another."""
 
-from . import classify, hostile_mail, importing, large_account, request_rate, spamd_rate, table_size
-from . import classify, dashboard, hostile_mail, importing, large_account, request_rate, table_size
+from . import (
+    classify,
+    dashboard,
+    hostile_mail,
+    importing,
+    large_account,
+    request_rate,
+    spamd_rate,
+    table_size,
+)
 from .harness.options import speed_options
+
+BENCHMARKS = (
+    classify,
+    importing,
+    request_rate,
+    spamd_rate,
+    table_size,
+    hostile_mail,
+    large_account,
+    dashboard,
+)
 
 if __name__ == "__main__":
     options = speed_options(__doc__)
-    for benchmark in (classify, importing, request_rate, spamd_rate, table_size, hostile_mail, large_account):
-    for benchmark in (classify, importing, request_rate, table_size, hostile_mail, large_account, dashboard):
+    for benchmark in BENCHMARKS:
         benchmark.run(options)
