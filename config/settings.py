@@ -8,6 +8,7 @@ from mailfilter.mail.limits import MEGABYTE, Limits
 
 from . import data_dir
 from . import environment as env
+from .database import database
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 _in_checkout = __package__ == "config"
@@ -86,19 +87,7 @@ STATICFILES_DIRS = [BASE_DIR / "static"]
 # Files are served from where they are installed, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "mailfilter.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # Writers queue for the lock as they begin, rather than failing when they first write.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 120,
-            "init_command": "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
-        },
-    }
-}
+DATABASES = {"default": database(env.text("DATABASE_URL"), DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,6 +1,9 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.postgres import Postgres
 from tests.support.site import Site
 
 settings.register_profile(
@@ -25,3 +28,12 @@ def site(tmp_path_factory):
     """A running site that tests share, each with a user of its own."""
     with Site(tmp_path_factory.mktemp("site")) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def postgres_url():
+    if url := os.environ.get("TEST_DATABASE_URL"):
+        yield url
+    else:
+        with Postgres() as server:
+            yield server.url

@@ -1,4 +1,4 @@
-"""The product's settings, on a data folder of the test run's own."""
+"""The product's settings, on a data folder of the test run's own, and on PostgreSQL if the run has one."""
 
 import atexit
 import os
@@ -6,7 +6,8 @@ import shutil
 import tempfile
 
 os.environ["MAILFILTER_DATA_DIR"] = tempfile.mkdtemp(prefix="mailfilter-tests-")
-os.environ.pop("REDIS_URL", None)
+os.environ["REDIS_URL"] = ""
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 atexit.register(shutil.rmtree, os.environ["MAILFILTER_DATA_DIR"], ignore_errors=True)
 
 from config.settings import *  # noqa: E402, F403

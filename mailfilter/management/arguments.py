@@ -17,6 +17,7 @@ from mailfilter.mail.mailboxes import (
     find_messages,
     read_index,
 )
+from mailfilter.models import Classifier
 
 
 def add_mail_arguments(parser: ArgumentParser) -> None:
@@ -42,9 +43,23 @@ def port_number(text: str) -> int:
     return int(text)
 
 
-def find_user(name: str) -> User:
+def add_users_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("users", metavar="USER", nargs="*", help="default: everyone")
+
+
+def require_database() -> None:
     if User._meta.db_table not in connection.introspection.table_names():
         raise CommandError("This site has no database yet. Run `serve` or `migrate` first.")
+
+
+def classifiers_of(names: Sequence[str]) -> list[Classifier]:
+    require_database()
+    classifiers = Classifier.objects.select_related("owner").order_by("pk")
+    return list(classifiers.filter(owner__in=[find_user(name) for name in names]) if names else classifiers)
+
+
+def find_user(name: str) -> User:
+    require_database()
     try:
         return User.objects.get(username=name)
     except User.DoesNotExist:

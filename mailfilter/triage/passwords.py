@@ -8,17 +8,17 @@ from django.utils.crypto import salted_hmac
 from mailfilter.imap.errors import Cause, ImapFailure
 
 
-def encrypt(password: str, secret_key: str | None = None) -> str:
-    return _cipher(secret_key).encrypt(password.encode()).decode()
+def encrypt(password: str) -> str:
+    return _cipher().encrypt(password.encode()).decode()
 
 
-def decrypt(encrypted: str, secret_key: str | None = None) -> str:
+def decrypt(encrypted: str) -> str:
     try:
-        return _cipher(secret_key).decrypt(encrypted).decode()
+        return _cipher().decrypt(encrypted).decode()
     except InvalidToken:
         raise ImapFailure(Cause.KEY_CHANGED) from None
 
 
-def _cipher(secret_key: str | None) -> Fernet:
-    key = salted_hmac("mailfilter.passwords", "key", secret=secret_key, algorithm="sha256").digest()
+def _cipher() -> Fernet:
+    key = salted_hmac("mailfilter.passwords", "key", algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import psutil
 
+from .postgres import new_database
+from .redis import Redis
 from .services import free_port, is_listening, wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,6 +22,8 @@ PASSWORD = "a long test password"
 
 
 class Site:
+    """On SQLite and the embedded queue, or on PostgreSQL and Redis if the test run is."""
+
     def __init__(self, folder, *serve_arguments, **environment):
         self.folder = folder
         self.port = free_port()
@@ -30,13 +34,23 @@ class Site:
         ours = ("DJANGO_", "MAILFILTER_", "REDIS_URL", "DATABASE_URL")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         self.environment = inherited | {"MAILFILTER_DATA_DIR": str(folder / "data")} | environment
+        self.broker = None
+        if (server_url := os.environ.get("TEST_DATABASE_URL")) and "DATABASE_URL" not in environment:
+            self.environment["DATABASE_URL"] = new_database(server_url)
+            if "REDIS_URL" not in environment:
+                self.broker = Redis(folder)
+                self.environment["REDIS_URL"] = self.broker.url
 
     def __enter__(self):
+        if self.broker:
+            self.broker.start()
         self.start()
         return self
 
     def __exit__(self, *error):
         self.stop()
+        if self.broker:
+            self.broker.stop()
 
     def spawn(self, *arguments):
         with self.log.open("ab") as log:

@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from mailfilter.management.arguments import add_users_argument, classifiers_of
+from mailfilter.triage.auditing import discrepancies
+
+
+class Command(BaseCommand):
+    help = "Checks that token counts equal the sum of lessons. Exits with status 1 if they do not."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_users_argument(parser)
+
+    def handle(self, *args: Any, users: list[str], **options: Any) -> None:
+        classifiers = classifiers_of(users)
+        faulty = 0
+        for classifier in classifiers:
+            if found := discrepancies(classifier.pk):
+                faulty += 1
+                self.stdout.write(f"{classifier.owner}, {classifier.kind}: these differ: {', '.join(found)}.")
+        if faulty:
+            raise CommandError(
+                f"{faulty} of {len(classifiers)} classifiers are wrong. `rebuild_counts` mends them."
+            )
+        self.stdout.write(f"Counts equal the sum of lessons in all {len(classifiers)} classifiers.")
