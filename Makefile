@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint messages bench bench-speed
+.PHONY: run test test-postgresql lint messages bench bench-speed
 
 run: .venv/installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-postgresql: .venv/installed-dev
+	$(BIN)/python -m tests.support.postgres $(MAKE) test
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

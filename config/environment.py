@@ -1,6 +1,7 @@
 """Reading environment variables. One that is empty counts as unset."""
 
 import os
+import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
@@ -43,3 +44,10 @@ def existing_file(name: str) -> str:
     if path and not Path(path).is_file():
         raise ImproperlyConfigured(f"{name} names {path}, which is not a file.")
     return path
+
+
+def site_url(name: str) -> str:
+    url = text(name).lower().removesuffix("/")
+    if url and not re.fullmatch(r"https?://[^/\s]+", url):
+        raise ImproperlyConfigured(f"{name} must look like https://mail.example.com, with no path.")
+    return url

@@ -1,5 +1,7 @@
 """Settings, from the environment. `docs/operating.md` describes each variable."""
 
+import re
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,19 @@ DATA_DIR = data_dir.prepare(Path(env.text("MAILFILTER_DATA_DIR") or _default_dat
 
 SECRET_KEY = env.text("MAILFILTER_SECRET_KEY") or data_dir.secret_key(DATA_DIR)
 DEBUG = env.switch("MAILFILTER_DEBUG")
+
+SITE_URL = env.site_url("MAILFILTER_URL")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("MAILFILTER_ALLOWED_HOSTS")]
+if SITE_URL:
+    ALLOWED_HOSTS.append(re.sub(r"^\w+://|:\d+$", "", SITE_URL))
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+# Only this address is believed about a request's scheme and sender.
+PROXY_ADDRESS = env.text("MAILFILTER_PROXY_ADDRESS", "127.0.0.1" if SITE_URL else "")
+if SITE_URL.startswith("https://"):
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|metrics)/?$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 MAIL_LIMITS = Limits(message_bytes=env.number("MAILFILTER_MAX_MESSAGE_MB", 50) * MEGABYTE)
 MAX_UPLOAD_BYTES = env.number("MAILFILTER_MAX_UPLOAD_MB", 4096) * MEGABYTE
@@ -40,6 +54,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -60,6 +75,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "mailfilter.web.middleware.readers_time_zone",
     "mailfilter.web.middleware.whole_page_login",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = f"{__package__}.urls"
@@ -94,6 +110,15 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By name and address together, so that a stranger cannot lock a user out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
@@ -114,7 +139,9 @@ LANGUAGES = [("en", "English"), ("ja", "日本語")]
 LOCALE_PATHS = [(BASE_DIR / "mailfilter" if _in_checkout else BASE_DIR) / "locale"]
 TIME_ZONE = "UTC"
 
+API_REQUESTS_A_MINUTE = env.number("MAILFILTER_API_REQUESTS_A_MINUTE", 30_000)
 REST_FRAMEWORK = {
+    "DEFAULT_THROTTLE_CLASSES": ["mailfilter.api.throttling.RequestsAMinute"],
     "DEFAULT_AUTHENTICATION_CLASSES": ["mailfilter.api.authentication.BearerAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "mailfilter.api.bodies.FirstChoice",
@@ -182,12 +209,18 @@ CELERY_BEAT_SCHEDULE = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "logging.Formatter" if DEBUG else "mailfilter.logs.DiscreetFormatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": env.text("MAILFILTER_LOG_LEVEL", "WARNING").upper()},
     # IMAPClient's and aiosmtpd's lesser lines would hold mail.
     "loggers": {
-        "django": {"level": "ERROR"},
+        "django": {"level": "ERROR", "handlers": []},
         "imapclient": {"level": "WARNING"},
         "mail.log": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},

@@ -108,8 +108,8 @@ def let_corrections_through() -> None:
     for classifier_id in classifiers_with_pending():
         try:
             learn(classifier_id)
-        except Exception as error:
-            logger.error("Classifier %s failed to learn: %s", classifier_id, type(error).__name__)
+        except Exception:
+            logger.exception("Classifier %s failed to learn.", classifier_id)
 
 
 def _remove(mail_import: MailImport) -> None:

@@ -31,6 +31,7 @@ class Site:
         self.serve_arguments = serve_arguments
         self.log = folder / "serve.log"
         self.process = None
+        self.program, self.cwd = [sys.executable, ROOT / "manage.py"], ROOT
         ours = ("DJANGO_", "MAILFILTER_", "REDIS_URL", "DATABASE_URL")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         self.environment = inherited | {"MAILFILTER_DATA_DIR": str(folder / "data")} | environment
@@ -54,8 +55,8 @@ class Site:
 
     def spawn(self, *arguments):
         with self.log.open("ab") as log:
-            command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
-            return subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+            command = [*self.program, *map(str, arguments)]
+            return subprocess.Popen(command, env=self.environment, cwd=self.cwd, stdout=log, stderr=log)
 
     def start(self):
         self.process = self.spawn("serve", "--port", self.port, *self.serve_arguments)
@@ -73,8 +74,10 @@ class Site:
         return next(child for child in self.children() if argument in child.cmdline())
 
     def run(self, *arguments, check=True):
-        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
-        result = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
+        command = [*self.program, *map(str, arguments)]
+        result = subprocess.run(
+            command, env=self.environment, cwd=self.cwd, capture_output=True, text=True, check=False
+        )
         assert not (check and result.returncode), result.stderr
         return result
 
@@ -83,7 +86,7 @@ class Site:
         return self.run("shell", "--verbosity", "0", "--command", code).stdout.strip()
 
     def setup_link(self):
-        return wait_for(lambda: re.search(r"http://\S+/setup/\S+", self.log.read_text()))[0]
+        return wait_for(lambda: re.search(r"https?://\S+/setup/\S+", self.log.read_text()))[0]
 
     def add_user(self, name=None, is_staff=False):
         name = name or f"user{uuid.uuid4().hex[:8]}"

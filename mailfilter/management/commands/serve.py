@@ -48,7 +48,7 @@ class Command(BaseCommand):
         environment = {"MAILFILTER_ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, url_host])}
         Supervisor(commands, environment, self.stderr.write).run(
             is_ready=lambda: _is_listening(near_host, port),
-            announce=lambda: self._announce(f"http://{url_host}:{port}", setup_path),
+            announce=lambda: self._announce(settings.SITE_URL or f"http://{url_host}:{port}", setup_path),
         )
 
     def _announce(self, url: str, setup_path: str) -> None:

@@ -11,6 +11,8 @@ from django.core.wsgi import get_wsgi_application
 from mailfilter.management.arguments import add_address_arguments
 from mailfilter.management.supervisor import end_with_supervisor
 
+PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
+
 
 class Command(BaseCommand):
     help = "Runs the web server alone."
@@ -22,6 +24,7 @@ class Command(BaseCommand):
         end_with_supervisor()
         # On SystemExit waitress lets the requests in hand finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        proxy = {"trusted_proxy": settings.PROXY_ADDRESS, "trusted_proxy_headers": PROXY_HEADERS}
         waitress.serve(
             get_wsgi_application(),
             host=host,
@@ -29,4 +32,5 @@ class Command(BaseCommand):
             threads=4,
             ident="mailfilter",
             max_request_body_size=settings.MAX_UPLOAD_BYTES,
+            **(proxy if settings.PROXY_ADDRESS else {}),
         )
