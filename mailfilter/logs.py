@@ -6,7 +6,7 @@ from types import TracebackType
 
 
 class DiscreetFormatter(logging.Formatter):
-    """Shows an exception's kind and where it was raised, but not its text, which may quote what it was given."""
+    """Shows an exception's kind and where it was raised, but not its text, which may quote mail."""
 
     def format(self, record: logging.LogRecord) -> str:
         if record.exc_info:

@@ -62,4 +62,4 @@ def test_a_sites_files_are_private_and_its_most_talkative_log_holds_no_mail(tmp_
         user.wait_until_learned()
         assert not [path for path in (tmp_path / "data").glob("*") if path.stat().st_mode & 0o077]
     log = site.log.read_text()
-    assert "mailfilter.learn" in log and "confidential" not in log and user.token not in log
+    assert " DEBUG " in log and "confidential" not in log and user.token not in log

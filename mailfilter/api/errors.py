@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import BadRequest, ObjectDoesNotExist, SuspiciousOperation
+from django.db import OperationalError
 from django.http import Http404, HttpRequest, JsonResponse, UnreadablePostError
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
-from rest_framework.exceptions import APIException, ValidationError
+from rest_framework.exceptions import APIException, Throttled, ValidationError
 from rest_framework.response import Response
 
 from mailfilter.mail.errors import OverLimit, RefusedMail
@@ -40,6 +41,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
             fields = {str(name): list(_sentences(problems)) for name, problems in by_field.items()}
             detail = " ".join(f"{name}: {' '.join(problems)}" for name, problems in fields.items())
             return Response(_body("invalid", detail, fields), 400)
+        case Throttled():
+            wait = {"Retry-After": str(getattr(error, "wait", 60))}
+            return Response(_body("throttled", str(error.detail)), 429, headers=wait)
         case APIException():
             challenge = getattr(error, "auth_header", None)
             headers = {"WWW-Authenticate": challenge} if challenge else None
@@ -59,6 +63,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
         case SuspiciousOperation() | BadRequest() | UnreadablePostError():
             return Response(_body("bad_request", f"The request could not be read: {error}"), 400)
     logger.error("%s failed", type(context["view"]).__name__, exc_info=error)
+    if isinstance(error, OperationalError):
+        detail = "The database cannot take this now. It is safe to send it again."
+        return Response(_body("unavailable", detail), 503, headers={"Retry-After": "30"})
     return Response(_body("server_error", "The server failed. Its log has the cause."), 500)
 
 
