@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -155,13 +155,14 @@ class _Intake:
             size=len(arrival.mail.raw),
             door=self.door,
             mail_import=self.mail_import,
-            received_at=min(arrival.received_at or self.now, self.now),
+            # In UTC, as PostgreSQL refuses zones such as -1900, which spam does use.
+            received_at=min(arrival.received_at or self.now, self.now).astimezone(UTC),
             subject=parsed.subject,
             from_name=parsed.from_name,
             from_address=parsed.from_address,
             list_id=parsed.list_id,
             failed_dmarc=arrival.mail.origin.failed_dmarc,
-            date=parsed.date,
+            date=parsed.date and parsed.date.astimezone(UTC),
             snippet=" ".join(parsed.text.lstrip()[: 10 * SNIPPET_LENGTH].split())[:SNIPPET_LENGTH],
             has_attachments=bool(parsed.attachments),
             partly_read=parsed.partly_read,

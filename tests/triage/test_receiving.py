@@ -75,3 +75,8 @@ def test_classify_follows_a_correction_at_once(owner):
         deliver(owner, spam_mail()).log_odds, abs=1e-9
     )
     assert classify(owner, spam_mail()).log_odds < before
+
+
+def test_a_date_in_a_zone_that_no_place_has_is_stored(owner):
+    deliver(owner, b"Date: Mon, 22 Jul 2002 17:27:55 -1900\n" + ham_mail())
+    assert owner.messages.get().date.isoformat() == "2002-07-23T12:27:55+00:00"
