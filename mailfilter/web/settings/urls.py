@@ -7,6 +7,7 @@ from . import (
     mail_accounts,
     mail_folders,
     mail_state,
+    own_data,
     password,
     rules,
     tokens,
@@ -41,6 +42,8 @@ urlpatterns = [
     path("settings/words/", ignored_words.page, name="ignored-words"),
     path("settings/words/ignore/", ignored_words.ignore, name="ignore-word"),
     path("settings/password/", password.page, name="password"),
+    path("settings/data/", own_data.page, name="own-data"),
+    path("settings/data/download/", own_data.download, name="own-data-download"),
     path("settings/tokens/", tokens.page, name="api-tokens"),
     path("settings/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke-token"),
 ]

@@ -1,0 +1,51 @@
+"""Taking everything away, and leaving."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth import authenticate, logout
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_safe
+
+from mailfilter.triage.closing import delete_account
+from mailfilter.triage.errors import Refused
+from mailfilter.triage.takeout import takeout
+
+from ..access import UserRequest, private
+from .pages import posted, show
+
+
+class LeavingForm(forms.Form):
+    password = forms.CharField(
+        label=_("Your password, to confirm"), strip=False, widget=forms.PasswordInput({"autocomplete": "off"})
+    )
+
+
+@private
+@sensitive_post_parameters()
+def page(request: UserRequest) -> HttpResponse:
+    form = LeavingForm(posted(request))
+    if form.is_valid():
+        try:
+            if authenticate(request, username=request.user.username, **form.cleaned_data) != request.user:
+                raise Refused(_("That is not your password."))
+            delete_account(request.user)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            logout(request)
+            return redirect("login")
+    return show(request, "own_data", form=form)
+
+
+@private
+@require_safe
+def download(request: UserRequest) -> Any:
+    return StreamingHttpResponse(
+        takeout(request.user) if request.method == "GET" else [],
+        content_type="application/zip",
+        headers={"Content-Disposition": 'attachment; filename="mailfilter.zip"'},
+    )
