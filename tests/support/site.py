@@ -16,6 +16,7 @@ import psutil
 from .postgres import new_database
 from .redis import Redis
 from .services import free_port, is_listening, wait_for
+from .shell import Shell
 
 ROOT = Path(__file__).resolve().parents[2]
 PASSWORD = "a long test password"
@@ -30,7 +31,7 @@ class Site:
         self.url = f"http://127.0.0.1:{self.port}"
         self.serve_arguments = serve_arguments
         self.log = folder / "serve.log"
-        self.process = None
+        self.process = self.shell = None
         self.program, self.cwd = [sys.executable, ROOT / "manage.py"], ROOT
         ours = ("DJANGO_", "MAILFILTER_", "REDIS_URL", "DATABASE_URL")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
@@ -50,6 +51,9 @@ class Site:
 
     def __exit__(self, *error):
         self.stop()
+        if self.shell:
+            self.shell.close()
+        self.process = self.shell = None
         if self.broker:
             self.broker.stop()
 
@@ -83,6 +87,9 @@ class Site:
 
     def python(self, code):
         """Run code in the site's Django shell, and return what it prints."""
+        if self.process:
+            self.shell = self.shell or Shell(self.program, env=self.environment, cwd=self.cwd)
+            return self.shell.run(code)
         return self.run("shell", "--verbosity", "0", "--command", code).stdout.strip()
 
     def setup_link(self):
