@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# A site is several processes, and each would compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-postgresql lint messages bench bench-speed
 
@@ -7,10 +10,12 @@ run: .venv/installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
 
+# The same on PostgreSQL and Redis, less the tests that use no database, and the browser's, whose pages
+# the others also fetch.
 test-postgresql: .venv/installed-dev
-	$(BIN)/python -m tests.support.postgres $(MAKE) test
+	$(BIN)/python -m tests.support.postgres $(PYTEST) $(addprefix --ignore tests/,bayes browser mail plots) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -85,20 +85,19 @@ def every_row():
     return {(model, repr(row)) for model in models for row in model.objects.values_list()}
 
 
-@every_route
-def test_an_anonymous_client_gets_nothing_and_changes_nothing(route, ids):
+def test_an_anonymous_client_gets_nothing_and_changes_nothing(ids):
     before = every_row()
-    assert {reply.status_code for reply in replies(Client(), route, ids)} == {401}
+    for route in routes(urlpatterns):
+        assert {reply.status_code for reply in replies(Client(), route, ids)} == {401}, route.name
     assert every_row() == before
 
 
 @every_route
-@pytest.mark.parametrize("is_staff", [False, True], ids=["user", "staff"])
-def test_another_user_gets_nothing_of_the_owners_and_changes_none_of_it(
-    route, ids, django_user_model, is_staff
+def test_another_user_even_staff_gets_nothing_of_the_owners_and_changes_none_of_it(
+    route, ids, django_user_model
 ):
     before = every_row()
-    other = django_user_model.objects.create_user("other", is_staff=is_staff, is_superuser=is_staff)
+    other = django_user_model.objects.create_superuser("other")
     client = Client(headers={"Authorization": f"Bearer {issue_token(other, 'other')}"})
     answers = replies(client, route, ids)
     statuses = {reply.status_code for reply in answers} - {405}

@@ -30,7 +30,7 @@ def test_signing_out_ends_the_session(signed_in):
 
 def test_an_ended_session_leaves_the_page_instead_of_filling_part_of_it(client):
     headers = {"HX-Request": "true", "HX-Current-URL": "http://testserver/spam/"}
-    assert client.get("/readiness/", headers=headers)["HX-Redirect"] == "/login/?next=/spam/"
+    assert client.get("/live/", headers=headers)["HX-Redirect"] == "/login/?next=/spam/"
 
 
 def test_errors_have_pages_of_their_own(client):
