@@ -7,7 +7,6 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models import F
 
 from mailfilter.models import Lesson, Place
 
@@ -80,12 +79,10 @@ def _messages(owner: User) -> Iterator[bytes]:
 
 
 def _labels_of_deleted(owner: User) -> Iterator[bytes]:
-    lessons = Lesson.objects.filter(classifier__owner=owner, message=None).annotate(
-        kind=F("classifier__kind")
-    )
+    lessons = Lesson.objects.filter(classifier__owner=owner, message=None).select_related("classifier")
     for batch in in_batches(lessons):
         for lesson in batch:
-            fields = {"digest": lesson.digest, "classifier": lesson.kind, "label": lesson.label}
+            fields = {"digest": lesson.digest, "classifier": lesson.classifier.kind, "label": lesson.label}
             yield _line(fields | {"tokens": unpack(lesson.tokens)})
 
 

@@ -1,0 +1,51 @@
+"""Each folder here is a small site as one release stored it. Add one for a new format; never change one.
+
+Restoring builds that release's schema and then migrates, so this tests the migrations as well.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.site import PASSWORD, Site
+
+SECRET_KEY = "the key of the release fixtures"
+CHECKS = """
+import hashlib, json
+from mailfilter.triage import api_tokens, correcting, explaining, learning, mail_accounts, searching, tracing
+from mailfilter.triage.reading import original_bytes
+from tests.support.counts import assert_counts_equal_lessons
+
+expected = json.loads(open({expected!r}, encoding="utf-8").read())
+owner = api_tokens.find_token(expected["token"]).owner
+assert owner.check_password({password!r})
+assert expected["messages"] == [
+    dict(id=one.pk, subject=one.subject, label=one.label, place=one.place,
+         sha256=hashlib.sha256(original_bytes(one)).hexdigest())
+    for one in owner.messages.order_by("pk")
+]
+assert [folder.name for folder in owner.folders.order_by("pk")] == ["Work", "家族"]
+assert (owner.rules.get().value, tracing.ignored_tokens(owner)) == ("blocked.example", ["bonus"])
+assert mail_accounts.login_for(owner.mail_accounts.get()).password == "an IMAP password"
+assert explaining.explain(owner.messages.get(label="")).judgement.verdict == "spam"
+assert Lesson.objects.filter(message=None).count() == Feedback.objects.filter(learned_at=None).count() == 1
+
+booking = searching.search(owner, "会議室").get()
+correcting.undo(booking.steps.get().action, "web")
+learning.learn_all(owner.pk)
+assert not booking.lessons.exists()
+assert_counts_equal_lessons(owner)
+print("whole")
+"""
+
+
+@pytest.mark.parametrize(
+    "backup", sorted(Path(__file__).parent.glob("*/backup.zip")), ids=lambda path: path.parent.name
+)
+def test_what_a_release_stored_opens_whole_and_can_still_be_undone(backup, tmp_path):
+    site = Site(tmp_path, MAILFILTER_SECRET_KEY=SECRET_KEY, REDIS_URL="")
+    site.run("restore", backup)
+    assert (
+        site.python(CHECKS.format(expected=str(backup.with_name("expected.json")), password=PASSWORD))
+        == "whole"
+    )
