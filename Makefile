@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST := $(BIN)/python -m pytest --numprocesses 4 --dist loadfile
 # A site is several processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -12,10 +12,12 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) $(ARGS)
 
-# The same on PostgreSQL and Redis, less the tests that use no database, and the browser's, whose pages
-# the others also fetch.
+# The same on PostgreSQL and Redis, less the tests that use no database or choose their own, and the
+# browser's, whose pages the others also fetch.
+NOT_ON_POSTGRESQL := backups bayes browser mail plots
+
 test-postgresql: .venv/installed-dev
-	$(BIN)/python -m tests.support.postgres $(PYTEST) $(addprefix --ignore tests/,bayes browser mail plots) $(ARGS)
+	$(BIN)/python -m tests.support.postgres $(PYTEST) $(NOT_ON_POSTGRESQL:%=--ignore tests/%) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -17,7 +17,7 @@ from mailfilter.mail.errors import NotMail, OverLimit
 from mailfilter.mail.limits import MEGABYTE, size_in_words
 
 MAX_JSON_BYTES = MEGABYTE
-RAW_MESSAGE = {"message/rfc822": OpenApiTypes.BINARY}
+RAW_MESSAGE = dict.fromkeys(("message/rfc822", "application/octet-stream"), OpenApiTypes.BINARY)
 """How the schema describes the body that `raw_message` reads."""
 
 _FIELDS_RUN_TOGETHER = re.compile(rb"[A-Za-z].{0,10000}?(?:From|To|Subject|Date): ")

@@ -33,6 +33,10 @@ def logged():
     return list(StaffAction.objects.order_by("pk").values_list("staff_name", "kind", "user_name"))
 
 
+def signs_in(client):
+    return client.post("/login/", {"username": "owner", "password": "owner's password"}).status_code == 302
+
+
 def test_those_who_are_not_staff_get_nothing(client, owner):
     for url in every_url(owner):
         assert client.get(url).url.startswith(reverse("login"))
@@ -70,7 +74,7 @@ def test_a_reset_ends_password_sessions_and_links_and_is_shown_to_the_user(admin
     client.force_login(owner)
     first, second = (act(admin, "reset-password", owner).context["link"] for _ in range(2))
     assert client.get("/inbox/").status_code == 302
-    assert not client.login(username="owner", password="owner's password")
+    assert not signs_in(client)
     assert b"no longer works" in client.get(first, follow=True).content
     form_url = client.get(second).url
     notice = b"outsider reset your password on"
@@ -86,7 +90,7 @@ def test_a_disabled_user_is_shut_out_until_enabled(admin, client, owner):
     act(admin, "disable", owner)
     assert client.get("/inbox/").status_code == 302 and find_recipient("owner") is None
     act(admin, "enable", owner)
-    assert client.login(username="owner", password="owner's password")
+    assert signs_in(client)
 
 
 def test_addresses_are_read_as_people_type_them(admin, owner):

@@ -67,7 +67,7 @@ def test_another_user_even_staff_gets_nothing_and_changes_nothing(client, routes
     for name, url, is_owners in routes:
         client.force_login(outsider)
         for response in visit(client, url):
-            assert SECRET not in response.getvalue().decode(), name
+            assert SECRET.encode() not in response.getvalue(), name
             assert not is_owners or response.status_code in (404, 405), name
     after = stored_rows()
     assert {key: after.get(key) for key in before} == before
@@ -77,7 +77,7 @@ def test_a_visitor_is_sent_to_sign_in_and_changes_nothing(client, routes):
     before = stored_rows()
     for name, url, _ in routes:
         for response in visit(client, url):
-            assert SECRET not in response.getvalue().decode(), name
+            assert SECRET.encode() not in response.getvalue(), name
             assert name in PUBLIC or response.url.startswith(reverse("login")), name
     assert stored_rows() == before
 
@@ -85,4 +85,4 @@ def test_a_visitor_is_sent_to_sign_in_and_changes_nothing(client, routes):
 def test_the_owner_finds_what_the_others_were_refused(signed_in, routes):
     responses = [signed_in.get(url) for _, url, is_owners in routes if is_owners]
     assert all(response.status_code in (200, 204, 405) for response in responses)
-    assert any(SECRET in response.getvalue().decode() for response in responses)
+    assert any(SECRET.encode() in response.getvalue() for response in responses)

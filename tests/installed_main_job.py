@@ -1,4 +1,4 @@
-"""The whole loop, through the command that `MAILFILTER_PROGRAM` names if an installed one is being tried."""
+"""The whole loop through an installed command. `.ci/try-wheel` runs this; `make test` does not."""
 
 import os
 import re
@@ -10,8 +10,7 @@ from tests.support.site import Site
 
 def test_it_serves_pages_files_and_translations_and_learns(tmp_path):
     site = Site(tmp_path)
-    if program := os.environ.get("MAILFILTER_PROGRAM"):
-        site.program, site.cwd = [program], tmp_path
+    site.program, site.cwd = [os.environ["MAILFILTER_PROGRAM"]], tmp_path
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     opener.addheaders = [("Accept-Language", "ja")]
     with site:
