@@ -37,14 +37,20 @@ def test_mail_that_comes_or_goes_does_not_shift_the_next_page(api, owner, newest
     assert ids_from(api, next_url) == newest_first[5:]
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's query plan")
 def test_a_later_page_is_one_seek_in_the_index(api, newest_first):
     next_url = api.get("messages/?limit=5")["next"]
     with CaptureQueriesContext(connection) as queries:
         api.get(next_url)
     [sql] = [query["sql"] for query in queries if "mailfilter_message" in query["sql"]]
-    [step] = connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()
-    assert "message_by_time (owner_id=? AND received_at<?)" in step[-1]
+    cursor = connection.cursor()
+    if connection.vendor == "sqlite":
+        [step] = cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()
+        assert "message_by_time (owner_id=? AND received_at<?)" in step[-1]
+    else:
+        # With so few rows, PostgreSQL would rather sort them.
+        cursor.execute("SET LOCAL enable_sort = off")
+        cursor.execute(f"EXPLAIN {sql}")
+        assert "Backward using message_by_time" in str(cursor.fetchall())
 
 
 @pytest.mark.parametrize(
