@@ -109,9 +109,8 @@ async def _in_thread(step: Callable[..., str], *arguments: object) -> str:
         try:
             close_old_connections()
             return step(*arguments)
-        except Exception as error:
-            # Only the kind is logged, as the text may quote mail.
-            logger.error("LMTP delivery failed: %s", type(error).__name__)
+        except Exception:
+            logger.exception("LMTP delivery failed.")
             return _TRY_LATER
 
     return await asyncio.to_thread(run)

@@ -109,9 +109,8 @@ def run_lab(run_id: int) -> None:
             results = _results(LabMail.of(run.owner_id), claimed)
     except _ClaimLost:
         return
-    except Exception as error:
-        # The error's text could quote the mail.
-        logger.error("Lab run %s failed: %s", run_id, type(error).__name__)
+    except Exception:
+        logger.exception("Lab run %s failed.", run_id)
     if results:
         claimed.update(status=LabStatus.DONE, results=results, percent_done=100, updated_at=timezone.now())
     else:

@@ -32,8 +32,8 @@ def _due_accounts(besides: list[int]) -> list[MailAccount]:
     )
     try:
         return list(due.exclude(pk__among=besides).select_related("owner"))
-    except DatabaseError as error:
-        logger.error("Cannot read the mail accounts: %s", type(error).__name__)
+    except DatabaseError:
+        logger.exception("Cannot read the mail accounts.")
         connection.close()
         return []
 

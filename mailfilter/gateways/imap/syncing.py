@@ -42,8 +42,7 @@ def keep_in_step(account: MailAccount, *, once: bool = False) -> None:
     except ImapFailure as failure:
         note_failure(account, failure.cause)
     except Exception as error:
-        # Only the kind is logged, as the text may quote mail.
-        logger.error("Mail account %s failed: %s", account.pk, type(error).__name__)
+        logger.exception("Mail account %s failed.", account.pk)
         note_failure(account, Cause.STORAGE if isinstance(error, DatabaseError | Refused) else Cause.SERVER)
 
 

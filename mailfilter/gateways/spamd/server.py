@@ -67,7 +67,6 @@ def _respond(stream: io.BufferedIOBase) -> bytes:
         return answer(request)
     except SpamdError as error:
         return error.reply
-    except Exception as error:
-        # Only the kind is logged, as the text may quote mail.
-        logger.error("A spamd request failed: %s", type(error).__name__)
+    except Exception:
+        logger.exception("A spamd request failed.")
         return SpamdError(Exit.TEMPFAIL, "The filter cannot answer now; try later").reply
