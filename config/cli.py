@@ -3,7 +3,9 @@
 import os
 import sys
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
 
 
 def main() -> None:
@@ -11,4 +13,9 @@ def main() -> None:
     os.umask(0o077)
     # The arrays here are small, so a pool of BLAS threads would only cost its start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    execute_from_command_line(sys.argv)
+    try:
+        execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except OperationalError as error:
+        sys.exit(f"The database cannot be used: {error}")

@@ -1,5 +1,7 @@
 """The folder that holds a site's state, and the secret key kept there."""
 
+import errno
+import os
 import secrets
 import tempfile
 from contextlib import suppress
@@ -12,6 +14,8 @@ def prepare(folder: Path) -> Path:
     folder = folder.expanduser().resolve()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise PermissionError(errno.EACCES, "it is not writable")
     except OSError as error:
         raise ImproperlyConfigured(
             f"Cannot use {folder} for data ({error.strerror}). Set MAILFILTER_DATA_DIR to a writable folder."

@@ -32,6 +32,13 @@ def switch(name: str) -> bool:
     return _SWITCH[value]
 
 
+def choice(name: str, default: str, *others: str) -> str:
+    value = text(name, default).upper()
+    if value not in (default, *others):
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join([default, *others])}, not {value!r}.")
+    return value
+
+
 def networks(name: str) -> list[IPv4Network | IPv6Network]:
     try:
         return [ip_network(entry, strict=False) for entry in names(name)]

@@ -18,6 +18,7 @@ _default_data_dir = BASE_DIR / "data" if _in_checkout else "~/.local/share/mailf
 DATA_DIR = data_dir.prepare(Path(env.text("MAILFILTER_DATA_DIR") or _default_data_dir))
 
 SECRET_KEY = env.text("MAILFILTER_SECRET_KEY") or data_dir.secret_key(DATA_DIR)
+SECRET_KEY_IS_GIVEN = bool(env.text("MAILFILTER_SECRET_KEY"))
 DEBUG = env.switch("MAILFILTER_DEBUG")
 
 SITE_URL = env.site_url("MAILFILTER_URL")
@@ -31,7 +32,7 @@ if SITE_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|metrics)/?$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.switch("MAILFILTER_HSTS_PRELOAD")
 
 MAIL_LIMITS = Limits(message_bytes=env.number("MAILFILTER_MAX_MESSAGE_MB", 50) * MEGABYTE)
 MAX_UPLOAD_BYTES = env.number("MAILFILTER_MAX_UPLOAD_MB", 4096) * MEGABYTE
@@ -206,6 +207,7 @@ CELERY_BEAT_SCHEDULE = {
     "tidy": {"task": "mailfilter.tidy", "schedule": 600, "options": {"expires": 600, "queue": "bulk"}},
 }
 
+_log_level = env.choice("MAILFILTER_LOG_LEVEL", "WARNING", "DEBUG", "INFO", "ERROR", "CRITICAL")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -217,7 +219,7 @@ LOGGING = {
         }
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": env.text("MAILFILTER_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["console"], "level": _log_level},
     # IMAPClient's and aiosmtpd's lesser lines would hold mail.
     "loggers": {
         "django": {"level": "ERROR", "handlers": []},

@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from .models import Address, ApiToken, Classifier, StaffActionKind, TrainingRun
+from .models import ApiToken, Classifier, StaffActionKind, TrainingRun
 from .triage import staffing
 from .triage.errors import Refused
 
@@ -21,21 +21,20 @@ def _staff(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-class AddressInline(admin.TabularInline):  # type: ignore[type-arg]
-    model = Address
-    extra = 1
-
-
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
-    inlines = [AddressInline]
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        # These decide whose mail is whose, which the dashboard checks and logs.
+        fields = ["username", "email", "is_active"]
+        # So the site always keeps a superuser.
+        return [*fields, "is_staff", "is_superuser"] if obj == request.user else fields
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         # This form would have staff choose the password. The dashboard gives a link instead.
         return False
 
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        # Whoever may edit users may make themselves a superuser, or divert an address.
+        # Whoever may edit users may make themselves a superuser.
         return request.user.is_superuser
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:

@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from .models import Classifier
-from .triage import lab, learning, queue, rebuilding, rejudging, sweeping, tidying, uploads
+from .triage import jobs, lab, learning, queue, rebuilding, rejudging, sweeping, tidying, uploads
 
 
 @shared_task(name="mailfilter.learn")
@@ -18,7 +18,7 @@ def learn(classifier_id: int) -> None:
 @shared_task(name="mailfilter.rebuild")
 def rebuild(classifier_id: int) -> None:
     if Classifier.objects.filter(pk=classifier_id, needs_rebuild=True).exists():
-        rebuilding.rebuild(classifier_id)
+        rebuilding.rebuild(classifier_id, jobs.let_corrections_through)
 
 
 @shared_task(name="mailfilter.run_upload")
@@ -38,4 +38,4 @@ def sweep() -> None:
 
 @shared_task(name="mailfilter.tidy")
 def tidy() -> None:
-    tidying.delete_expired()
+    tidying.tidy()

@@ -6,11 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.triage.syncing import Changes, changes_since
+from mailfilter.triage.change_feed import Changes, changes_since
+from mailfilter.triage.ordering import read_cursor, write_cursor
 
 from .authentication import owner_of
 from .messages import MessageSummarySerializer
-from .pagination import PageQuery, read_cursor, write_cursor
+from .pagination import PageQuery
 
 _CURSOR_KIND = "c"
 

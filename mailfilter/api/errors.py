@@ -16,6 +16,7 @@ from rest_framework.response import Response
 
 from mailfilter.mail.errors import OverLimit, RefusedMail
 from mailfilter.triage.errors import OverQuota, Refused
+from mailfilter.triage.ordering import BadCursor
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +36,8 @@ def refusal(description: str) -> OpenApiResponse:
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
+    if isinstance(error, BadCursor):
+        error = ValidationError({"cursor": ["This is not a cursor of this list. Send it as it was given."]})
     match error:
         case ValidationError():
             by_field = error.detail if isinstance(error.detail, dict) else {"body": error.detail}

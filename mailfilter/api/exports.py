@@ -1,7 +1,6 @@
 """Downloading mail as mbox."""
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from mailfilter.models import Folder, Place
+from mailfilter.triage.downloading import mbox_download
 from mailfilter.triage.exporting import MBOX_TYPE, export
 
 from .authentication import owner_of
@@ -30,8 +30,4 @@ class Export(APIView):
         """All mail, unless a list or folder is named. Oldest first, each message as it arrived."""
         query = ExportQuery.from_query(request)
         mbox = export(owner_of(request), query.get("place"), query.get("folder"))
-        return StreamingHttpResponse(
-            mbox.entries if request.method == "GET" else [],
-            content_type=MBOX_TYPE,
-            headers={"Content-Disposition": content_disposition_header(True, mbox.file_name)},
-        )
+        return mbox_download(mbox, request.method)

@@ -1,4 +1,4 @@
-"""Uploading a mailbox file, following its import and removing it; and the sample mail."""
+"""Uploading a mailbox file, following its import and removing it."""
 
 from typing import IO, Any, cast
 
@@ -14,7 +14,6 @@ from rest_framework.views import APIView
 from mailfilter.mail.errors import NotMail
 from mailfilter.models import ImportStatus, Label, MailImport
 from mailfilter.triage.errors import Refused
-from mailfilter.triage.samples import add_samples, remove_samples
 from mailfilter.triage.uploads import request_removal, upload
 
 from .authentication import owned, owner_of
@@ -64,7 +63,10 @@ class ImportList(generics.ListAPIView[MailImport]):
         summary="Upload a mailbox file",
         parameters=[UploadQuery],
         request={"application/octet-stream": OpenApiTypes.BINARY},
-        responses={202: OpenApiResponse(ImportSerializer, "Stored; the worker will import it.")},
+        responses={
+            202: OpenApiResponse(ImportSerializer, "Stored; the worker will import it."),
+            409: refusal("Too many uploads are waiting."),
+        },
     )
     def post(self, request: Request) -> Response:
         """The body is the file itself, of any kind that the upload page takes."""
@@ -98,15 +100,3 @@ class ImportDetail(APIView):
         if not mail_import.is_finished:
             raise Refused("This import can be removed once it has finished.")
         return Response(status=204 if request_removal(mail_import) else 202)
-
-
-class Samples(APIView):
-    @extend_schema(summary="Add the sample mail, unless it is there", request=None, responses={204: None})
-    def put(self, request: Request) -> Response:
-        add_samples(owner_of(request))
-        return Response(status=204)
-
-    @extend_schema(summary="Remove the sample mail and all that it taught", responses={204: None})
-    def delete(self, request: Request) -> Response:
-        remove_samples(owner_of(request))
-        return Response(status=204)

@@ -15,6 +15,7 @@ from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.models import Door, Label, Message
 from mailfilter.triage.correcting import mark_read, move
 from mailfilter.triage.deleting import delete_messages
+from mailfilter.triage.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST
 from mailfilter.triage.reading import open_message, read
 from mailfilter.triage.receiving import Arrival, receive_all
 
@@ -22,11 +23,10 @@ from .authentication import owned, owner_of
 from .bodies import RAW_MESSAGE, raw_message
 from .fields import ChoiceOrNull
 from .inputs import Input
-from .pagination import LAST_RECEIVED, MOST_DOUBTFUL
 from .rules import RuleTermsSerializer
 from .selecting import Destination, MessageFilter, matching
 
-_ORDERS = {"newest": LAST_RECEIVED, "doubtful": MOST_DOUBTFUL}
+_ORDERS = {"newest": NEWEST_FIRST, "doubtful": MOST_DOUBTFUL_FIRST}
 
 
 class MessageQuery(MessageFilter):

@@ -35,8 +35,12 @@ class Manifest:
     mailfilter_version: str
     created_at: str
     migrations: dict[str, str]
-    """Each app's latest. A later release loads the rows into that schema, and then migrates."""
+    """Each app's latest. A later release loads the rows into that schema, and then migrates.
+
+    So a migration that has been released is never squashed or renamed.
+    """
     tables: dict[str, Table]
+    last_ids: dict[str, int]
 
     @property
     def summary(self) -> str:

@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Field, Model
 
 from .archive import APPS, BadArchive, Manifest, models_in, read_manifest, read_rows
+from .sequences import go_on_from
 
 _BATCH_ROWS = 1000
 _BATCH_CHARACTERS = 4_000_000
@@ -92,8 +93,7 @@ def _load(archive: ZipFile, manifest: Manifest, models: dict[str, type[Model]]) 
             insert = f"INSERT INTO {name} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
             for batch in _batches(read_rows(archive, name), fields):
                 cursor.executemany(insert, batch)
-        for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
-            cursor.execute(statement)
+    go_on_from(manifest.last_ids)
 
 
 def _batches(rows: Iterator[list[Any]], fields: "list[Field[Any, Any]]") -> Iterator[list[list[Any]]]:

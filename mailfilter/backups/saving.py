@@ -13,6 +13,7 @@ from django.utils import timezone
 from mailfilter import __version__
 
 from .archive import APPS, FORMAT, FORMAT_VERSION, MANIFEST, Manifest, Table, member_name, models_in, row_line
+from .sequences import last_ids
 
 
 def back_up(file: IO[bytes]) -> Manifest:
@@ -22,7 +23,9 @@ def back_up(file: IO[bytes]) -> Manifest:
         latest = {app: name for app, name in sorted(loader.applied_migrations) if app in APPS}
         models = models_in(loader.project_state(list(latest.items())).apps)
         tables = {table: _write_table(archive, table, model) for table, model in models.items()}
-        manifest = Manifest(FORMAT, FORMAT_VERSION, __version__, timezone.now().isoformat(), latest, tables)
+        ids = {table: last_id for table, last_id in last_ids().items() if table in tables}
+        now = timezone.now().isoformat()
+        manifest = Manifest(FORMAT, FORMAT_VERSION, __version__, now, latest, tables, ids)
         archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=1))
     return manifest
 

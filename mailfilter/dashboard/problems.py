@@ -40,6 +40,11 @@ def _of_learning(health: Health) -> Iterator[Problem]:
             _("Look for errors in the worker's log. If it is only busy, start another “mailfilter worker”."),
             "warning",
         )
+    elif health.has_neglected_jobs:
+        yield Problem(
+            _("Uploads or lab runs are waiting, and no worker is taking them."),
+            _("Restart “mailfilter serve”, or start a “mailfilter worker” that takes the bulk queue."),
+        )
     if runs := health.failing_runs:
         yield Problem(
             _("Training fails for %(users)s: %(errors)s.")

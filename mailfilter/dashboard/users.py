@@ -1,19 +1,16 @@
 """The list of users, one user's page, and the log. They show counts, and nothing of anyone's mail."""
 
-from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
-from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import Address, Message, StaffAction, StaffActionKind
 from mailfilter.triage import staffing
@@ -21,7 +18,8 @@ from mailfilter.triage.counts import classifier_of
 from mailfilter.triage.errors import Refused
 
 from .access import StaffRequest, staff_only
-from .users_forms import MEGABYTE, AddressesForm, NewUserForm, QuotaForm
+from .users_forms import AddressesForm, NewUserForm, QuotaForm
+from .users_pages import done, show, show_link
 
 ROWS_A_PAGE = 50
 LATEST_ENTRIES = 10
@@ -84,22 +82,6 @@ def set_quota(request: StaffRequest, user_id: int) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
     return _show_user(request, user, quota_form=form)
-
-
-def show(request: StaffRequest, template: str, **context: object) -> HttpResponse:
-    return render(request, f"dashboard/{template}.html", {"section": "dashboard", **context})
-
-
-def done(request: StaffRequest, user: User, notice: str) -> HttpResponse:
-    messages.success(request, notice)
-    return redirect("dashboard-user", user.pk)
-
-
-def show_link(request: StaffRequest, user: User, key: staffing.PasswordKey) -> HttpResponse:
-    """In the reply itself, so that the link is stored nowhere."""
-    link = request.build_absolute_uri(reverse("set-password", args=[key.uidb64, key.token]))
-    days = timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT).days
-    return show(request, "users_link", account=user, link=link, days=days)
 
 
 def _paged(request: StaffRequest, rows: QuerySet[Any]) -> "Page[Any]":

@@ -16,8 +16,8 @@ from mailfilter.triage import staffing
 from mailfilter.triage.errors import Refused
 
 from .access import StaffRequest, staff_only
-from .users import done, show, show_link
 from .users_forms import DeletionForm
+from .users_pages import done, show, show_link
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -48,7 +48,7 @@ DEEDS: dict[str, Deed] = {
         staffing.reset_password,
         _("Reset the password"),
         _(
-            "Their password and sessions end at once, and you get a link to pass on. "
+            "Their password, sessions and API tokens end at once, and you get a link to pass on. "
             "They will be shown that you did this, and when."
         ),
     ),

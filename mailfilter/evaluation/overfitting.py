@@ -9,15 +9,15 @@ from mailfilter.bayes import NaiveBayes
 from mailfilter.policy import HAM, SPAM, SPAM_SETTINGS
 
 from .protocol import Example, Task
-from .recipes import DEFAULT_MODEL, Recipe
+from .recipes import ADD_ONE, DEFAULT_MODEL, GAUSSIAN_SMOOTHING, Recipe
 from .summary import Rate
 
 SMOOTHINGS = (0.001, 0.01, 0.1, 0.3, 1.0, 10.0, 100.0)
 USUAL_SMOOTHING = {
     DEFAULT_MODEL: SPAM_SETTINGS.smoothing,
-    "multinomial-textbook": 1.0,
-    "bernoulli": 1.0,
-    "gaussian": 0.001,
+    "multinomial-textbook": ADD_ONE,
+    "bernoulli": ADD_ONE,
+    "gaussian": GAUSSIAN_SMOOTHING,
 }
 TAUGHT_PERCENT = 70
 

@@ -13,6 +13,9 @@ from mailfilter.mail.tokens import terms, tokenise
 
 from .protocol import Task
 
+ADD_ONE = 1.0
+GAUSSIAN_SMOOTHING = 0.001
+
 
 @dataclass(frozen=True, slots=True)
 class Recipe(Generic[Features]):
@@ -34,15 +37,15 @@ def _multinomial(task: Task, **changes: Any) -> Multinomial:
     return Multinomial(TokenCounts(_classes(task)), replace(settings, **changes))
 
 
-def _textbook(task: Task, **changes: float) -> TextbookMultinomial:
-    return TextbookMultinomial(_classes(task), **changes)
+def _textbook(task: Task, smoothing: float = ADD_ONE) -> TextbookMultinomial:
+    return TextbookMultinomial(_classes(task), smoothing=smoothing)
 
 
-def _bernoulli(task: Task, **changes: float) -> Bernoulli:
-    return Bernoulli(_classes(task), **changes)
+def _bernoulli(task: Task, smoothing: float = ADD_ONE) -> Bernoulli:
+    return Bernoulli(_classes(task), smoothing=smoothing)
 
 
-def _gaussian(task: Task, smoothing: float = 1e-3) -> Gaussian:
+def _gaussian(task: Task, smoothing: float = GAUSSIAN_SMOOTHING) -> Gaussian:
     """A measurement is often constant in a class of mail, and with less smoothing it would decide alone."""
     return Gaussian(MEASUREMENT_NAMES, _classes(task), smoothing)
 

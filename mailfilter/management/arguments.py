@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+import socket
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -35,6 +36,17 @@ def add_mail_arguments(parser: ArgumentParser) -> None:
 def add_address_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
     parser.add_argument("--port", type=port_number, default=8000, help="the web port (default: 8000)")
+
+
+def require_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise CommandError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
+
+
+def as_in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
 
 
 def port_number(text: str) -> int:

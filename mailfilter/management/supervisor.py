@@ -43,15 +43,13 @@ class Child:
 
 
 class Supervisor:
-    def __init__(
-        self, commands: Iterable[Sequence[str]], environment: Mapping[str, str], report: Callable[[str], None]
-    ) -> None:
+    def __init__(self, commands: Iterable[Sequence[str]], report: Callable[[str], None]) -> None:
         self._children = [Child(arguments) for arguments in commands]
         self._report = report
         self._is_stopping = False
         search_path = [str(Path(mailfilter.__file__).parent.parent), os.environ.get("PYTHONPATH", "")]
         python_path = os.pathsep.join(filter(None, search_path))
-        self._environment = {**os.environ, **environment, SUPERVISED: "1", "PYTHONPATH": python_path}
+        self._environment = {**os.environ, SUPERVISED: "1", "PYTHONPATH": python_path}
 
     def run(self, is_ready: Callable[[], bool], announce: Callable[[], None]) -> None:
         """Run until a signal asks to stop. `announce` is called once, when `is_ready` first holds."""

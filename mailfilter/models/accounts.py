@@ -35,6 +35,7 @@ class Profile(models.Model):
     )
     stored_bytes = models.BigIntegerField(default=0, editable=False, help_text="The size of all their mail.")
     quota_bytes = models.PositiveBigIntegerField(null=True, blank=True, help_text="Null is no limit.")
+    deletion_began_at = models.DateTimeField(null=True, editable=False)
     ignored_tokens = models.JSONField(default=list, editable=False)
 
     def __str__(self) -> str:
@@ -52,9 +53,6 @@ class Address(models.Model):
 
     def __str__(self) -> str:
         return self.address
-
-    def clean(self) -> None:
-        self.address = self.address.strip().lower()
 
 
 class ApiToken(models.Model):

@@ -23,6 +23,13 @@ class Action(models.Model):
     label = models.CharField(max_length=10, choices=Label, blank=True)
     place = models.CharField(max_length=10, choices=Place, blank=True)
     folder = models.ForeignKey("Folder", models.SET_NULL, null=True, related_name="+")
+    mail_import = models.ForeignKey(
+        "MailImport",
+        models.SET_NULL,
+        null=True,
+        related_name="actions",
+        help_text="The import that gave these labels to mail that was already here.",
+    )
     message_count = models.PositiveIntegerField(default=0)
     door = models.CharField(max_length=10, choices=Door)
     created_at = models.DateTimeField(auto_now_add=True)

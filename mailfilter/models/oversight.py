@@ -1,4 +1,4 @@
-"""What the dashboard shows. Nothing here names a subject, an address or a word."""
+"""What the dashboard shows. Nothing here names a subject, a correspondent or a word."""
 
 from django.conf import settings
 from django.db import models
@@ -51,6 +51,8 @@ class StaffAction(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="staff_actions"
     )
     user_name = models.CharField(max_length=150)
+    addresses_added = models.TextField(blank=True)
+    addresses_removed = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -50,7 +50,7 @@ class Chart:
     note: str = ""
 
 
-def render(draw: Callable[["Axes"], object], size: tuple[float, float] = SIZE) -> str:
+def render(draw: Callable[["Axes"], object]) -> str:
     """The SVG, in light colours, of what `draw` puts on a pair of axes."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
@@ -58,7 +58,7 @@ def render(draw: Callable[["Axes"], object], size: tuple[float, float] = SIZE) -
     output = io.StringIO()
     with _drawing, rc_context(theme.SETTINGS):
         warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from")
-        figure = Figure(figsize=size, layout="constrained")
+        figure = Figure(figsize=SIZE, layout="constrained")
         draw(figure.add_subplot())
         figure.savefig(output, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
     fonts = f"<style>text {{ font-family: {theme.FONTS} !important }}</style>"

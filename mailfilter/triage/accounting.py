@@ -24,7 +24,7 @@ def count_in(owner_id: int, messages: Sequence[Message], mail_import: MailImport
     if not profile.exclude(quota_bytes__lt=F("stored_bytes") + size).update(
         stored_bytes=F("stored_bytes") + size
     ):
-        raise OverQuota(_("Your storage is full. Delete some mail, or ask the admin for more."))
+        raise _over_quota()
     keys: Counter[tuple[date, str, int]] = Counter()
     for message in messages:
         # The samples pretend to have come over ten days. All other mail counts on the day it was judged.
@@ -45,3 +45,13 @@ def count_in(owner_id: int, messages: Sequence[Message], mail_import: MailImport
 
 def count_out(owner_id: int, size: int) -> None:
     Profile.objects.filter(pk=owner_id).update(stored_bytes=F("stored_bytes") - size)
+
+
+def require_room(owner_id: int) -> None:
+    """Raises `OverQuota` if no more mail fits."""
+    if Profile.objects.filter(pk=owner_id, quota_bytes__lte=F("stored_bytes")).exists():
+        raise _over_quota()
+
+
+def _over_quota() -> OverQuota:
+    return OverQuota(_("Your storage is full. Delete some mail, or ask the admin for more."))

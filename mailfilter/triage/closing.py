@@ -3,18 +3,21 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from itertools import accumulate
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter import models
 
 from .errors import Refused
 
+CUT_SHORT_AFTER = timedelta(hours=1)
 ROWS_AT_ONCE = 500
 COUNTS_AT_ONCE = 10_000
 BYTES_AT_ONCE = 32 * 2**20
@@ -24,8 +27,10 @@ _LONGEST_PAUSE = 0.1
 
 
 def delete_account(user: User) -> None:
-    """Call it outside a transaction. If it is cut short, the user stays disabled; call it again to finish."""
-    deactivate(user)
+    """Call it outside a transaction. If it is cut short, `finish_deletions` does the rest."""
+    with transaction.atomic():
+        deactivate(user)
+        models.Profile.objects.filter(user=user).update(deletion_began_at=timezone.now())
     for rows in (
         models.RemoteCopy.objects.filter(remote_folder__account__owner=user),
         models.MailAccount.objects.filter(owner=user),
@@ -43,6 +48,11 @@ def delete_account(user: User) -> None:
         _delete_counts(classifier.token_counts.all())
     _delete_mail(user)
     User.objects.filter(pk=user.pk).delete()
+
+
+def finish_deletions() -> None:
+    for user in User.objects.filter(profile__deletion_began_at__lt=timezone.now() - CUT_SHORT_AFTER):
+        delete_account(user)
 
 
 @transaction.atomic

@@ -14,16 +14,18 @@ from mailfilter.models import (
     ActionKind,
     Classifier,
     ClassifierKind,
+    Door,
     Feedback,
     Folder,
+    MailImport,
     Message,
     Place,
     Step,
 )
 
 from . import queue
+from .batches import in_batches
 from .changes import begin_change
-from .paging import in_batches
 from .standing import LABEL_FIELDS, Standing, place_for
 
 Selection = Collection[int] | QuerySet[Message]
@@ -79,20 +81,34 @@ def perform(action: Action, selection: Selection, outcome: Callable[[Message], S
         ]
         if not changes:
             continue
-        action.message_count += len(changes)
-        action.save()
-        Step.objects.bulk_create(
-            Step(
-                action=action,
-                message=message,
-                digest=message.digest,
-                before=asdict(Standing.of(message)),
-                after=asdict(new),
-            )
-            for message, new in changes
-        )
+        _record(action, [step_for(message, new) for message, new in changes])
         _apply(action.owner_id, changes, action.door, change)
     return action if action.pk else None
+
+
+def step_for(message: Message, new: Standing) -> Step:
+    return Step(
+        message=message, digest=message.digest, before=asdict(Standing.of(message)), after=asdict(new)
+    )
+
+
+def record_relabelling(mail_import: MailImport, steps: Sequence[Step]) -> None:
+    """Keep for Undo the labels that an import gave to mail that was already here, an action a label."""
+    for label in {step.after["label"] for step in steps}:
+        action, _ = mail_import.actions.filter(undone_at=None).get_or_create(
+            mail_import=mail_import,
+            label=label,
+            defaults={"owner_id": mail_import.owner_id, "kind": ActionKind.LABEL, "door": Door.IMPORT},
+        )
+        _record(action, [step for step in steps if step.after["label"] == label])
+
+
+def _record(action: Action, steps: Sequence[Step]) -> None:
+    action.message_count += len(steps)
+    action.save()
+    for step in steps:
+        step.action = action
+    Step.objects.bulk_create(steps)
 
 
 @transaction.atomic

@@ -16,7 +16,7 @@ from mailfilter.models.lookups import among
 
 Cell = tuple[str, str, int]
 
-# Every delivery runs the queries that are in plain SQL here. The ORM took longer to build them than the
+# Every delivery runs the queries that are in plain SQL here. The ORM takes longer to build them than the
 # database takes to answer.
 _SPAM_STATE = (
     "SELECT id, version, trained_at, totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "

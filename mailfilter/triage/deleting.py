@@ -6,27 +6,31 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
-from mailfilter.models import Action, Feedback, Lesson, MailImport, Message, Step, Tombstone
+from mailfilter.models import Action, Door, Feedback, Lesson, MailImport, Message, Step, Tombstone
 
 from .accounting import count_out
 from .changes import begin_change
-from .correcting import Selection, selected
+from .correcting import Selection, selected, undo
 from .learning import BATCH, catch_up
 from .rebuilding import request_rebuild
 from .trainer import Trainer
 
 
 def delete_messages(owner: User, selection: Selection, *, forget: bool = False) -> int:
-    """Their lessons stay, unless `forget` is set."""
+    """Their lessons stay, unless `forget` is set. A message that leaves a query meanwhile is spared."""
     ids = list(selected(owner.pk, selection).values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
-        _delete_batch(owner, ids[start : start + BATCH], forget)
-    return len(ids)
+    matching = selection if isinstance(selection, QuerySet) else Message.objects.all()
+    return sum(
+        _delete_batch(owner, matching.filter(pk__among=ids[start : start + BATCH]), forget)
+        for start in range(0, len(ids), BATCH)
+    )
 
 
 def remove_import(mail_import: MailImport) -> None:
-    """Delete the messages that an import brought, and all that they taught."""
+    """Delete the messages that an import brought, with all that they taught, and undo its other labels."""
     owner = mail_import.owner
+    for action in mail_import.actions.order_by("-pk"):
+        undo(action, Door.IMPORT)
     delete_messages(owner, mail_import.messages.all(), forget=True)
     while lesson_ids := list(mail_import.lessons.values_list("pk", flat=True)[:BATCH]):
         _forget_lessons(owner, Lesson.objects.filter(pk__among=lesson_ids))
@@ -36,20 +40,19 @@ def remove_import(mail_import: MailImport) -> None:
 
 
 @transaction.atomic
-def _delete_batch(owner: User, ids: Collection[int], forget: bool) -> None:
+def _delete_batch(owner: User, batch: QuerySet[Message], forget: bool) -> int:
     # A label that is still pending needs the message's tokens.
     catch_up(owner.pk)
+    ids = list(batch.values_list("pk", flat=True))
     messages = Message.objects.filter(pk__among=ids)
     if forget:
         _forget_lessons(owner, Lesson.objects.filter(message__among=ids))
         _forget_history(owner, list(messages.values_list("digest", flat=True)))
     change = begin_change(owner.pk)
-    Tombstone.objects.bulk_create(
-        Tombstone(owner=owner, message_id=message_id, change=change)
-        for message_id in messages.values_list("pk", flat=True)
-    )
+    Tombstone.objects.bulk_create(Tombstone(owner=owner, message_id=one, change=change) for one in ids)
     count_out(owner.pk, messages.aggregate(size=Sum("size", default=0))["size"])
     messages.delete()
+    return len(ids)
 
 
 @transaction.atomic

@@ -1,11 +1,12 @@
-"""A stored message's original and attachments, as the same safe download through every door."""
+"""Originals, attachments and mbox files, as the same safe download through every door."""
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from mailfilter.mail.downloads import DOWNLOAD_HEADERS, original_file
 from mailfilter.models import Message
 
+from .exporting import MBOX_TYPE, Export
 from .reading import open_message, original_bytes
 
 
@@ -21,6 +22,14 @@ def attachment_download(message: Message, number: int) -> HttpResponse:
         raise Http404
     file = attachments[number - 1]
     return _download(file.name, file.content, "application/octet-stream")
+
+
+def mbox_download(mbox: Export, method: str | None) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        mbox.entries if method == "GET" else [],
+        content_type=MBOX_TYPE,
+        headers={"Content-Disposition": content_disposition_header(True, mbox.file_name)},
+    )
 
 
 def _download(name: str, content: bytes, content_type: str) -> HttpResponse:

@@ -21,8 +21,12 @@ from mailfilter.models import (
     TrainingRun,
 )
 
+from .lab import waiting_runs
+from .uploads import waiting_uploads
+
 WORKER_PATIENCE = timedelta(minutes=1)
 LEARNING_PATIENCE = timedelta(minutes=5)
+JOB_PATIENCE = timedelta(minutes=10)
 SYNC_PATIENCE = timedelta(minutes=30)
 # Failed training is tried again within a minute, so an error that lasts is always this recent.
 ERRORS_MATTER_FOR = timedelta(hours=1)
@@ -60,6 +64,8 @@ class Health:
     worker: Worker
     unlearned: int
     unlearned_since: datetime | None
+    has_neglected_jobs: bool
+    """An upload or a lab run has waited long, and no other is in hand."""
     failing_runs: list[TrainingRun]
     """The errors that no later run has followed."""
     syncs: list[Sync]
@@ -79,12 +85,8 @@ def worker_health() -> Worker:
     if swept and swept > lately:
         return Worker(WorkerState.ALIVE, swept)
     # Commands import and rebuild too, so only what the worker alone does is a sign of it.
-    signs = (
-        TrainingRun.objects.filter(started_at__gt=lately, is_rebuild=False),
-        MailImport.objects.filter(status=ImportStatus.RUNNING, attempts__gt=0, updated_at__gt=lately),
-        LabRun.objects.filter(status=LabStatus.RUNNING, updated_at__gt=lately),
-    )
-    return Worker(WorkerState.BUSY if any(sign.exists() for sign in signs) else WorkerState.SILENT, swept)
+    has_learned = TrainingRun.objects.filter(started_at__gt=lately, is_rebuild=False).exists()
+    return Worker(WorkerState.BUSY if has_learned or _has_job_in_hand() else WorkerState.SILENT, swept)
 
 
 def site_health() -> Health:
@@ -94,6 +96,7 @@ def site_health() -> Health:
         worker=worker_health(),
         unlearned=pending["count"],
         unlearned_since=pending["since"],
+        has_neglected_jobs=_has_neglected_jobs(),
         failing_runs=_failing_runs(),
         syncs=[_sync(one) for one in MailAccount.objects.select_related("owner").order_by("owner", "pk")],
         stored_bytes=Profile.objects.aggregate(total=Sum("stored_bytes", default=0))["total"],
@@ -104,6 +107,22 @@ def site_health() -> Health:
 
 def recent_runs() -> list[TrainingRun]:
     return list(TrainingRun.objects.select_related("classifier__owner").order_by("-started_at")[:RUNS_SHOWN])
+
+
+def _has_job_in_hand() -> bool:
+    lately = timezone.now() - WORKER_PATIENCE
+    return (
+        MailImport.objects.filter(status=ImportStatus.RUNNING, attempts__gt=0, updated_at__gt=lately).exists()
+        or LabRun.objects.filter(status=LabStatus.RUNNING, updated_at__gt=lately).exists()
+    )
+
+
+def _has_neglected_jobs() -> bool:
+    long_ago = timezone.now() - JOB_PATIENCE
+    is_waiting = any(
+        jobs.filter(updated_at__lt=long_ago).exists() for jobs in (waiting_uploads(), waiting_runs())
+    )
+    return is_waiting and not _has_job_in_hand()
 
 
 def _failing_runs() -> list[TrainingRun]:

@@ -13,12 +13,14 @@ from mailfilter.models import Door, ImportStatus, Label, MailImport, Message, Pl
 
 from .counts import classifier_of
 from .errors import OverQuota
+from .jobs import ClaimLost
 from .reading import read
 from .rebuilding import mix_in_sorted_labels
 from .receiving import Arrival, receive_all
 
 BATCH_MESSAGES = 300
 PROBLEMS_KEPT = 100
+_PROGRESS_FIELDS = ("status", "imported", "duplicates", "labelled", "refused", "problems", "missed_labels")
 
 Progress = Callable[[list[Unreadable]], None]
 """Called after each batch, with what it could not read. The tally is on the import."""
@@ -55,6 +57,12 @@ def import_messages(
 
     Reading needs no database, so `map_batches` may do it in another process.
     """
+
+    def pause(problems: list[Unreadable]) -> None:
+        keep_claim(mail_import)
+        if progress:
+            progress(problems)
+
     status = ImportStatus.DONE
     batches = batches_of(found, BATCH_MESSAGES)
     for outcomes in map_batches(lambda batch: [_read(item, mail_import) for item in batch], batches):
@@ -66,18 +74,26 @@ def import_messages(
             problems = [Unreadable(mail_import.name, str(refusal))]
             _store(mail_import, [], problems)
             status = ImportStatus.FAILED
-        if progress:
-            progress(problems)
+        pause(problems)
         if status == ImportStatus.FAILED:
             break
     if mail_import.label or mail_import.label_by_folder:
-        mix_in_sorted_labels(classifier_of(mail_import.owner_id).pk, mail_import.labelled)
+        classifier = classifier_of(mail_import.owner_id)
+        mix_in_sorted_labels(classifier.pk, mail_import.labelled, lambda: pause([]))
     finish(mail_import, status)
 
 
+def keep_claim(mail_import: MailImport, *changed: str) -> None:
+    """Show that the import is alive, and save the `changed` fields. Raises `ClaimLost`."""
+    ours = MailImport.objects.filter(pk=mail_import.pk, attempts=mail_import.attempts)
+    fields = {name: getattr(mail_import, name) for name in changed}
+    if not ours.exclude(status=ImportStatus.REMOVING).update(**fields, updated_at=timezone.now()):
+        raise ClaimLost
+
+
 def finish(mail_import: MailImport, status: str) -> None:
-    mail_import.status, mail_import.updated_at = status, timezone.now()
-    mail_import.save(update_fields=["status", "updated_at"])
+    mail_import.status = status
+    keep_claim(mail_import, "status")
 
 
 def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable | Unreadable:
@@ -113,8 +129,7 @@ def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Un
     mail_import.refused += len(problems)
     kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
     mail_import.problems += [{"name": storable(one.name), "reason": one.reason} for one in kept]
-    mail_import.updated_at = timezone.now()
-    mail_import.save(force_update=True)
+    keep_claim(mail_import, *_PROGRESS_FIELDS)
 
 
 def storable(file_name: str) -> str:

@@ -18,8 +18,8 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import LabRun, LabStatus, Message, Original
 
 from . import queue
+from .jobs import STALLED_AFTER, ClaimLost, let_corrections_through
 from .reading import open_message
-from .uploads import STALLED_AFTER, let_corrections_through
 
 logger = logging.getLogger(__name__)
 
@@ -107,7 +107,7 @@ def run_lab(run_id: int) -> None:
     try:
         if run.attempts < ATTEMPTS:
             results = _results(LabMail.of(run.owner_id), claimed)
-    except _ClaimLost:
+    except ClaimLost:
         return
     except Exception:
         logger.exception("Lab run %s failed.", run_id)
@@ -115,10 +115,6 @@ def run_lab(run_id: int) -> None:
         claimed.update(status=LabStatus.DONE, results=results, percent_done=100, updated_at=timezone.now())
     else:
         claimed.update(status=LabStatus.FAILED, updated_at=timezone.now())
-
-
-class _ClaimLost(Exception):
-    """The run is deleted, or another worker has taken it up."""
 
 
 class _Progress:
@@ -140,7 +136,7 @@ class _Progress:
         let_corrections_through()
         percent = min(99, 100 * self._done // self._steps)
         if not self._claimed.update(percent_done=percent, updated_at=timezone.now()):
-            raise _ClaimLost
+            raise ClaimLost
         self._next_pause = time.monotonic() + PAUSE_EVERY.total_seconds()
 
 

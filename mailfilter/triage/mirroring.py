@@ -56,9 +56,6 @@ def note_flags(remote: RemoteFolder, present: set[int], unseen: set[int]) -> Non
     """Note which copies have left the folder, and which the user has read or unread in a mail program."""
     copies = remote.copies.exclude(uid=None)
     state = list(copies.values_list("uid", "is_seen", "message_id"))
-    gone = [uid for uid, _, _ in state if uid not in present]
-    copies.filter(uid__among=gone, has_arrived=True).delete()
-    copies.filter(uid__among=gone).update(uid=None)
     for is_seen in (True, False):
         flipped = {
             uid: id_
@@ -68,6 +65,10 @@ def note_flags(remote: RemoteFolder, present: set[int], unseen: set[int]) -> Non
         if flipped:
             correcting.mark_read(remote.account.owner, list(filter(None, flipped.values())), is_seen)
             copies.filter(uid__among=flipped).update(is_seen=is_seen, agreed_read=is_seen)
+    # Last, because whoever needs both locks the user's mail before its copies.
+    gone = [uid for uid, _, _ in state if uid not in present]
+    copies.filter(uid__among=gone, has_arrived=True).delete()
+    copies.filter(uid__among=gone).update(uid=None)
 
 
 @transaction.atomic

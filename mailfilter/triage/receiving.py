@@ -12,8 +12,6 @@ from django.utils import timezone
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import (
-    Classifier,
-    ClassifierKind,
     Door,
     Feedback,
     Lesson,
@@ -27,6 +25,7 @@ from mailfilter.models import (
 
 from .accounting import count_in
 from .changes import begin_change
+from .correcting import record_relabelling, step_for
 from .counts import classifier_of
 from .judging import Judge
 from .learning import catch_up
@@ -69,10 +68,8 @@ def receive_all(
     digests = [arrival.mail.digest for arrival in arrivals]
     history = Feedback.objects.filter(classifier__owner=owner, digest__among=digests)
     if any(arrival.label for arrival in arrivals) or history.filter(message=None).exists():
-        classifier = catch_up(owner.pk)[ClassifierKind.SPAM]
-    else:
-        classifier = classifier_of(owner.pk)
-    intake = _Intake(classifier, arrivals, door, mail_import)
+        catch_up(owner.pk)
+    intake = _Intake(owner.pk, arrivals, door, mail_import)
     receipts = [intake.take(arrival) for arrival in arrivals]
     intake.save()
     return receipts
@@ -80,27 +77,28 @@ def receive_all(
 
 class _Intake:
     def __init__(
-        self, classifier: Classifier, arrivals: Sequence[Arrival], door: str, mail_import: MailImport | None
+        self, owner_id: int, arrivals: Sequence[Arrival], door: str, mail_import: MailImport | None
     ) -> None:
-        self.classifier, self.door, self.mail_import = classifier, door, mail_import
-        self.change = begin_change(classifier.owner_id)
+        self.change = begin_change(owner_id)
+        # Read after the wait for that lock, so that its sums belong to the rows that are read below.
+        self.classifier = classifier = classifier_of(owner_id)
+        self.door, self.mail_import = door, mail_import
         self.now = timezone.now()
         digests = {arrival.mail.digest for arrival in arrivals}
-        stored = Message.objects.filter(owner_id=classifier.owner_id, digest__among=digests)
+        stored = Message.objects.filter(owner_id=owner_id, digest__among=digests)
         self.messages = {message.digest: message for message in stored}
-        history = Feedback.objects.filter(classifier__owner_id=classifier.owner_id, digest__among=digests)
+        history = Feedback.objects.filter(classifier__owner_id=owner_id, digest__among=digests)
         doors = list(history.values_list("digest", "door"))
         self.known = {digest for digest, _ in doors}
         self.corrected = {digest for digest, door in doors if door != Door.IMPORT}
         self.trainer = Trainer(classifier, digests, [arrival.mail.tokens for arrival in arrivals])
         self.judge = Judge.using(self.trainer.model, classifier)
         mails = [arrival.mail for arrival in arrivals]
-        self.router = Router(
-            classifier.owner_id, [mail.origin for mail in mails], [mail.tokens for mail in mails]
-        )
+        self.router = Router(owner_id, [mail.origin for mail in mails], [mail.tokens for mail in mails])
         self.new: list[tuple[Message, Incoming]] = []
         self.returned: list[Message] = []
         self.feedback: list[Feedback] = []
+        self.relabelled: list[Step] = []
 
     def take(self, arrival: Arrival) -> Receipt:
         mail = arrival.mail
@@ -144,6 +142,8 @@ class _Intake:
                 Step.objects.filter(action__owner_id=message.owner_id),
             ):
                 orphans.filter(digest=message.digest).update(message=message)
+        if self.mail_import and self.relabelled:
+            record_relabelling(self.mail_import, self.relabelled)
         Feedback.objects.bulk_create(self.feedback)
         self.trainer.save()
 
@@ -191,6 +191,8 @@ class _Intake:
 
     def _label(self, message: Message, label: str) -> None:
         standing = Standing.of(message).labelled(label)
+        if message.pk and self.mail_import and message.mail_import_id != self.mail_import.pk:
+            self.relabelled.append(step_for(message, standing))
         if message.place != standing.place:
             message.moved_at = self.now
         message.label, message.place, message.folder_id = label, standing.place, standing.folder_id

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from mailfilter.models import Address
 
 _USERS = User._meta.db_table
-# Plain SQL, because building these queries with the ORM took nearly a third of a spamd request.
+# Plain SQL, because building these queries with the ORM takes nearly a third of a spamd request.
 _MATCHES = f"""
     SELECT *, 1 AS closeness FROM {_USERS}
         WHERE id IN (SELECT owner_id FROM {Address._meta.db_table} WHERE address = %s)
@@ -19,9 +19,14 @@ def find_recipient(name: str) -> User | None:
     """By address or alias, then user name, then the account's e-mail; and again without a `+detail`."""
     if not name.isprintable():
         return None
-    local, at, domain = name.rpartition("@") if "@" in name else (name, "", "")
-    for spelling in filter(None, dict.fromkeys([name, local.partition("+")[0] + at + domain])):
+    for spelling in spellings_of(name):
         if found := list(User.objects.raw(_MATCHES, [spelling.lower(), spelling, spelling])):
             is_shared = len(found) == 2 and vars(found[0])["closeness"] == vars(found[1])["closeness"]
             return found[0] if found[0].is_active and not is_shared else None
     return None
+
+
+def spellings_of(name: str) -> list[str]:
+    """As it is, and then without a `+detail`."""
+    local, at, domain = name.rpartition("@") if "@" in name else (name, "", "")
+    return list(filter(None, dict.fromkeys([name, local.partition("+")[0] + at + domain])))

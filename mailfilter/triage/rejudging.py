@@ -6,7 +6,7 @@ from itertools import chain
 from django.db import transaction
 from django.db.models import QuerySet
 
-from mailfilter.models import Action, ActionKind, Classifier, Door, Message
+from mailfilter.models import Action, ActionKind, Classifier, ClassifierKind, Door, Message
 
 from .changes import begin_change
 from .correcting import perform
@@ -21,8 +21,10 @@ RECENT = 300
 
 def rejudge(owner_id: int) -> list[Action]:
     """Returns an action for each place that mail was moved to, which the inbox shows with Undo."""
-    # Cleared first, so that a change made meanwhile asks for another round.
-    if not Classifier.objects.filter(owner_id=owner_id, needs_rejudging=True).update(needs_rejudging=False):
+    # Cleared first, so that a change made meanwhile asks for another round. One row at a time, as a
+    # statement could lock the two in the opposite order to `catch_up`.
+    outdated = Classifier.objects.filter(owner_id=owner_id, needs_rejudging=True)
+    if not sum(outdated.filter(kind=kind).update(needs_rejudging=False) for kind in ClassifierKind):
         return []
     messages = list(_untouched(owner_id).order_by("-received_at", "-pk")[:RECENT])
     tokens = stored_tokens([message.pk for message in messages])

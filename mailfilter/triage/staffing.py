@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 from mailfilter.models import Address, Profile, StaffAction, StaffActionKind
 
 from . import closing, rebuilding, resetting
-from .closing import delete_account
 from .errors import Refused
+from .recipients import spellings_of
 
 MAX_ADDRESSES = 100
 _LONGEST_ADDRESS = 254
@@ -63,6 +63,8 @@ def disable(staff: User, user: User) -> None:
 @transaction.atomic
 def enable(staff: User, user: User) -> None:
     _begin(staff, user, StaffActionKind.ENABLE)
+    if Profile.objects.filter(user=user).exclude(deletion_began_at=None).exists():
+        raise Refused(_("This account is partly deleted, and cannot be enabled."))
     user.is_active = True
     user.save(update_fields=["is_active"])
 
@@ -73,17 +75,20 @@ def reset_password(staff: User, user: User) -> PasswordKey:
     _begin(staff, user, StaffActionKind.RESET_PASSWORD)
     user.set_unusable_password()
     user.save(update_fields=["password"])
+    # Whoever used an earlier link may have made one.
+    user.api_tokens.all().delete()
     return _key_for(user)
 
 
-def password_resets(user: User) -> QuerySet[StaffAction]:
-    """Newest first."""
-    return StaffAction.objects.filter(user=user, kind=StaffActionKind.RESET_PASSWORD).order_by("-pk")
+def deeds_to_tell(user: User) -> QuerySet[StaffAction]:
+    """Those that could let someone else at the user's mail, newest first."""
+    telling = Q(kind=StaffActionKind.RESET_PASSWORD) | ~Q(addresses_removed="")
+    return StaffAction.objects.filter(telling, user=user).order_by("-pk")
 
 
 @transaction.atomic
 def set_addresses(staff: User, user: User, addresses: Iterable[str]) -> None:
-    _begin(staff, user, StaffActionKind.SET_ADDRESSES)
+    entry = _begin(staff, user, StaffActionKind.SET_ADDRESSES)
     wanted = list(dict.fromkeys(address.strip().lower() for address in addresses))
     if len(wanted) > MAX_ADDRESSES:
         raise Refused(_("The limit is %(limit)s addresses.") % {"limit": MAX_ADDRESSES})
@@ -92,6 +97,10 @@ def set_addresses(staff: User, user: User, addresses: Iterable[str]) -> None:
             raise Refused(_("“%(address)s” is not an email address.") % {"address": address[:80]})
         if _known_as(address).exclude(pk=user.pk).exists():
             raise Refused(_("%(address)s belongs to another user.") % {"address": address})
+    held = set(user.addresses.values_list("address", flat=True))
+    entry.addresses_added = ", ".join(sorted(set(wanted) - held))
+    entry.addresses_removed = ", ".join(sorted(held - set(wanted)))
+    entry.save()
     Address.objects.filter(owner=user).delete()
     try:
         Address.objects.bulk_create(Address(owner=user, address=address) for address in wanted)
@@ -122,13 +131,13 @@ def delete_user(staff: User, user: User) -> None:
     with transaction.atomic():
         _begin(staff, user, StaffActionKind.DELETE)
         closing.deactivate(user)
-    delete_account(user)
+    closing.delete_account(user)
 
 
-def _begin(staff: User, user: User, kind: str) -> None:
+def _begin(staff: User, user: User, kind: str) -> StaffAction:
     """A later refusal rolls the entry back."""
     _check(staff, user, kind)
-    _log(staff, user, kind)
+    return _log(staff, user, kind)
 
 
 def _check(staff: User, user: User, kind: str) -> None:
@@ -136,8 +145,10 @@ def _check(staff: User, user: User, kind: str) -> None:
         raise Refused(reason)
 
 
-def _log(staff: User, user: User, kind: str) -> None:
-    StaffAction.objects.create(kind=kind, staff_name=staff.username, user=user, user_name=user.username)
+def _log(staff: User, user: User, kind: str) -> StaffAction:
+    return StaffAction.objects.create(
+        kind=kind, staff_name=staff.username, user=user, user_name=user.username
+    )
 
 
 def _key_for(user: User) -> PasswordKey:
@@ -146,9 +157,10 @@ def _key_for(user: User) -> PasswordKey:
 
 def _known_as(name: str) -> QuerySet[User]:
     """Those whose mail is delivered by this name, which giving it to another would divert."""
-    return User.objects.filter(
-        Q(addresses__address=name.lower()) | Q(username__iexact=name) | Q(email__iexact=name)
-    )
+    known = Q(pk=None)
+    for one in spellings_of(name):
+        known |= Q(addresses__address=one.lower()) | Q(username__iexact=one) | Q(email__iexact=one)
+    return User.objects.filter(known)
 
 
 def _is_address(text: str) -> bool:

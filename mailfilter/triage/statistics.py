@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 
-from django.db.models import Count, DateField, Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, DateField, Exists, F, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 from django.utils import timezone
 
 from mailfilter import policy
 from mailfilter.models import Classifier, ClassifierKind, Door, Feedback, Profile, Tally
+
+_CONFIRMS = Q(verdict="", learned_at=F("created_at"))
+"""The entry that keeping a label leaves. It neither adds a label nor replaces one."""
 
 
 @dataclass(frozen=True)
@@ -92,12 +95,14 @@ class Statistics:
             classifiers = classifiers.filter(owner_id=self.owner_id)
         # Undo writes the earlier label again. Where that came with an import, it is still not the user's.
         overruling = Feedback.objects.filter(
+            ~_CONFIRMS,
             Q(pk__gt=OuterRef("pk")) | Q(door=Door.IMPORT, label=OuterRef("label")),
             classifier=OuterRef("classifier"),
             digest=OuterRef("digest"),
         )
         labels = Feedback.objects.filter(
             *conditions,
+            ~_CONFIRMS,
             ~Q(label=""),
             ~Q(door=Door.IMPORT),
             ~Exists(overruling),

@@ -10,8 +10,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from mailfilter.models import Lesson, Place
 
+from .batches import in_batches
 from .exporting import export
-from .paging import in_batches
 from .preferences import preferences_of
 from .reading import unpack
 from .tracing import ignored_tokens

@@ -1,15 +1,24 @@
-"""Empties Spam and Trash of what has been there longer than each user keeps it. Lessons stay."""
+"""The periodic removal of what has had its time."""
 
 from datetime import timedelta
 
+from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from mailfilter.models import Message, Place, Profile
 
+from .closing import finish_deletions
 from .deleting import delete_messages
 
 
+def tidy() -> None:
+    Session.objects.filter(expire_date__lt=timezone.now()).delete()
+    finish_deletions()
+    delete_expired()
+
+
 def delete_expired() -> None:
+    """Empty Spam and Trash of what has been there longer than each user keeps it. Lessons stay."""
     for profile in Profile.objects.select_related("user"):
         for place, days in ((Place.SPAM, profile.keep_spam_days), (Place.TRASH, profile.keep_trash_days)):
             if days is not None:

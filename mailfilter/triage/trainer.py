@@ -1,4 +1,4 @@
-"""The one place where lessons and counts change together."""
+"""Learning and unlearning messages, with their lessons and the counts changed together."""
 
 from collections.abc import Collection, Iterable
 from itertools import chain

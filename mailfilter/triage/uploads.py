@@ -1,42 +1,46 @@
 """Imports from the browser or the API: the request stores the files, and the worker reads them."""
 
-import logging
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from itertools import groupby, islice
-from pathlib import Path
 from typing import IO
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from mailfilter.mail.limits import MEGABYTE
-from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable, messages_in_file
 from mailfilter.models import ImportStatus, MailImport, UploadChunk
 
 from . import queue
+from .accounting import require_room
 from .deleting import delete_messages, remove_import
-from .importing import begin_import, finish, import_messages, storable
-from .learning import BATCH, classifiers_with_pending, learn
-
-logger = logging.getLogger(__name__)
+from .errors import Refused
+from .importing import begin_import, finish, import_messages, keep_claim, storable
+from .jobs import STALLED_AFTER, ClaimLost, let_corrections_through
+from .learning import BATCH
 
 CHUNK_BYTES = 4 * MEGABYTE
-STALLED_AFTER = timedelta(minutes=1)
 ABANDONED_AFTER = timedelta(minutes=10)
 ATTEMPTS = 5
 REMOVED_AT_ONCE = 200
+MOST_WAITING = 100
 
 
 def upload(
     owner: User, files: Sequence[tuple[str, IO[bytes]]], *, label: str = "", label_by_folder: bool = False
 ) -> MailImport:
-    """Queue the import of some files, each given with its name."""
-    names = [name for name, _ in files]
+    """Queue the import of some files, each given with its name. Raises `Refused`."""
+    require_room(owner.pk)
+    if owner.imports.filter(status=ImportStatus.WAITING).count() >= MOST_WAITING:
+        raise Refused(_("%(limit)s uploads are waiting, which is the limit.") % {"limit": MOST_WAITING})
+    names = [name for name, _file in files]
     mail_import = begin_import(
         owner, names, label=label, label_by_folder=label_by_folder, status=ImportStatus.UPLOADING
     )
@@ -46,7 +50,7 @@ def upload(
         store(content=file.read(CHUNK_BYTES))
         while content := file.read(CHUNK_BYTES):
             store(content=content)
-            _touch(mail_import)
+            keep_claim(mail_import)
     finish(mail_import, ImportStatus.WAITING)
     queue.wake_for_job("run_upload", mail_import.pk)
     return mail_import
@@ -54,10 +58,12 @@ def upload(
 
 def request_removal(mail_import: MailImport) -> bool:
     """Remove a finished import with all that it taught. Returns False if that is left to the worker."""
-    if mail_import.imported <= REMOVED_AT_ONCE:
+    if max(mail_import.imported, mail_import.labelled) <= REMOVED_AT_ONCE:
         remove_import(mail_import)
         return True
-    MailImport.objects.filter(pk=mail_import.pk).update(status=ImportStatus.REMOVING, attempts=0)
+    MailImport.objects.filter(pk=mail_import.pk).update(
+        status=ImportStatus.REMOVING, attempts=0, updated_at=timezone.now()
+    )
     queue.wake_for_job("run_upload", mail_import.pk)
     return False
 
@@ -87,35 +93,27 @@ def run_upload(import_id: int) -> None:
     if not waiting_uploads().filter(pk=import_id).exclude(status=ImportStatus.REMOVING).update(**claim):
         return
     mail_import = MailImport.objects.select_related("owner").get(pk=import_id)
-    if mail_import.attempts > ATTEMPTS:
-        finish(mail_import, ImportStatus.FAILED)
-    else:
-        remaining = islice(_uploaded_messages(mail_import), mail_import.seen, None)
-        import_messages(mail_import, remaining, lambda _problems: let_corrections_through())
-    _drop_chunks(mail_import.chunks.all())
+    with suppress(ClaimLost):
+        if mail_import.attempts > ATTEMPTS:
+            finish(mail_import, ImportStatus.FAILED)
+        else:
+            remaining = islice(_uploaded_messages(mail_import), mail_import.seen, None)
+            import_messages(mail_import, remaining, lambda _problems: let_corrections_through())
+        _drop_chunks(mail_import.chunks.all())
 
 
 def close_abandoned_imports() -> None:
     """End the imports whose request or command was cut off, which no worker can go on with."""
     begun = MailImport.objects.filter(status__in=[ImportStatus.UPLOADING, ImportStatus.RUNNING], attempts=0)
-    for mail_import in begun.filter(updated_at__lt=timezone.now() - ABANDONED_AFTER):
-        finish(mail_import, ImportStatus.FAILED)
+    now = timezone.now()
+    begun.filter(updated_at__lt=now - ABANDONED_AFTER).update(status=ImportStatus.FAILED, updated_at=now)
     _drop_chunks(UploadChunk.objects.filter(mail_import__status__in=[ImportStatus.DONE, ImportStatus.FAILED]))
-
-
-def let_corrections_through() -> None:
-    """Long jobs call this as they go, so that they hold up nobody's learning even on a single worker."""
-    for classifier_id in classifiers_with_pending():
-        try:
-            learn(classifier_id)
-        except Exception:
-            logger.exception("Classifier %s failed to learn.", classifier_id)
 
 
 def _remove(mail_import: MailImport) -> None:
     while ids := list(mail_import.messages.values_list("pk", flat=True)[:BATCH]):
         delete_messages(mail_import.owner, ids, forget=True)
-        _touch(mail_import)
+        MailImport.objects.filter(pk=mail_import.pk).update(updated_at=timezone.now())
         let_corrections_through()
     remove_import(mail_import)
 
@@ -123,18 +121,15 @@ def _remove(mail_import: MailImport) -> None:
 def _uploaded_messages(mail_import: MailImport) -> Iterator[FoundMessage | Unreadable]:
     chunks = list(mail_import.chunks.order_by("pk").values_list("file_number", "file_name", "pk"))
     for (_number, name), pieces in groupby(chunks, key=lambda chunk: chunk[:2]):
-        with tempfile.NamedTemporaryFile(dir=settings.DATA_DIR, prefix="upload-") as file:
-            for *_, chunk_id in pieces:
-                file.write(UploadChunk.objects.values_list("content", flat=True).get(pk=chunk_id))
-                _touch(mail_import)
-            file.flush()
-            yield from find_messages(Path(file.name), settings.MAIL_LIMITS, name=name)
+        # It has no name, so a worker that is killed leaves no mail behind on the disk.
+        with tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:
+            for chunk in pieces:
+                keep_claim(mail_import)
+                file.write(UploadChunk.objects.values_list("content", flat=True).get(pk=chunk[2]))
+            file.seek(0)
+            yield from messages_in_file(file, name, settings.MAIL_LIMITS)
 
 
 def _drop_chunks(chunks: QuerySet[UploadChunk]) -> None:
     for chunk_id in list(chunks.values_list("pk", flat=True)):
         UploadChunk.objects.filter(pk=chunk_id).delete()
-
-
-def _touch(mail_import: MailImport) -> None:
-    MailImport.objects.filter(pk=mail_import.pk).update(updated_at=timezone.now())

@@ -1,4 +1,4 @@
-"""Who is asking, and what is theirs. Views reach stored rows only through these."""
+"""Who is asking, and what is theirs."""
 
 from collections.abc import Callable
 from typing import TypeVar

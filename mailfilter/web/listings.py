@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 
 from mailfilter.models import Action, ActionKind, Folder, Message, Place
 from mailfilter.triage.errors import Refused
+from mailfilter.triage.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
 from mailfilter.triage.searching import search
 
 from .access import UserRequest
 from .navigation import LISTS, folder_section
-from .paging import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
 
 SEARCH = "search"
 

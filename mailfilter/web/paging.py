@@ -1,65 +1,15 @@
-"""Keyset paging: a page costs the same however deep it is, and new mail does not shift it."""
+"""A page of a list, with the way to the pages on either side."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from django.core.exceptions import BadRequest
-from django.db.models import Expression, F, QuerySet
-from django.db.models.functions import Abs
+from django.db.models import QuerySet
 
 from mailfilter.models import Message
+from mailfilter.triage.ordering import BadCursor, Order, Position
 
 PAGE_SIZE = 50
-
-Key = tuple[Any, int]
-
-
-@dataclass(frozen=True, slots=True)
-class Order:
-    """By one value, and then by id. Each order has an index."""
-
-    expression: F | Expression
-    value_of: Callable[[Message], Any]
-    read: Callable[[str], Any]
-    descends: bool
-
-    def reversed(self) -> "Order":
-        return replace(self, descends=not self.descends)
-
-    def key(self, message: Message) -> Key:
-        return self.value_of(message), message.pk
-
-    def following(self, messages: QuerySet[Message], key: Key | None = None) -> QuerySet[Message]:
-        """The messages in this order, from the start or from just after `key`."""
-        sign, onward, backward = ("-", "lte", "gte") if self.descends else ("", "gte", "lte")
-        ordered: QuerySet[Message] = messages.alias(rank=self.expression).order_by(f"{sign}rank", f"{sign}pk")
-        if key is None:
-            return ordered
-        passed = {"rank": key[0], f"pk__{backward}": key[1]}
-        return ordered.filter(**{f"rank__{onward}": key[0]}).exclude(**passed)
-
-    def cursor(self, message: Message) -> str:
-        return "{}_{}".format(*self.key(message))
-
-    def parse(self, cursor: object) -> Key:
-        try:
-            value, message_id = str(cursor).split("_")
-            return self.read(value), int(message_id)
-        except (ValueError, OverflowError, OSError) as error:
-            raise BadRequest("Not a page cursor.") from error
-
-
-def _read_time(text: str) -> datetime:
-    moment = datetime.fromisoformat(text)
-    if moment.tzinfo is None or moment.utcoffset():
-        raise ValueError("A cursor's time is in UTC.")
-    return moment
-
-
-NEWEST_FIRST = Order(F("received_at"), lambda message: message.received_at, _read_time, descends=True)
-MOST_DOUBTFUL_FIRST = Order(Abs("log_odds"), lambda message: abs(message.log_odds), float, descends=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +24,8 @@ def page_of(messages: QuerySet[Message], query: Mapping[str, object], order: Ord
     """The page that `after` or `before` in the query names. If that has emptied, the nearest."""
     backwards = order.reversed()
 
-    def take(way: Order, key: Key | None = None) -> tuple[list[Message], bool]:
-        rows = list(way.following(messages, key)[: PAGE_SIZE + 1])
+    def take(way: Order, position: Position | None = None) -> tuple[list[Message], bool]:
+        rows = list(way.following(messages, position)[: PAGE_SIZE + 1])
         return rows[:PAGE_SIZE], len(rows) > PAGE_SIZE
 
     def page(rows: list[Message], has_before: bool, has_after: bool) -> Page:
@@ -84,14 +34,21 @@ def page_of(messages: QuerySet[Message], query: Mapping[str, object], order: Ord
         )
 
     if cursor := query.get("after"):
-        rows, has_more = take(order, order.parse(cursor))
+        rows, has_more = take(order, _parse(order, cursor))
         if rows:
-            return page(rows, backwards.following(messages, order.key(rows[0])).exists(), has_more)
+            return page(rows, backwards.following(messages, order.position(rows[0])).exists(), has_more)
         rows, has_more = take(backwards)
         return page(rows[::-1], has_more, False)
     if cursor := query.get("before"):
-        rows, has_more = take(backwards, order.parse(cursor))
+        rows, has_more = take(backwards, _parse(order, cursor))
         if has_more:
-            return page(rows[::-1], True, order.following(messages, order.key(rows[0])).exists())
+            return page(rows[::-1], True, order.following(messages, order.position(rows[0])).exists())
     rows, has_more = take(order)
     return page(rows, False, has_more)
+
+
+def _parse(order: Order, cursor: object) -> Position:
+    try:
+        return order.parse(str(cursor))
+    except BadCursor:
+        raise BadRequest("Not a page cursor.") from None

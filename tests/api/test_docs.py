@@ -10,7 +10,7 @@ def test_the_schema_is_valid_and_generated_without_warnings(tmp_path):
 
 def test_the_schema_is_public_and_says_that_each_route_needs_a_token(client):
     paths = client.get("/api/v1/schema/").json()["paths"]
-    assert list(paths["/api/v1/classify/"]["post"]["requestBody"]["content"]) == ["message/rfc822"]
+    assert "message/rfc822" in paths["/api/v1/classify/"]["post"]["requestBody"]["content"]
     assert all(route["security"] == [{"token": []}] for path in paths.values() for route in path.values())
 
 

@@ -5,9 +5,9 @@ from django.utils import timezone
 
 from mailfilter.models import Door, Place
 from mailfilter.triage import correcting, preferences, tidying
+from mailfilter.triage.change_feed import changes_since
 from mailfilter.triage.deleting import delete_messages
 from mailfilter.triage.listing import unread_counts
-from mailfilter.triage.syncing import changes_since
 from tests.support.counts import stored_counts
 from tests.support.mail import deliver, ham_mail, spam_mail, train
 

@@ -19,7 +19,7 @@ def test_paging_visits_every_message_once_in_both_directions(signed_in, owner, m
 
 
 def test_a_mangled_cursor_is_refused(signed_in):
-    for cursor in ("x", "1_2_3", f"{10**30}_1"):
+    for cursor in ("x", "t1-2-3", f"t7{'f' * 15}-1", "d1-1"):
         assert signed_in.get("/spam/", {"after": cursor}).status_code == 400
 
 

@@ -15,6 +15,9 @@ from .syncing import keep_in_step
 
 logger = logging.getLogger(__name__)
 
+PAUSE_SECONDS = 60
+SYNC_LOCK = int.from_bytes(b"mailIMAP")
+
 
 def run_accounts() -> NoReturn:
     threads: dict[int, threading.Thread] = {}
@@ -31,15 +34,28 @@ def _due_accounts(besides: list[int]) -> list[MailAccount]:
         Q(retry_at=None) | Q(retry_at__lte=timezone.now()), owner__is_active=True
     )
     try:
-        return list(due.exclude(pk__among=besides).select_related("owner"))
+        return list(due.exclude(pk__among=besides).select_related("owner")) if _is_our_turn() else []
     except DatabaseError:
         logger.exception("Cannot read the mail accounts.")
         connection.close()
         return []
 
 
+def _is_our_turn() -> bool:
+    """Of several processes on one PostgreSQL, the first syncs and the others stand by."""
+    if connection.vendor != "postgresql":
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s)", [SYNC_LOCK])
+        return bool(cursor.fetchone()[0])
+
+
 def _run(account: MailAccount) -> None:
     try:
         keep_in_step(account)
+    except Exception:
+        # The failure could not be noted, so the wait before the next sign-in is kept here.
+        logger.exception("Mail account %s failed, and so did the database.", account.pk)
+        time.sleep(PAUSE_SECONDS)
     finally:
         connection.close()

@@ -85,7 +85,9 @@ def _wait(client: IMAPClient, account: MailAccount, change: int | None) -> bool:
 
 
 def _unchanged(account: MailAccount) -> QuerySet[MailAccount]:
-    return MailAccount.objects.filter(pk=account.pk, revision=account.revision, owner__is_active=True)
+    # After a restore, the id alone may be someone else's account.
+    same = MailAccount.objects.filter(pk=account.pk, created_at=account.created_at, revision=account.revision)
+    return same.filter(owner__is_active=True)
 
 
 def _may_push(account: MailAccount) -> bool:

@@ -9,6 +9,7 @@ from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Label
 from mailfilter.triage import correcting
 from mailfilter.triage.classifying import classify_with_reasons
+from mailfilter.triage.errors import OverQuota
 from mailfilter.triage.receiving import receive
 from mailfilter.triage.recipients import find_recipient
 from mailfilter.triage.tracing import withdraw
@@ -54,6 +55,8 @@ def _tell(request: Request) -> list[str]:
             message = receive(owner, request.message, Door.SPAMD).message
         except RefusedMail as refusal:
             raise SpamdError(Exit.DATAERR, str(refusal)) from None
+        except OverQuota:
+            raise SpamdError(Exit.TEMPFAIL, "The user's storage is full") from None
         correcting.label(owner, [message.pk], headers["message-class"], Door.SPAMD)
         return ["DidSet: local"] if message.label != headers["message-class"] else []
     return ["DidRemove: local"] if removes and _forget(owner, digest_of(request.message)) else []

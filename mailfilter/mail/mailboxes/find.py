@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from mailfilter.mail.limits import DEFAULT_LIMITS, Limits
 from mailfilter.mail.mailboxes.files import file_messages, open_file, peek
@@ -10,21 +11,28 @@ from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, is_hidden, 
 from mailfilter.mail.mailboxes.zips import is_zip, zip_messages
 
 
-def find_messages(
-    path: Path, limits: Limits = DEFAULT_LIMITS, name: str | None = None
-) -> Iterator[FoundMessage | Unreadable]:
-    """Yields every message at or under `path`, in order of name. Never raises.
+def find_messages(path: Path, limits: Limits = DEFAULT_LIMITS) -> Iterator[FoundMessage | Unreadable]:
+    """Yields every message at or under `path`, in order of name. Never raises."""
+    place = Place(shown(path), (shown(path.name or path.absolute().name),))
+    return _or_none_found(place, _walk(path, place, limits))
 
-    `name` stands in for the path of an uploaded temporary file.
-    """
-    name = name or shown(path)
-    own_name = Path(name).name or shown(path.absolute().name)
-    is_empty = True
-    for found in _walk(path, Place(name, (own_name,)), limits):
-        is_empty = False
-        yield found
-    if is_empty:
-        yield Unreadable(name, "There are no messages in it.")
+
+def messages_in_file(
+    file: IO[bytes], name: str, limits: Limits = DEFAULT_LIMITS
+) -> Iterator[FoundMessage | Unreadable]:
+    """The same for an open file, such as an upload."""
+    place = Place(name, (Path(name).name,))
+    try:
+        yield from _or_none_found(place, _read_stream(file, place, limits))
+    except (OSError, ValueError) as error:
+        yield failed(name, error)
+
+
+def _or_none_found(
+    place: Place, found: Iterator[FoundMessage | Unreadable]
+) -> Iterator[FoundMessage | Unreadable]:
+    yield next(found, Unreadable(place.name, "There are no messages in it."))
+    yield from found
 
 
 def _walk(root: Path, root_place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
@@ -34,7 +42,8 @@ def _walk(root: Path, root_place: Place, limits: Limits) -> Iterator[FoundMessag
         path, place = pending.pop()
         try:
             if not path.is_dir():
-                yield from _read_file(path, place, limits)
+                with open_file(path) as stream:
+                    yield from _read_stream(stream, place, limits)
             elif (real_path := path.resolve()) not in visited:
                 visited.add(real_path)
                 pending.extend(reversed(_children(path, place)))
@@ -62,7 +71,6 @@ def _is_maildir(folder: Path) -> bool:
     return is_maildir({name for name in MAILDIR_FOLDERS if (folder / name).is_dir()})
 
 
-def _read_file(path: Path, place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
-    with open_file(path) as stream:
-        read = zip_messages if is_zip(peek(stream)) else file_messages
-        yield from read(stream, place, limits)
+def _read_stream(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
+    read = zip_messages if is_zip(peek(stream)) else file_messages
+    return read(stream, place, limits)

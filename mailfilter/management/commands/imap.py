@@ -7,7 +7,7 @@ from mailfilter.management.supervisor import end_with_supervisor
 
 
 class Command(BaseCommand):
-    help = "Keeps every mail account in step with its IMAP server. A site needs exactly one."
+    help = "Keeps every mail account in step with its IMAP server."
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -16,6 +16,7 @@ from mailfilter.management.parallel import map_in_processes
 from mailfilter.management.progress import ProgressLine, printable
 from mailfilter.models import ImportStatus, Label, MailImport
 from mailfilter.triage.importing import begin_import, finish, import_messages
+from mailfilter.triage.jobs import ClaimLost
 
 
 class Command(BaseCommand):
@@ -62,9 +63,13 @@ class Command(BaseCommand):
             raise CommandError(
                 "Interrupted. Run the same command to import the rest.", returncode=130
             ) from None
+        except ClaimLost:
+            raise CommandError("This import was removed while it ran.") from None
         finally:
             line.clear()
             self._summarise(mail_import)
+        if mail_import.status == ImportStatus.FAILED:
+            raise CommandError("The import stopped there. Make room, then run the same command again.")
         if mail_import.refused:
             raise CommandError("Some mail could not be read, as listed above. The rest is imported.")
 

@@ -3,11 +3,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, call_command
 from django.db import connections
 from django.urls import reverse
 
-from mailfilter.management.arguments import add_address_arguments, port_number
+from mailfilter.management.arguments import add_address_arguments, as_in_url, port_number, require_free
 from mailfilter.management.gateway import open_listener
 from mailfilter.management.supervisor import Supervisor
 from mailfilter.triage import first_admin
@@ -24,7 +24,7 @@ class Command(BaseCommand):
         parser.add_argument("--lmtp-port", type=port_number, help="take LMTP deliveries on loopback")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        _check_free(host, port)
+        require_free(host, port)
         addresses = {
             "spamd": options["spamd_port"] or settings.SPAMD_LISTEN,
             "lmtp": options["lmtp_port"] or settings.LMTP_LISTEN,
@@ -36,7 +36,7 @@ class Command(BaseCommand):
         connections.close_all()
 
         near_host = "localhost" if host in EVERY_ADDRESS else host
-        url_host = f"[{near_host}]" if ":" in near_host else near_host
+        url = settings.SITE_URL or f"http://{as_in_url(near_host)}:{port}"
         commands = [
             ["web", "--host", host, "--port", str(port)],
             ["worker", "--queue", "learning"],
@@ -45,10 +45,9 @@ class Command(BaseCommand):
             ["imap"],
             *([name, f"fd:{listener.fileno()}"] for name, listener in listeners.items()),
         ]
-        environment = {"MAILFILTER_ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, url_host])}
-        Supervisor(commands, environment, self.stderr.write).run(
+        Supervisor(commands, self.stderr.write).run(
             is_ready=lambda: _is_listening(near_host, port),
-            announce=lambda: self._announce(settings.SITE_URL or f"http://{url_host}:{port}", setup_path),
+            announce=lambda: self._announce(url, setup_path),
         )
 
     def _announce(self, url: str, setup_path: str) -> None:
@@ -59,13 +58,6 @@ class Command(BaseCommand):
             )
         self.stdout.write("Press Ctrl-C to stop.")
         self.stdout.flush()
-
-
-def _check_free(host: str, port: int) -> None:
-    try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except OSError as error:
-        raise CommandError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
 
 
 def _is_listening(host: str, port: int) -> bool:

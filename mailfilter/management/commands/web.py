@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 from django.core.wsgi import get_wsgi_application
 
-from mailfilter.management.arguments import add_address_arguments
+from mailfilter.management.arguments import add_address_arguments, as_in_url, require_free
 from mailfilter.management.supervisor import end_with_supervisor
 
 PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
@@ -22,6 +22,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         end_with_supervisor()
+        require_free(host, port)
+        settings.ALLOWED_HOSTS.append(as_in_url(host))
         # On SystemExit waitress lets the requests in hand finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         proxy = {"trusted_proxy": settings.PROXY_ADDRESS, "trusted_proxy_headers": PROXY_HEADERS}

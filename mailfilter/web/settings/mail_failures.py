@@ -48,7 +48,7 @@ _ADVICE = {
     ),
     Cause.STORAGE: _(
         "This site could not store the mail, which is still safe on the server. "
-        "Ask your admin to check the disk and the database."
+        "If your storage is not full, ask your admin to check the disk and the database."
     ),
 }
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
 from ..access import UserRequest, private
-from ..views.password_links import reset_notices
+from ..staff_notices import staff_notices
 from .pages import posted, show
 
 
@@ -18,7 +18,7 @@ from .pages import posted, show
 def page(request: UserRequest) -> HttpResponse:
     form = PasswordChangeForm(request.user, posted(request))
     if not form.is_valid():
-        return show(request, "password", form=form, resets=reset_notices(request.user))
+        return show(request, "password", form=form, notices=staff_notices(request.user))
     update_session_auth_hash(request, form.save())
     messages.success(request, _("Your password is changed, and your other browsers are signed out."))
     return redirect("password")

@@ -14,7 +14,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from mailfilter.triage.first_admin import claim_site, is_claimed, key_opens_setup
 
-from .password_links import remind_of_resets
+from ..staff_notices import remind
 
 
 class Login(LoginView):
@@ -22,7 +22,7 @@ class Login(LoginView):
         return super().get_context_data(is_claimed=is_claimed(), **kwargs)
 
     def form_valid(self, form: Any) -> HttpResponse:
-        remind_of_resets(self.request, form.get_user())
+        remind(self.request, form.get_user())
         return super().form_valid(form)
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from django.http import Http404, StreamingHttpResponse
+from django.http import Http404
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Folder, Place
-from mailfilter.triage.exporting import MBOX_TYPE, export
+from mailfilter.triage.downloading import mbox_download
+from mailfilter.triage.exporting import export
 
 from ..access import UserRequest, private
 
@@ -24,8 +24,4 @@ def download(request: UserRequest) -> Any:
     except ValueError:
         raise Http404 from None
     mbox = export(request.user, place, folder)
-    return StreamingHttpResponse(
-        mbox.entries if request.method == "GET" else [],
-        content_type=MBOX_TYPE,
-        headers={"Content-Disposition": content_disposition_header(True, mbox.file_name)},
-    )
+    return mbox_download(mbox, request.method)

@@ -13,7 +13,7 @@ from mailfilter.triage.resetting import reset_model
 from mailfilter.triage.status import model_status
 
 from ..access import UserRequest, owned, private
-from ..explanation.history import described_actions, history_of
+from ..history import described_actions, history_of
 
 MESSAGES_A_PAGE = 50
 

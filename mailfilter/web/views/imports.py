@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Door, ImportStatus, MailImport
+from mailfilter.triage.errors import Refused
 from mailfilter.triage.samples import has_samples
 from mailfilter.triage.uploads import request_removal, upload
 
@@ -25,8 +26,11 @@ def upload_page(request: UserRequest) -> HttpResponse:
         files = [(file.name, file) for file in form.cleaned_data["mail"]]
         label = form.cleaned_data["label"]
         by_folder = label == BY_FOLDER
-        mail_import = upload(request.user, files, label="" if by_folder else label, label_by_folder=by_folder)
-        return redirect("import", mail_import.pk)
+        try:
+            started = upload(request.user, files, label="" if by_folder else label, label_by_folder=by_folder)
+            return redirect("import", started.pk)
+        except Refused as refusal:
+            form.add_error("mail", str(refusal))
     imports = MailImport.objects.filter(owner=request.user, door=Door.IMPORT).order_by("-pk")
     page = Paginator(imports, IMPORTS_A_PAGE).get_page(request.GET.get("page"))
     context = {

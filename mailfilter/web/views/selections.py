@@ -70,8 +70,8 @@ def _neighbour(listing: Listing, opened: Message, leaving: QuerySet[Message]) ->
     """The next message that stays in the list, or at its end the one before."""
     staying = listing.messages.exclude(pk__in=leaving.values("pk"))
     order = listing.order
-    key = order.key(opened)
-    return order.following(staying, key).first() or order.reversed().following(staying, key).first()
+    here = order.position(opened)
+    return order.following(staying, here).first() or order.reversed().following(staying, here).first()
 
 
 def _ask_before_deleting(request: UserRequest, selection: QuerySet[Message]) -> HttpResponse:

@@ -1,10 +1,11 @@
 import os
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 
 from mailfilter.mail.limits import Limits
-from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages, messages_in_file
 
 MESSAGE = b"Subject: hello\n\nbody\n"
 MBOX = b"From - Mon Jan 05 10:00:00 2026\n" + MESSAGE + b"\n"
@@ -83,12 +84,11 @@ def test_a_senders_gmail_header_does_not_lift_spam_out_of_junk(write):
     assert labels(write({"Junk/1.eml": b"X-Gmail-Labels: Inbox\n" + MESSAGE})) == {"Junk/1.eml": "spam"}
 
 
-def test_an_upload_is_judged_by_its_own_name(write):
-    path = write({"upload": MBOX}) / "upload"
-    assert list(find_messages(path, name="Junk")) == [
+def test_an_upload_is_judged_by_its_own_name():
+    assert list(messages_in_file(BytesIO(MBOX), "Junk")) == [
         FoundMessage("Junk#1", MESSAGE, folder_label="spam", is_sorted=True)
     ]
-    assert list(find_messages(path, name="a.eml")) == [FoundMessage("a.eml", MBOX)]
+    assert list(messages_in_file(BytesIO(MBOX), "a.eml")) == [FoundMessage("a.eml", MBOX)]
 
 
 def test_bad_files_are_named_and_the_rest_goes_on(tree):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mailfilter.mail.limits import Limits
-from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages, mbox_entry
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages, mbox_entry, messages_in_file
 
 ENVELOPE = b"From a@example.com Mon Jan  5 10:00:00 2026\n"
 ONE, TWO = b"Subject: one\n\nfirst\n", b"Subject: two\n\nsecond\n"
@@ -69,7 +69,8 @@ def test_an_oversized_message_is_named_and_never_held(write):
     huge = ENVELOPE + ONE + b"x" * 20_000_000 + b"\n\n"
     path = write({"Inbox": huge + ENVELOPE + TWO}) / "Inbox"
     tracemalloc.start()
-    skipped, kept = find_messages(path, Limits(message_bytes=1000), name="Inbox")
+    with path.open("rb") as file:
+        skipped, kept = messages_in_file(file, "Inbox", Limits(message_bytes=1000))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert skipped == Unreadable("Inbox#1", "The message is larger than the size limit of 1,000 bytes.")

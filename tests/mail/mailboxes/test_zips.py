@@ -1,9 +1,10 @@
 import random
 import zipfile
+from io import BytesIO
 
 import pytest
 
-from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages, zips
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages, messages_in_file, zips
 
 MESSAGE = b"Subject: hello\n\nbody\n"
 
@@ -12,8 +13,8 @@ MESSAGE = b"Subject: hello\n\nbody\n"
 def test_japanese_names_are_read_without_the_unicode_flag(pack, encoding):
     name = "迷惑メール\\予定表.eml".encode(encoding)
     path = pack({"n" * len(name): MESSAGE})
-    path.write_bytes(path.read_bytes().replace(b"n" * len(name), name))
-    assert list(find_messages(path, name="a.zip")) == [
+    upload = BytesIO(path.read_bytes().replace(b"n" * len(name), name))
+    assert list(messages_in_file(upload, "a.zip")) == [
         FoundMessage("a.zip/迷惑メール/予定表.eml", MESSAGE, folder_label="spam", is_sorted=True)
     ]
 
