@@ -12,6 +12,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Files that run a site take longest, and would leave the other processes idle if they came last."""
+    long = {item.path for item in items if hasattr(item.module, "Site") or "site" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in long)
+
+
 @pytest.fixture
 def owner(django_user_model):
     return django_user_model.objects.create_user("owner", password="owner's password")
@@ -26,7 +33,7 @@ def outsider(django_user_model):
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """A running site that tests share, each with a user of its own."""
-    with Site(tmp_path_factory.mktemp("site")) as running:
+    with Site(tmp_path_factory.mktemp("site"), DJANGO_SETTINGS_MODULE="tests.site_settings") as running:
         yield running
 
 

@@ -53,3 +53,13 @@ def test_deleting_follows_the_dashboards_rules_and_is_logged(owner, outsider, cl
 def test_an_admin_cannot_add_a_user_with_a_password_of_their_choice(outsider, client):
     client.force_login(outsider)
     assert client.get(reverse("admin:auth_user_add")).status_code == 403
+
+
+def test_an_admin_can_neither_divert_mail_nor_give_up_their_own_role(owner, outsider, client):
+    client.force_login(outsider)
+    form = {"first_name": "Changed", "email": "a@example.com", "username": "a"}
+    form |= {"date_joined_0": "2026-01-01", "date_joined_1": "00:00"}
+    client.post(reverse("admin:auth_user_change", args=[outsider.pk]), form)
+    outsider.refresh_from_db()
+    assert (outsider.first_name, outsider.username, outsider.email) == ("Changed", "outsider", "")
+    assert outsider.is_superuser and outsider.is_staff and outsider.is_active

@@ -1,6 +1,9 @@
 import http.client
 import logging
+import secrets
 import sys
+
+import pytest
 
 from mailfilter.logs import DiscreetFormatter
 from mailfilter.triage.api_tokens import issue_token
@@ -14,7 +17,12 @@ def test_behind_a_tls_proxy_the_deploy_check_is_clean_and_plain_http_is_redirect
         connection.request("GET", path, headers={"Host": "mail.example.com", **headers})
         return connection.getresponse()
 
-    with Site(tmp_path, MAILFILTER_URL="https://mail.example.com/") as site:
+    documented = {
+        "MAILFILTER_URL": "https://mail.example.com/",
+        "MAILFILTER_HSTS_PRELOAD": "on",
+        "MAILFILTER_SECRET_KEY": secrets.token_urlsafe(50),
+    }
+    with Site(tmp_path, **documented) as site:
         assert "no issues (0 silenced)" in site.run("check", "--deploy", "--fail-level", "WARNING").stdout
         assert site.setup_link().startswith("https://mail.example.com/setup/")
         assert get("/login/").headers["Location"] == "https://mail.example.com/login/"
@@ -63,3 +71,15 @@ def test_a_sites_files_are_private_and_its_most_talkative_log_holds_no_mail(tmp_
         assert not [path for path in (tmp_path / "data").glob("*") if path.stat().st_mode & 0o077]
     log = site.log.read_text()
     assert " DEBUG " in log and "confidential" not in log and user.token not in log
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"),
+    [
+        ({"MAILFILTER_LOG_LEVEL": "loud"}, "MAILFILTER_LOG_LEVEL must be one of"),
+        ({"DATABASE_URL": "postgresql:///mail", "MAILFILTER_URL": "https://a.example"}, "mailfilter.W001"),
+    ],
+)
+def test_the_deploy_check_names_a_setting_that_would_do_harm(tmp_path, setting, said):
+    errors = Site(tmp_path, **setting).run("check", "--deploy", check=False).stderr
+    assert said in errors and "Traceback" not in errors

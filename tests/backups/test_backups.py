@@ -26,6 +26,7 @@ def saved(tmp_path_factory):
         for number in range(6):
             user.post_mail(spam_mail(number), "spam")
             user.post_mail(ham_mail(number), "ham")
+        user.api("DELETE", f"messages/{user.post_mail(ham_mail(6))['id']}/")
         user.wait_until_learned()
         site.run("backup", site.folder / "backup.zip")
         yield user, site.folder / "backup.zip"
@@ -43,7 +44,8 @@ def test_a_backup_carries_a_site_to_postgresql_with_identical_scores(saved, post
             == len(user.get("messages/?q=%E4%BC%9A%E8%AD%B0")["results"])
             > 0
         )
-        assert same_user.post_mail(spam_mail(99), "spam")["id"] == 13
+        # The deleted message's id is not given again.
+        assert same_user.post_mail(spam_mail(99), "spam")["id"] == 14
         same_user.wait_until_learned()
         moved.run("backup", tmp_path / "again.zip")
         moved.run("restore", tmp_path / "again.zip", "--replace")

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -10,7 +12,7 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture(scope="module")
 def browser():
     """Stopped after each module: Django's ORM refuses to run beside Playwright's event loop."""
-    chromium = require("chromium")
+    chromium = shutil.which("chromium-headless-shell") or require("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

@@ -1,13 +1,15 @@
 from datetime import timedelta
+from io import BytesIO
 
 import pytest
 from django.utils import timezone
 
 from mailfilter.dashboard.problems import problems_of
-from mailfilter.models import Door, Feedback, MailAccount, Profile, SiteEvent, TrainingRun
+from mailfilter.models import Door, Feedback, MailAccount, MailImport, Profile, SiteEvent, TrainingRun
 from mailfilter.triage import correcting
 from mailfilter.triage.health import site_health, worker_health
 from mailfilter.triage.sweeping import sweep
+from mailfilter.triage.uploads import upload
 from tests.support.mail import deliver, ham_mail
 
 
@@ -71,3 +73,10 @@ def test_storage_that_runs_out_is_a_problem(owner, monkeypatch):
     assert "Storage is full, or nearly, for owner" in said()
     monkeypatch.setattr("mailfilter.dashboard.problems.LITTLE_DISK_BYTES", 2**70)
     assert said().startswith("The disk")
+
+
+def test_an_upload_that_no_worker_takes_is_a_problem(owner):
+    upload(owner, [("a.eml", BytesIO(ham_mail()))])
+    assert said() == ""
+    MailImport.objects.update(updated_at=ago(11))
+    assert "bulk queue" in said()

@@ -6,6 +6,7 @@ from django.urls import reverse
 from mailfilter.dashboard.users_urls import urlpatterns
 from mailfilter.models import Address, Door, Profile, StaffAction
 from mailfilter.triage import correcting, folders
+from mailfilter.triage.api_tokens import issue_token
 from mailfilter.triage.counts import classifier_of
 from mailfilter.triage.learning import learn_all
 from mailfilter.triage.recipients import find_recipient
@@ -70,11 +71,12 @@ def test_a_taken_or_unfit_name_is_refused(admin, owner, name):
     assert User.objects.count() == 2
 
 
-def test_a_reset_ends_password_sessions_and_links_and_is_shown_to_the_user(admin, client, owner):
+def test_a_reset_ends_password_sessions_tokens_and_links_and_is_shown_to_the_user(admin, client, owner):
+    issue_token(owner, "phone")
     client.force_login(owner)
     first, second = (act(admin, "reset-password", owner).context["link"] for _ in range(2))
     assert client.get("/inbox/").status_code == 302
-    assert not signs_in(client)
+    assert not signs_in(client) and not owner.api_tokens.exists()
     assert b"no longer works" in client.get(first, follow=True).content
     form_url = client.get(second).url
     notice = b"outsider reset your password on"
@@ -98,7 +100,17 @@ def test_addresses_are_read_as_people_type_them(admin, owner):
     assert sorted(owner.addresses.values_list("address", flat=True)) == ["a@example.com", "b@example.com"]
 
 
-@pytest.mark.parametrize("typed", ["nonsense", "taken@example.com", "Boss@example.com"])
+def test_an_address_taken_away_is_logged_and_shown_to_the_user(admin, client, owner):
+    act(admin, "addresses", owner, addresses="old@example.com")
+    page = act(admin, "addresses", owner, addresses="new@example.com").content
+    assert b"Added new@example.com" in page and b"Removed old@example.com" in page
+    client.force_login(owner)
+    assert b"outsider took old@example.com from your account" in client.get(reverse("password")).content
+
+
+@pytest.mark.parametrize(
+    "typed", ["nonsense", "taken@example.com", "Boss@example.com", "taken+x@example.com"]
+)
 def test_a_bad_or_taken_address_changes_nothing(admin, owner, outsider, typed):
     User.objects.filter(pk=outsider.pk).update(email="boss@example.com")
     Address.objects.create(owner=outsider, address="taken@example.com")

@@ -1,7 +1,11 @@
 import socket
 
+import psycopg
+
+from mailfilter.gateways.imap.running import SYNC_LOCK
 from tests.support.dovecot import PASSWORD
 from tests.support.mail import ham_mail, spam_mail
+from tests.support.postgres import new_database
 from tests.support.services import wait_for
 from tests.support.site import Site
 
@@ -44,3 +48,13 @@ def test_serve_follows_both_sides_by_idle_beside_a_stuck_account_and_after_a_cra
         user.wait_until_learned()
         assert len(user.get("messages/")["results"]) == 13
     assert "secret" not in site.log.read_text()
+
+
+def test_a_second_process_stands_by_on_postgresql(postgres_url, tmp_path):
+    url = new_database(postgres_url)
+    ask = "from mailfilter.gateways.imap.running import _is_our_turn; print(_is_our_turn())"
+    site = Site(tmp_path, DATABASE_URL=url)
+    with psycopg.connect(url) as first:
+        first.execute("SELECT pg_advisory_lock(%s)", [SYNC_LOCK])
+        assert site.python(ask) == "False"
+    assert site.python(ask) == "True"

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from mailfilter.gateways.spamd import answering, server
 from mailfilter.gateways.spamd.reports import points_for
 from mailfilter.mail.limits import Limits
+from mailfilter.models import Profile
 from tests.support.mail import ham_mail, make_mail, spam_mail
 from tests.support.services import require
 
@@ -125,6 +126,12 @@ def test_the_default_user_gets_neither_checked_mail_nor_a_strangers_lesson(in_pr
     assert exchange(b"CHECK" + rest).startswith(b"SPAMD/1.1 0 ")
     assert exchange(b"TELL" + rest).startswith(b"SPAMD/1.0 67 ")
     assert not owner.messages.exists()
+
+
+def test_teaching_past_the_quota_is_answered_try_later(in_process):
+    Profile.objects.update(quota_bytes=1)
+    request = b"TELL SPAMC/1.5\r\nUser: owner\r\nMessage-class: ham\r\nSet: local\r\n\r\n" + ham_mail()
+    assert exchange(request).startswith(b"SPAMD/1.0 75 The user's storage is full")
 
 
 @pytest.mark.parametrize(

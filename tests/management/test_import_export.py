@@ -3,6 +3,7 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from mailfilter.mail.mailboxes import mbox_entry
+from mailfilter.models import Profile
 from tests.support.mail import deliver, ham_mail
 
 
@@ -35,3 +36,10 @@ def test_an_export_never_overwrites_a_file(owner, tmp_path):
     with pytest.raises(CommandError, match="exists"):
         call_command("export_mail", "owner", tmp_path / "out", "--place", "spam")
     assert ham_mail() in (tmp_path / "out").read_bytes()
+
+
+def test_an_import_that_meets_the_quota_says_how_to_go_on(owner, tmp_path):
+    (tmp_path / "1.eml").write_bytes(ham_mail())
+    Profile.objects.update(quota_bytes=10)
+    with pytest.raises(CommandError, match="Make room"):
+        call_command("import_mail", "owner", tmp_path)

@@ -8,6 +8,7 @@ import sys
 import urllib.error
 import urllib.request
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,7 +51,11 @@ class Site:
         return self
 
     def __exit__(self, *error):
-        self.stop()
+        # Asked to stop, Celery takes four seconds.
+        with suppress(psutil.NoSuchProcess):
+            for process in [self.process, *self.children()]:
+                process.kill()
+        self.process.wait()
         if self.shell:
             self.shell.close()
         self.process = self.shell = None

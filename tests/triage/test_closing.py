@@ -1,11 +1,12 @@
 import io
+from datetime import timedelta
 
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 
 from mailfilter.models import Door
-from mailfilter.triage import closing, correcting, folders, rules, uploads
+from mailfilter.triage import closing, correcting, folders, rules, staffing, tidying, uploads
 from mailfilter.triage.errors import Refused
 from mailfilter.triage.learning import learn_all
 from tests.support.mail import train
@@ -39,3 +40,17 @@ def test_the_last_superuser_stays(outsider):
     with pytest.raises(Refused, match="last superuser"):
         closing.delete_account(outsider)
     assert User.objects.get(pk=outsider.pk).is_active
+
+
+def test_a_deletion_that_was_cut_short_cannot_be_enabled_and_is_finished_later(owner, outsider, monkeypatch):
+    furnish(owner)
+    with monkeypatch.context() as patch, pytest.raises(TypeError):
+        patch.setattr(closing, "BYTES_AT_ONCE", None)
+        closing.delete_account(owner)
+    with pytest.raises(Refused, match="partly deleted"):
+        staffing.enable(outsider, owner)
+    tidying.tidy()
+    assert User.objects.count() == 2
+    monkeypatch.setattr(closing, "CUT_SHORT_AFTER", timedelta(0))
+    tidying.tidy()
+    assert list(User.objects.all()) == [outsider]

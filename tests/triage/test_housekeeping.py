@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from mailfilter.models import Door, Place
-from mailfilter.triage import correcting, preferences, tidying
+from mailfilter.triage import correcting, deleting, preferences, tidying
 from mailfilter.triage.change_feed import changes_since
 from mailfilter.triage.deleting import delete_messages
 from mailfilter.triage.listing import unread_counts
@@ -52,3 +52,12 @@ def test_following_the_feed_in_small_steps_keeps_a_true_copy(owner):
         pass
     assert copy == dict(owner.messages.values_list("pk", "place"))
     assert changes_since(owner, position, limit=5).changed == []
+
+
+def test_mail_rescued_while_spam_is_being_emptied_is_spared(owner, monkeypatch):
+    rescued = train(owner)[0]
+    monkeypatch.setattr(
+        deleting, "catch_up", lambda _: correcting.label(owner, [rescued.pk], "ham", Door.WEB)
+    )
+    assert delete_messages(owner, owner.messages.filter(place="spam")) == 5
+    assert owner.messages.get(pk=rescued.pk).place == "inbox"

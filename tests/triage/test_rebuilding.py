@@ -58,3 +58,15 @@ def test_a_rebuild_gives_way_to_a_correction_made_meanwhile(owner, monkeypatch):
     monkeypatch.setattr(rebuilding, "stored_tokens", correct_meanwhile)
     assert not rebuilding.rebuild(classifier_of(owner.pk).pk)
     assert_counts_equal_lessons(owner)
+
+
+def test_a_rebuild_takes_in_a_label_given_meanwhile(owner, outsider):
+    def label_one_more(user):
+        correcting.label(user, [deliver(user, spam_mail()).pk], "spam", Door.WEB)
+        learn_all(user.pk)
+
+    train(owner), train(outsider)
+    assert rebuilding.rebuild(classifier_of(owner.pk).pk, lambda: label_one_more(owner))
+    label_one_more(outsider)
+    assert stored_counts(owner) == stored_counts(outsider)
+    assert_counts_equal_lessons(owner)

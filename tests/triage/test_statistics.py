@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from mailfilter.models import Door, Feedback, Folder, Tally
 from mailfilter.triage import correcting
+from mailfilter.triage.disputing import keep_label
 from mailfilter.triage.samples import add_samples
 from mailfilter.triage.statistics import Statistics
 from tests.support.mail import deliver, ham_mail, spam_mail, train
@@ -30,6 +31,13 @@ def test_the_two_kinds_of_mistake_are_counted_apart(owner, outsider, trained):
     label(deliver(owner, ham_mail(2)), "spam")
     assert corrections() == corrections(owner_id=owner.pk) == corrections(with_imports=False) == (1, 2)
     assert corrections(owner_id=outsider.pk) == (0, 0)
+
+
+def test_standing_by_a_correction_leaves_it_counted_once(owner, trained):
+    message = deliver(owner, spam_mail(1))
+    label(message, "ham")
+    assert keep_label(message, "ham", Door.WEB)
+    assert (corrections(), Statistics(7).labelled) == ((1, 0), 1)
 
 
 def test_agreeing_filing_and_settling_unsure_mail_correct_nothing(owner, outsider, trained):

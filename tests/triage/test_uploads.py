@@ -5,9 +5,11 @@ import pytest
 from django.utils import timezone
 
 from mailfilter.mail.mailboxes import mbox_entry
-from mailfilter.models import Lesson, MailImport, UploadChunk
-from mailfilter.triage import importing, uploads
-from tests.support.mail import ham_mail
+from mailfilter.models import Door, Lesson, MailImport, Profile, UploadChunk
+from mailfilter.triage import correcting, importing, uploads
+from mailfilter.triage.errors import Refused
+from mailfilter.triage.learning import learn_all
+from tests.support.mail import deliver, ham_mail
 
 
 def mbox(count):
@@ -53,3 +55,34 @@ def test_a_large_import_is_removed_by_the_worker_with_all_that_it_taught(owner, 
     assert owner.messages.count() == 5
     uploads.run_upload(uploads.waiting_uploads().get().pk)
     assert not (MailImport.objects.exists() or owner.messages.exists() or Lesson.objects.exists())
+
+
+def test_removing_an_import_takes_back_its_labels_from_mail_that_was_here(owner):
+    untouched, corrected = deliver(owner, ham_mail(0)), deliver(owner, ham_mail(1))
+    uploads.run_upload(uploads.upload(owner, [("Inbox", mbox(3))], label="spam").pk)
+    assert owner.messages.filter(label="spam").count() == 3
+    correcting.label(owner, [corrected.pk], "ham", Door.WEB)
+    uploads.request_removal(MailImport.objects.get())
+    learn_all(owner.pk)
+    standings = set(owner.messages.values_list("pk", "label", "place"))
+    assert standings == {(untouched.pk, "", untouched.place), (corrected.pk, "ham", "inbox")}
+    assert list(Lesson.objects.values_list("message", "label")) == [(corrected.pk, "ham")]
+
+
+def test_a_worker_stops_when_another_has_taken_up_its_import(owner, monkeypatch):
+    monkeypatch.setattr(importing, "BATCH_MESSAGES", 2)
+    monkeypatch.setattr(uploads, "let_corrections_through", lambda: MailImport.objects.update(attempts=2))
+    uploads.run_upload(uploads.upload(owner, [("Inbox", mbox(5))]).pk)
+    assert MailImport.objects.values_list("status", "imported").get() == ("running", 2)
+    assert owner.messages.count() == 2 and UploadChunk.objects.exists()
+
+
+def test_an_upload_is_refused_behind_too_many_others_or_with_storage_full(owner, monkeypatch):
+    monkeypatch.setattr(uploads, "MOST_WAITING", 1)
+    uploads.upload(owner, [("Inbox", mbox(1))])
+    with pytest.raises(Refused, match="waiting"):
+        uploads.upload(owner, [("Inbox", mbox(1))])
+    Profile.objects.update(quota_bytes=5, stored_bytes=5)
+    with pytest.raises(Refused, match="storage is full"):
+        uploads.upload(owner, [("Inbox", mbox(1))])
+    assert MailImport.objects.count() == 1
