@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/python -m pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 # A site is several processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -12,9 +12,10 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) $(ARGS)
 
-# The same on PostgreSQL and Redis, less the tests that use no database or choose their own, and the
-# browser's, whose pages the others also fetch.
-NOT_ON_POSTGRESQL := backups bayes browser mail plots
+# The same on PostgreSQL and Redis, less the tests that are not about the database or choose their own, and
+# the browser's, whose pages the others also fetch.
+NOT_ON_POSTGRESQL := backups bayes browser evaluation mail plots management/test_evaluate.py \
+	management/test_serve.py test_architecture.py
 
 test-postgresql: .venv/installed-dev
 	$(BIN)/python -m tests.support.postgres $(PYTEST) $(NOT_ON_POSTGRESQL:%=--ignore tests/%) $(ARGS)

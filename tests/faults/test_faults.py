@@ -113,6 +113,8 @@ def test_a_failed_write_is_not_acknowledged_and_leaves_nothing_half_done(site):
         assert user.api("POST", "messages/", mail(1))[0] == 503
         assert user.api("PUT", f"messages/{first['id']}/feedback/", {"label": "ham"})[0] == 503
     assert user.api("POST", "messages/", mail(1))[0] == 201
+    # Spares the pause that follows, if the worker met the fault too.
+    site.python("TrainingRun.objects.exclude(error='').delete()")
     assert_holds_exactly(user, {"m0": "spam", "m1": ""})
 
 

@@ -12,4 +12,4 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         end_with_supervisor()
-        celery_app().start(["--quiet", "beat"])
+        celery_app().start(["--quiet", "--skip-checks", "beat"])

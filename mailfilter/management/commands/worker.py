@@ -19,4 +19,4 @@ class Command(BaseCommand):
         end_with_supervisor()
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         queues = ["--queues", queue] if queue else []
-        celery_app().worker_main(["--quiet", "worker", "--pool", "solo", *quiet, *queues])
+        celery_app().worker_main(["--quiet", "--skip-checks", "worker", "--pool", "solo", *quiet, *queues])
