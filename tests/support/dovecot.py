@@ -127,7 +127,9 @@ class Mailbox:
         self.client.select_folder(folder, readonly=True)
         fetched = self.client.fetch(self.client.search("ALL"), ["BODY.PEEK[]", "FLAGS"])
         return {
-            uid: (item[b"BODY[]"].replace(b"\r\n", b"\n"), item[b"FLAGS"]) for uid, item in fetched.items()
+            uid: (item[b"BODY[]"].replace(b"\r\n", b"\n"), item[b"FLAGS"])
+            for uid, item in fetched.items()
+            if item.get(b"BODY[]") is not None  # NIL for a message that the site moved since the search
         }
 
     def folders_with(self, raw):
