@@ -30,7 +30,7 @@ MESSAGES_EACH = 1000
 CLIENTS = 4
 _ISSUE_TOKENS = """
 import json
-from mailfilter.triage.api_tokens import issue_token
+from mailfilter.triage.accounts.api_tokens import issue_token
 print(json.dumps([(user.username, issue_token(user, "benchmark")) for user in User.objects.order_by("pk")]))
 """
 

@@ -1,3 +1,7 @@
 """Self-hosted mail triage with every verdict explained."""
 
+from . import moved
+
 __version__ = "1.0.0"
+
+moved.install()

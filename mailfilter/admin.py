@@ -9,9 +9,10 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from mailfilter.triage.accounts import staffing
+from mailfilter.triage.core.errors import Refused
+
 from .models import ApiToken, Classifier, StaffActionKind, TrainingRun
-from .triage import staffing
-from .triage.errors import Refused
 
 admin.site.site_header = admin.site.site_title = "mailfilter"
 admin.site.unregister(User)

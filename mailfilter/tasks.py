@@ -2,8 +2,13 @@
 
 from celery import shared_task
 
+from mailfilter.triage.classifier import lab, learning, rebuilding
+from mailfilter.triage.core import queue
+from mailfilter.triage.mailbox import rejudging
+from mailfilter.triage.operations import sweeping, tidying
+from mailfilter.triage.transfer import uploads
+
 from .models import Classifier
-from .triage import jobs, lab, learning, queue, rebuilding, rejudging, sweeping, tidying, uploads
 
 
 @shared_task(name="mailfilter.learn")
@@ -18,7 +23,7 @@ def learn(classifier_id: int) -> None:
 @shared_task(name="mailfilter.rebuild")
 def rebuild(classifier_id: int) -> None:
     if Classifier.objects.filter(pk=classifier_id, needs_rebuild=True).exists():
-        rebuilding.rebuild(classifier_id, jobs.let_corrections_through)
+        rebuilding.rebuild(classifier_id, learning.let_corrections_through)
 
 
 @shared_task(name="mailfilter.run_upload")

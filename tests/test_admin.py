@@ -2,9 +2,9 @@ from django.contrib import admin
 from django.urls import reverse
 
 from mailfilter.models import Door, Folder, StaffAction
-from mailfilter.triage import correcting
-from mailfilter.triage.api_tokens import issue_token
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.accounts.api_tokens import issue_token
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox import correcting
 from tests.support.mail import deliver, make_mail
 
 

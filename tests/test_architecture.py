@@ -5,9 +5,11 @@ from importlib.util import resolve_name
 
 import pytest
 
+from mailfilter import moved
 from tests.support.site import ROOT
 
 DOORS = {"admin", "api", "dashboard", "gateways", "management", "tasks", "web"}
+SUBJECTS = ["core", "classifier", "mailbox", "accounts", "transfer", "sync", "operations"]
 WITHOUT_DJANGO = {"bayes", "evaluation", "imap", "mail", "policy"}
 
 
@@ -33,7 +35,7 @@ def test_a_door_imports_no_other_except_to_start_the_gateways(door):
 
 
 @pytest.mark.parametrize(
-    ("part", "above"), [("triage", DOORS), ("backups", DOORS), ("models", DOORS | {"triage"})]
+    ("part", "above"), [("triage", DOORS | {"downloads"}), ("backups", DOORS), ("models", DOORS | {"triage"})]
 )
 def test_a_layer_imports_nothing_above_it(part, above):
     assert parts_used_by(part) and not parts_used_by(part) & above
@@ -47,3 +49,30 @@ def test_these_are_usable_without_django(part):
 
 def test_the_app_never_imports_the_project():
     assert not [name for name in imports_of("") if "config" in name.split(".")[:2]]
+
+
+@pytest.mark.parametrize("subject", SUBJECTS)
+def test_a_package_of_use_cases_imports_only_those_before_it(subject):
+    used = {
+        name.split(".")[2]
+        for name in imports_of(f"triage/{subject}")
+        if name.startswith("mailfilter.triage.")
+    }
+    assert used <= set(SUBJECTS[: SUBJECTS.index(subject) + 1])
+
+
+def test_every_use_case_is_in_one_of_those_packages():
+    entries = {path.stem for path in (ROOT / "mailfilter/triage").iterdir()}
+    assert entries - {"__init__", "__pycache__"} == set(SUBJECTS)
+
+
+def test_no_use_case_speaks_http():
+    assert not [name for name in imports_of("triage") if name.startswith(("django.http", "rest_framework"))]
+
+
+def test_the_app_itself_uses_no_old_path():
+    paths = {f"mailfilter.{name}": ROOT / "mailfilter" / name.replace(".", "/") for name in moved.MODULES}
+    gone = {
+        name for name, path in paths.items() if not path.is_dir() and not path.with_suffix(".py").exists()
+    }
+    assert gone and not [name for name in imports_of("") if {name, name.rpartition(".")[0]} & gone]

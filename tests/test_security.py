@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from mailfilter.logs import DiscreetFormatter
-from mailfilter.triage.api_tokens import issue_token
+from mailfilter.triage.accounts.api_tokens import issue_token
 from tests.support.mail import make_mail
 from tests.support.site import Site
 

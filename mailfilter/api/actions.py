@@ -10,9 +10,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import Action, ActionKind, Door, Label, Place
-from mailfilter.triage.correcting import undo
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.listing import dismiss
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.mailbox.listing import dismiss
+from mailfilter.triage.mailbox.undoing import undo
 
 from .authentication import owned, owner_of
 from .errors import refusal

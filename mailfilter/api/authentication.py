@@ -9,7 +9,7 @@ from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.request import Request
 
 from mailfilter.models import ApiToken
-from mailfilter.triage.api_tokens import find_token
+from mailfilter.triage.accounts.api_tokens import find_token
 
 Row = TypeVar("Row", bound=Model)
 

@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import Action, Door, Label
-from mailfilter.triage import correcting
-from mailfilter.triage.deleting import delete_messages
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.deleting import delete_messages
 
 from .actions import OutcomeSerializer, outcome_of
 from .authentication import owner_of

@@ -6,8 +6,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.triage.change_feed import Changes, changes_since
-from mailfilter.triage.ordering import read_cursor, write_cursor
+from mailfilter.triage.mailbox.change_feed import Changes, changes_since
+from mailfilter.triage.mailbox.ordering import read_cursor, write_cursor
 
 from .authentication import owner_of
 from .messages import MessageSummarySerializer

@@ -15,8 +15,8 @@ from rest_framework.exceptions import APIException, Throttled, ValidationError
 from rest_framework.response import Response
 
 from mailfilter.mail.errors import OverLimit, RefusedMail
-from mailfilter.triage.errors import OverQuota, Refused
-from mailfilter.triage.ordering import BadCursor
+from mailfilter.triage.core.errors import OverQuota, Refused
+from mailfilter.triage.mailbox.ordering import BadCursor
 
 logger = logging.getLogger(__name__)
 

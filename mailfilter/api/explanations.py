@@ -8,8 +8,8 @@ from rest_framework.views import APIView
 
 from mailfilter.bayes import Contribution
 from mailfilter.models import Verdict
-from mailfilter.triage.explaining import Teaching, explain, explain_folder, teaching_of
-from mailfilter.triage.filing import FolderChoice
+from mailfilter.triage.classifier.explaining import Teaching, explain, explain_folder, teaching_of
+from mailfilter.triage.classifier.filing import FolderChoice
 
 from .inputs import Input
 from .messages import own_message

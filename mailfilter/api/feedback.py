@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import Door, Label
-from mailfilter.triage import correcting
+from mailfilter.triage.mailbox import correcting
 
 from .authentication import owner_of
 from .messages import MessageSummarySerializer, own_message

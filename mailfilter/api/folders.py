@@ -11,8 +11,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import Folder, Place
-from mailfilter.triage.folders import create_folder, delete_folder, rename_folder
-from mailfilter.triage.listing import unread_counts
+from mailfilter.triage.mailbox.folders import create_folder, delete_folder, rename_folder
+from mailfilter.triage.mailbox.listing import unread_counts
 
 from .authentication import owned, owner_of
 from .inputs import Input, blaming

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.mail.safe_html import SafeHtml, sanitise
-from mailfilter.triage.reading import open_message
+from mailfilter.triage.classifier.reading import open_message
 
 from .errors import refusal
 from .inputs import Input

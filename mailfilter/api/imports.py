@@ -13,8 +13,8 @@ from rest_framework.views import APIView
 
 from mailfilter.mail.errors import NotMail
 from mailfilter.models import ImportStatus, Label, MailImport
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.uploads import request_removal, upload
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.transfer.uploads import request_removal, upload
 
 from .authentication import owned, owner_of
 from .errors import refusal

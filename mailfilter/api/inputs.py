@@ -10,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.fields import empty
 from rest_framework.request import Request
 
-from mailfilter.triage.errors import Refused
+from mailfilter.triage.core.errors import Refused
 
 MAX_ID = 2**63 - 1
 

@@ -13,11 +13,11 @@ from rest_framework.views import APIView
 
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.models import Door, Label, Message
-from mailfilter.triage.correcting import mark_read, move
-from mailfilter.triage.deleting import delete_messages
-from mailfilter.triage.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST
-from mailfilter.triage.reading import open_message, read
-from mailfilter.triage.receiving import Arrival, receive_all
+from mailfilter.triage.classifier.reading import open_message, read
+from mailfilter.triage.mailbox.correcting import mark_read, move
+from mailfilter.triage.mailbox.deleting import delete_messages
+from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST
+from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 
 from .authentication import owned, owner_of
 from .bodies import RAW_MESSAGE, raw_message

@@ -6,9 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.triage.rebuilding import request_rebuild
-from mailfilter.triage.resetting import reset_model
-from mailfilter.triage.status import ModelStatus, model_status
+from mailfilter.triage.classifier.rebuilding import request_rebuild
+from mailfilter.triage.classifier.resetting import reset_model
+from mailfilter.triage.classifier.status import ModelStatus, model_status
 
 from .authentication import owner_of
 from .inputs import Input

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from mailfilter.triage.ordering import LAST_MADE_FIRST
+from mailfilter.triage.mailbox.ordering import LAST_MADE_FIRST
 
 from .inputs import Input
 

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import Profile
-from mailfilter.triage.preferences import (
+from mailfilter.triage.accounts.preferences import (
     Preferences,
     ThresholdEffect,
     preferences_of,

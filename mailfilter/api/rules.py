@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import Rule, RuleEffect, RuleScope
-from mailfilter.triage.rules import add_rule, delete_rule
+from mailfilter.triage.mailbox.rules import add_rule, delete_rule
 
 from .authentication import owned, owner_of
 from .inputs import Input, blaming

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.triage.samples import add_samples, remove_samples
+from mailfilter.triage.transfer.samples import add_samples, remove_samples
 
 from .authentication import owner_of
 

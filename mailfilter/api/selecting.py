@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from mailfilter.models import Action, Folder, Label, Message, Place, Verdict
-from mailfilter.triage.searching import search
+from mailfilter.triage.mailbox.searching import search
 
 from .inputs import Flag, Input, OwnId, blaming
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import ApiToken
-from mailfilter.triage.api_tokens import revoke_token
+from mailfilter.triage.accounts.api_tokens import revoke_token
 
 from .authentication import owner_of
 

@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import Verdict
-from mailfilter.triage.classifying import classify
-from mailfilter.triage.judging import Judgement
+from mailfilter.triage.classifier.classifying import classify
+from mailfilter.triage.classifier.judging import Judgement
 
 from .authentication import owner_of
 from .bodies import RAW_MESSAGE, raw_message

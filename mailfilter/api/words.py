@@ -10,7 +10,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import ClassifierKind, Door, Label, Lesson
-from mailfilter.triage.tracing import Trace, ignored_tokens, set_ignored, trace, withdraw
+from mailfilter.triage.classifier.tracing import Trace, ignored_tokens, set_ignored, trace
+from mailfilter.triage.mailbox.undoing import withdraw
 
 from .actions import OutcomeSerializer, outcome_of
 from .authentication import owner_of

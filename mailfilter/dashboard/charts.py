@@ -13,7 +13,7 @@ from mailfilter.models import Verdict
 from mailfilter.models.oversight import SCORE_RANGE
 from mailfilter.plots import theme
 from mailfilter.plots.svg import Key
-from mailfilter.triage.statistics import Statistics
+from mailfilter.triage.operations.statistics import Statistics
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
-from mailfilter.triage.statistics import Statistics
+from mailfilter.triage.operations.statistics import Statistics
 
 USUAL_DAYS = 30
 PERIODS = {7: _("Last 7 days"), 30: _("Last 30 days"), 90: _("Last 90 days"), 365: _("Last 365 days")}

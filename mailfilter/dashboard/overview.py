@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from mailfilter import policy
 from mailfilter.plots import svg
-from mailfilter.triage.health import recent_runs, site_health
-from mailfilter.triage.statistics import Statistics
+from mailfilter.triage.operations.health import recent_runs, site_health
+from mailfilter.triage.operations.statistics import Statistics
 
 from .access import StaffRequest, staff_only
 from .charts import PLANS, Plan

@@ -11,8 +11,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Verdict
-from mailfilter.triage.health import WorkerState, site_health, worker_health
-from mailfilter.triage.statistics import Statistics
+from mailfilter.triage.operations.health import WorkerState, site_health, worker_health
+from mailfilter.triage.operations.statistics import Statistics
 
 from .forms import USUAL_DAYS
 from .problems import problems_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from mailfilter.imap.errors import Cause
-from mailfilter.triage.health import LEARNING_PATIENCE, LITTLE_DISK_BYTES, Health, WorkerState
+from mailfilter.triage.operations.health import LEARNING_PATIENCE, LITTLE_DISK_BYTES, Health, WorkerState
 
 MOST_NAMED = 10
 

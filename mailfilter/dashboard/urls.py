@@ -5,5 +5,5 @@ from . import overview
 urlpatterns = [
     path("", overview.overview, name="dashboard"),
     path("charts/<slug:name>.svg", overview.picture, name="dashboard-chart"),
-    path("", include("mailfilter.dashboard.users_urls")),
+    path("", include("mailfilter.dashboard.users.urls")),
 ]

@@ -13,9 +13,9 @@ from django.db import close_old_connections
 
 from mailfilter.mail.errors import OverLimit, RefusedMail
 from mailfilter.models import Door
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.receiving import receive
-from mailfilter.triage.recipients import find_recipient
+from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.mailbox.receiving import receive
 
 from .listening import MAX_CONNECTIONS
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from mailfilter.models import Action, ActionKind, Feedback, Label, Place
-from mailfilter.triage.explaining import teaching_of
+from mailfilter.triage.classifier.explaining import teaching_of
 
 _ACTION_KEY = "announced_action"
 _TEXT_KEY = "announced_text"

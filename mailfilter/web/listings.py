@@ -11,9 +11,9 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from mailfilter.models import Action, ActionKind, Folder, Message, Place
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
-from mailfilter.triage.searching import search
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
+from mailfilter.triage.mailbox.searching import search
 
 from .access import UserRequest
 from .navigation import LISTS, folder_section

@@ -8,7 +8,7 @@ from django.db.models import IntegerField, OuterRef, Subquery
 from django.urls import reverse
 
 from mailfilter.models import Folder, Message, Place
-from mailfilter.triage.status import ModelStatus
+from mailfilter.triage.classifier.status import ModelStatus
 
 LISTS = (Place.INBOX, Place.UNSURE, Place.SPAM, Place.ARCHIVE, Place.TRASH)
 MOST_COUNTED = 999

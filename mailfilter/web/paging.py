@@ -7,7 +7,7 @@ from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
 
 from mailfilter.models import Message
-from mailfilter.triage.ordering import BadCursor, Order, Position
+from mailfilter.triage.mailbox.ordering import BadCursor, Order, Position
 
 PAGE_SIZE = 50
 

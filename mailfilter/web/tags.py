@@ -10,7 +10,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from mailfilter.triage.status import model_status
+from mailfilter.triage.classifier.status import model_status
 
 from .announcements import summary, take_announcement
 from .navigation import folder_entries, place_entries, stamp_of

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from mailfilter.triage.api_tokens import issue_token
+from mailfilter.triage.accounts.api_tokens import issue_token
 from tests.api.client import ApiClient
 from tests.support.mail import deliver, spam_mail
 

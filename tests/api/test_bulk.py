@@ -1,7 +1,7 @@
 import pytest
 
-from mailfilter.triage.learning import learn_all
-from mailfilter.triage.rejudging import rejudge
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox.rejudging import rejudge
 from tests.api.client import error_of
 from tests.support.mail import deliver, make_mail, spam_mail, train
 

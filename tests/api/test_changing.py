@@ -2,7 +2,7 @@ import pytest
 
 from mailfilter.api.bulk import MAX_IDS
 from mailfilter.models import Lesson
-from mailfilter.triage.folders import create_folder
+from mailfilter.triage.mailbox.folders import create_folder
 from tests.api.client import blamed, error_of
 from tests.support.mail import train
 

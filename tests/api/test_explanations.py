@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.classifier.learning import learn_all
 from tests.api.client import blamed
 from tests.support.mail import deliver, ham_mail, spam_mail, train
 

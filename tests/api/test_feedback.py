@@ -1,8 +1,8 @@
 import pytest
 
 from mailfilter.models import Door, Feedback
-from mailfilter.triage.counts import classifier_of
-from mailfilter.triage.learning import learn
+from mailfilter.triage.classifier.counts import classifier_of
+from mailfilter.triage.classifier.learning import learn
 from tests.api.client import error_of
 
 

@@ -1,4 +1,4 @@
-from mailfilter.triage.uploads import run_upload
+from mailfilter.triage.transfer.uploads import run_upload
 from tests.api.client import error_of
 from tests.support.mail import spam_mail
 

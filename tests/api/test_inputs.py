@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.classifier.learning import learn_all
 from tests.support.mail import deliver, spam_mail
 
 ODD = [None, "", "\0", '"*', "²", "nan", "x" * 400, -1, 10**400, 1.5, True, [[]], {"a": 1}]

@@ -12,12 +12,12 @@ from django.urls import URLResolver, reverse
 
 from mailfilter.api.urls import urlpatterns
 from mailfilter.models import Door, Lesson
-from mailfilter.triage.api_tokens import find_token, issue_token
-from mailfilter.triage.correcting import label, move
-from mailfilter.triage.folders import create_folder
-from mailfilter.triage.rules import add_rule
-from mailfilter.triage.tracing import set_ignored
-from mailfilter.triage.uploads import upload
+from mailfilter.triage.accounts.api_tokens import find_token, issue_token
+from mailfilter.triage.classifier.tracing import set_ignored
+from mailfilter.triage.mailbox.correcting import label, move
+from mailfilter.triage.mailbox.folders import create_folder
+from mailfilter.triage.mailbox.rules import add_rule
+from mailfilter.triage.transfer.uploads import upload
 from tests.api.client import ApiClient
 from tests.support.mail import SPAM_WORDS, deliver, make_mail, spam_mail, train
 

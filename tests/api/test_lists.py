@@ -1,8 +1,8 @@
 import pytest
 
 from mailfilter.models import Door
-from mailfilter.triage import correcting
-from mailfilter.triage.folders import create_folder
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.folders import create_folder
 from tests.api.client import blamed, ids_from
 from tests.support.mail import deliver, ham_mail, spam_mail
 

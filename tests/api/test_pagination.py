@@ -5,9 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from mailfilter.models import Door
-from mailfilter.triage.deleting import delete_messages
-from mailfilter.triage.reading import read
-from mailfilter.triage.receiving import Arrival, receive_all
+from mailfilter.triage.classifier.reading import read
+from mailfilter.triage.mailbox.deleting import delete_messages
+from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 from tests.api.client import error_of, ids_from
 from tests.support.mail import deliver, ham_mail, spam_mail
 

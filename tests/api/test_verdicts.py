@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from mailfilter.triage.reading import read
+from mailfilter.triage.classifier.reading import read
 from tests.support.mail import ham_mail, spam_mail, train
 
 

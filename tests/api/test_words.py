@@ -1,6 +1,6 @@
 import pytest
 
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.classifier.learning import learn_all
 from tests.support.mail import train
 
 

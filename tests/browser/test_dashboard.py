@@ -8,7 +8,7 @@ from tests.support.services import wait_for
 KNOWN_MAIL = """
 from datetime import timedelta
 from django.utils import timezone
-from mailfilter.triage import correcting
+from mailfilter.triage.mailbox import correcting, undoing
 from tests.support.mail import *
 owner = User.objects.get(username={name!r})
 train(owner)
@@ -17,7 +17,7 @@ spam = [deliver(owner, spam_mail(number)).pk for number in range(3)]
 ham = [deliver(owner, ham_mail(number)).pk for number in range(5)]
 correcting.label(owner, spam[:1], "ham", "web")
 correcting.label(owner, ham[:2], "spam", "web")
-correcting.undo(correcting.label(owner, ham[2:3], "spam", "web"), "web")
+undoing.undo(correcting.label(owner, ham[2:3], "spam", "web"), "web")
 """
 
 

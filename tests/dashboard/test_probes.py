@@ -3,7 +3,7 @@ import re
 import pytest
 from django.db import OperationalError, connection
 
-from mailfilter.triage.sweeping import sweep
+from mailfilter.triage.operations.sweeping import sweep
 from tests.support.mail import deliver, ham_mail
 
 pytestmark = pytest.mark.django_db

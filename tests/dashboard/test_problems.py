@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from mailfilter.dashboard.problems import problems_of
 from mailfilter.models import Door, Feedback, MailAccount, MailImport, Profile, SiteEvent, TrainingRun
-from mailfilter.triage import correcting
-from mailfilter.triage.health import site_health, worker_health
-from mailfilter.triage.sweeping import sweep
-from mailfilter.triage.uploads import upload
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.operations.health import site_health, worker_health
+from mailfilter.triage.operations.sweeping import sweep
+from mailfilter.triage.transfer.uploads import upload
 from tests.support.mail import deliver, ham_mail
 
 

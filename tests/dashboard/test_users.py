@@ -3,13 +3,13 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
-from mailfilter.dashboard.users_urls import urlpatterns
+from mailfilter.dashboard.users.urls import urlpatterns
 from mailfilter.models import Address, Door, Profile, StaffAction
-from mailfilter.triage import correcting, folders
-from mailfilter.triage.api_tokens import issue_token
-from mailfilter.triage.counts import classifier_of
-from mailfilter.triage.learning import learn_all
-from mailfilter.triage.recipients import find_recipient
+from mailfilter.triage.accounts.api_tokens import issue_token
+from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.classifier.counts import classifier_of
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox import correcting, folders
 from tests.support.mail import deliver, make_mail, train
 
 PASSWORD = {"new_password1": "a fresh phrase 1", "new_password2": "a fresh phrase 1"}
@@ -22,8 +22,8 @@ def admin(outsider):
     return client
 
 
-def act(client, deed, user, **data):
-    return client.post(reverse(f"dashboard-user-{deed}", args=[user.pk]), data, follow=True)
+def act(client, kind, user, **data):
+    return client.post(reverse(f"dashboard-user-{kind}", args=[user.pk]), data, follow=True)
 
 
 def every_url(user):
@@ -161,8 +161,8 @@ def test_plain_staff_can_neither_touch_nor_make_staff(client, outsider):
     assert logged() == [] and User.objects.count() == 3
 
 
-@pytest.mark.parametrize("deed", ["disable", "delete", "reset-password"])
-def test_nobody_locks_themselves_out(admin, outsider, deed):
+@pytest.mark.parametrize("kind", ["disable", "delete", "reset-password"])
+def test_nobody_locks_themselves_out(admin, outsider, kind):
     User.objects.create_superuser("second")
-    assert b"your own account" in act(admin, deed, outsider, name="outsider").content
+    assert b"your own account" in act(admin, kind, outsider, name="outsider").content
     assert logged() == []

@@ -11,8 +11,8 @@ from mailfilter.evaluation import RECIPES, Example, Task, judge, replay
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.samples import sample_messages
 from mailfilter.models import Door
-from mailfilter.triage import correcting
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox import correcting
 from tests.support.mail import deliver
 
 SAMPLES = [sample for sample in sample_messages(datetime(2025, 1, 1, tzinfo=UTC)) if sample.label]

@@ -4,8 +4,8 @@ import pytest
 
 from mailfilter.gateways.imap.syncing import keep_in_step
 from mailfilter.models import MailAccount
-from mailfilter.triage import mail_accounts
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.sync import mail_accounts
 from tests.support.dovecot import PASSWORD, Dovecot
 from tests.support.mail import ham_mail, spam_mail
 from tests.support.services import free_port

@@ -7,7 +7,7 @@ from imapclient import DELETED, IMAPClient
 
 from mailfilter.mail.limits import Limits
 from mailfilter.models import Door, Feedback
-from mailfilter.triage import outgoing
+from mailfilter.triage.sync import outgoing
 from tests.support.dovecot import Dovecot
 from tests.support.mail import ham_mail, make_mail, spam_mail
 from tests.support.services import wait_for

@@ -10,7 +10,7 @@ from tests.support.services import wait_for
 from tests.support.site import Site
 
 ADD_ACCOUNTS = """
-from mailfilter.triage import mail_accounts, passwords
+from mailfilter.triage.sync import mail_accounts, passwords
 owner = User.objects.get()
 owner.mail_accounts.create(host="localhost", port={stuck}, encrypted_password=passwords.encrypt("x"))
 account = MailAccount(owner=owner, host="localhost", port={port}, username={name!r})

@@ -5,8 +5,10 @@ from django.utils import timezone
 from imapclient import DELETED, SEEN
 
 from mailfilter.models import Door, Feedback, Place
-from mailfilter.triage import correcting, folders, mail_accounts, outgoing, tidying
-from mailfilter.triage.status import model_status
+from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.mailbox import correcting, folders
+from mailfilter.triage.operations import tidying
+from mailfilter.triage.sync import mail_accounts, outgoing
 from tests.support.mail import ham_mail, make_mail, spam_mail
 
 ODD = make_mail("Odd", "Zirconium amulets", "druid@amulets.example")

@@ -5,7 +5,8 @@ from imapclient import DELETED, SEEN, IMAPClient
 
 from mailfilter.gateways.imap import syncing
 from mailfilter.models import Door, Feedback, Place
-from mailfilter.triage import correcting, folders, mail_accounts, outgoing
+from mailfilter.triage.mailbox import correcting, folders
+from mailfilter.triage.sync import mail_accounts, outgoing
 from tests.support.dovecot import Dovecot
 from tests.support.mail import ham_mail, spam_mail
 

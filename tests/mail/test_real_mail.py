@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 
 from mailfilter.models import Message
-from mailfilter.triage.api_tokens import issue_token
+from mailfilter.triage.accounts.api_tokens import issue_token
 from tests.mail.test_parse_refusals import SAMPLES, mutate
 
 TEXT = "来週の会議の資料を送ります。"

@@ -2,9 +2,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from mailfilter.models import Door
-from mailfilter.triage import correcting
-from mailfilter.triage.api_tokens import find_token
-from mailfilter.triage.status import model_status
+from mailfilter.triage.accounts.api_tokens import find_token
+from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.mailbox import correcting
 from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import ham_mail, spam_mail, train
 

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from mailfilter.models import Classifier
-from mailfilter.triage.reading import unpack
+from mailfilter.triage.classifier.reading import unpack
 
 
 def stored_counts(owner, kind="spam"):

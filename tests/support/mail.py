@@ -3,8 +3,8 @@
 from email.message import EmailMessage
 
 from mailfilter.models import Door
-from mailfilter.triage.reading import read
-from mailfilter.triage.receiving import Arrival, receive, receive_all
+from mailfilter.triage.classifier.reading import read
+from mailfilter.triage.mailbox.receiving import Arrival, receive, receive_all
 
 SPAM_WORDS = ["winner", "prize", "claim", "casino", "bonus", "cash", "当選", "現金", "無料", "至急"]
 HAM_WORDS = ["meeting", "agenda", "budget", "review", "minutes", "draft", "会議", "資料", "予算", "確認"]

@@ -104,7 +104,7 @@ class Site:
         name = name or f"user{uuid.uuid4().hex[:8]}"
         token = self.python(
             "from django.contrib.auth.models import User\n"
-            "from mailfilter.triage.api_tokens import issue_token\n"
+            "from mailfilter.triage.accounts.api_tokens import issue_token\n"
             f"user = User.objects.create_user({name!r}, password={PASSWORD!r}, is_staff={is_staff})\n"
             "print(issue_token(user, 'test'))"
         )

@@ -3,7 +3,7 @@ from django.template.loader import render_to_string
 from django.test import Client
 from django.urls import reverse
 
-from mailfilter.triage.first_admin import setup_key
+from mailfilter.triage.accounts.first_admin import setup_key
 
 pytestmark = pytest.mark.django_db
 ACCOUNT = {"username": "first", "password1": "a long test password", "password2": "a long test password"}

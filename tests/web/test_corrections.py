@@ -1,5 +1,5 @@
 from mailfilter.models import Action
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.classifier.learning import learn_all
 from tests.support.mail import deliver, make_mail, spam_mail, train
 
 

@@ -2,10 +2,10 @@ import pytest
 from django.urls import reverse
 
 from mailfilter.models import Door
-from mailfilter.triage import correcting
-from mailfilter.triage.learning import learn_all
-from mailfilter.triage.samples import add_samples
-from mailfilter.triage.status import model_status
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.transfer.samples import add_samples
 from tests.support.mail import deliver, make_mail, train
 
 

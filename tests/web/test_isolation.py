@@ -8,7 +8,9 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from mailfilter.models import Door, Lesson, MailAccount
-from mailfilter.triage import api_tokens, correcting, folders, rules, samples, uploads
+from mailfilter.triage.accounts import api_tokens
+from mailfilter.triage.mailbox import correcting, folders, rules
+from mailfilter.triage.transfer import samples, uploads
 from mailfilter.web.urls import urlpatterns
 from tests.support.mail import deliver, make_mail
 

@@ -2,9 +2,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from mailfilter.models import Door
-from mailfilter.triage import correcting, folders
-from mailfilter.triage.learning import learn_all
-from mailfilter.triage.rejudging import rejudge
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox import correcting, folders
+from mailfilter.triage.mailbox.rejudging import rejudge
 from mailfilter.web import navigation, paging
 from tests.support.mail import deliver, make_mail, spam_mail, train
 

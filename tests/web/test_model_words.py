@@ -4,10 +4,11 @@ import io
 import pytest
 
 from mailfilter.models import Door
-from mailfilter.triage import correcting, folders, tracing
-from mailfilter.triage.counts import classifier_of, load_model
-from mailfilter.triage.learning import learn_all
-from mailfilter.triage.vocabulary import Vocabulary
+from mailfilter.triage.classifier import tracing
+from mailfilter.triage.classifier.counts import classifier_of, load_model
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.vocabulary import Vocabulary
+from mailfilter.triage.mailbox import correcting, folders
 from mailfilter.web.model.spreadsheet import as_text
 from tests.support.mail import deliver, make_mail, train
 

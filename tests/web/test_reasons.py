@@ -1,9 +1,9 @@
 from django.urls import reverse
 
 from mailfilter.models import Door
-from mailfilter.triage import correcting, rules
-from mailfilter.triage.folders import create_folder
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox import correcting, rules
+from mailfilter.triage.mailbox.folders import create_folder
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
 
 

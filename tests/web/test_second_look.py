@@ -3,10 +3,11 @@ from django.urls import reverse
 
 from mailfilter.bayes import Multinomial
 from mailfilter.models import Door, Feedback, Lesson
-from mailfilter.triage import correcting, disputing
-from mailfilter.triage.counts import classifier_of
-from mailfilter.triage.learning import learn_all
-from mailfilter.triage.reading import unpack
+from mailfilter.triage.classifier import second_look
+from mailfilter.triage.classifier.counts import classifier_of
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.reading import unpack
+from mailfilter.triage.mailbox import correcting
 from tests.support.mail import deliver, spam_mail, train
 
 
@@ -20,7 +21,7 @@ def mistake(owner):
 
 
 def offered(owner):
-    return [dispute.message.pk for dispute in disputing.second_look(owner).disputes]
+    return [dispute.message.pk for dispute in second_look.second_look(owner).disputes]
 
 
 def test_a_wrong_label_is_scored_by_the_sum_of_all_other_lessons(owner, mistake):
@@ -28,7 +29,7 @@ def test_a_wrong_label_is_scored_by_the_sum_of_all_other_lessons(owner, mistake)
     for lesson in classifier_of(owner.pk).lessons.exclude(message=mistake):
         rest.counts.add(unpack(lesson.tokens), lesson.label, lesson.weight)
     tokens = unpack(Lesson.objects.get(message=mistake).tokens)
-    [dispute] = disputing.second_look(owner).disputes
+    [dispute] = second_look.second_look(owner).disputes
     assert dispute.message == mistake
     assert dispute.log_odds_against == pytest.approx(rest.log_odds(tokens, "spam", "ham"))
 
@@ -49,7 +50,7 @@ def test_a_kept_label_teaches_nothing_and_is_not_offered_again(signed_in, owner,
 
 
 def test_a_label_given_anew_is_offered_though_it_was_once_kept(owner, mistake):
-    disputing.keep_label(mistake, "ham", Door.WEB)
+    second_look.keep_label(mistake, "ham", Door.WEB)
     for label in ("spam", "ham"):
         correcting.label(owner, [mistake.pk], label, Door.WEB)
     learn_all(owner.pk)
@@ -57,13 +58,13 @@ def test_a_label_given_anew_is_offered_though_it_was_once_kept(owner, mistake):
 
 
 def test_a_stale_page_cannot_keep_a_label_that_is_gone(owner, mistake):
-    assert not disputing.keep_label(mistake, "spam", Door.WEB)
+    assert not second_look.keep_label(mistake, "spam", Door.WEB)
     assert offered(owner) == [mistake.pk]
 
 
 def test_only_the_newest_labels_are_checked(owner, mistake, monkeypatch):
-    monkeypatch.setattr(disputing, "MOST_CHECKED", 3)
-    assert disputing.second_look(owner).checked == 3 and offered(owner) == [mistake.pk]
+    monkeypatch.setattr(second_look, "MOST_CHECKED", 3)
+    assert second_look.second_look(owner).checked == 3 and offered(owner) == [mistake.pk]
 
 
 def test_with_few_labels_it_asks_for_more(signed_in):

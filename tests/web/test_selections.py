@@ -1,7 +1,7 @@
 import pytest
 
 from mailfilter.models import Action, Door
-from mailfilter.triage import correcting, folders
+from mailfilter.triage.mailbox import correcting, folders
 from mailfilter.web import paging
 from tests.support.mail import deliver, make_mail
 

@@ -2,9 +2,10 @@ import pytest
 from django.urls import reverse
 
 from mailfilter.models import Door, Lesson
-from mailfilter.triage import correcting, tracing
-from mailfilter.triage.explaining import explain
-from mailfilter.triage.learning import learn_all
+from mailfilter.triage.classifier import tracing
+from mailfilter.triage.classifier.explaining import explain
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox import correcting
 from tests.support.mail import deliver, make_mail, spam_mail, train
 
 

@@ -15,10 +15,10 @@ from mailfilter.imap.folders import Role, list_folders
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.models import MailAccount, RemoteFolder
-from mailfilter.triage import first_sync, mirroring
-from mailfilter.triage.copies import Sighting, copies_in
-from mailfilter.triage.mail_accounts import note_folders
-from mailfilter.triage.reading import read
+from mailfilter.triage.classifier.reading import read
+from mailfilter.triage.sync import first_sync, mirroring
+from mailfilter.triage.sync.copies import FetchedMessage, copies_in
+from mailfilter.triage.sync.mail_accounts import note_folders
 
 RECENT = 500
 """How many of a folder's newest messages are learned from at first."""
@@ -129,10 +129,10 @@ class Puller:
                 for one in batch
                 if one.size in sizes or mirroring.takes_new_mail(remote, one.uid, one.delivered_at)
             ]
-            for sighting in self._download(wanted):
+            for fetched in self._download(wanted):
                 with transaction.atomic():
-                    mirroring.observe(remote, sighting)
-                    self._advance(remote, sighting.uid)
+                    mirroring.observe(remote, fetched)
+                    self._advance(remote, fetched.uid)
             self._advance(remote, batch[-1].uid)
         # Past mail marked as deleted too, or it would look like news for ever.
         if (newest := max(found, default=0)) > remote.last_uid:
@@ -156,17 +156,17 @@ class Puller:
                     yield batch
                     batch = []
 
-    def _download(self, batch: Sequence[_Listed]) -> list[Sighting]:
+    def _download(self, batch: Sequence[_Listed]) -> list[FetchedMessage]:
         """Those that can be read. The others are counted, and left on the server as they are."""
         fitting = [one for one in batch if one.size <= settings.MAIL_LIMITS.message_bytes]
         bodies = self._client.fetch([one.uid for one in fitting], ["BODY.PEEK[]"]) if fitting else {}
-        sightings, skipped = [], len(batch) - len(fitting)
+        fetched_messages, skipped = [], len(batch) - len(fitting)
         for one in fitting:
             if (raw := bodies.get(one.uid, {}).get(b"BODY[]")) is not None:
                 try:
-                    sightings.append(Sighting(*one, read(raw)))
+                    fetched_messages.append(FetchedMessage(*one, read(raw)))
                 except RefusedMail:
                     skipped += 1
         if skipped:
             MailAccount.objects.filter(pk=self._account.pk).update(skipped=F("skipped") + skipped)
-        return sightings
+        return fetched_messages

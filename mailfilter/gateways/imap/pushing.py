@@ -12,8 +12,8 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPCli
 
 from mailfilter.imap.folders import Role, create_folder, full_name_of, role_by_name
 from mailfilter.models import Folder, MailAccount, Place, RemoteCopy, RemoteFolder
-from mailfilter.triage import outgoing
-from mailfilter.triage.copies import place_of
+from mailfilter.triage.sync import outgoing
+from mailfilter.triage.sync.copies import place_of
 
 BATCH = 200
 REFUSED_SECONDS = 300

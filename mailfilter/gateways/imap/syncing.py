@@ -12,9 +12,9 @@ from imapclient import IMAPClient
 from mailfilter.imap.connection import session
 from mailfilter.imap.errors import Cause, ImapFailure
 from mailfilter.models import MailAccount
-from mailfilter.triage import outgoing
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.mail_accounts import login_for, note_failure, note_success
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.sync import outgoing
+from mailfilter.triage.sync.mail_accounts import login_for, note_failure, note_success
 
 from .pulling import Puller
 from .pushing import Pusher

@@ -7,12 +7,12 @@ from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.identity import digest_of
 from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Label
-from mailfilter.triage import correcting
-from mailfilter.triage.classifying import classify_with_reasons
-from mailfilter.triage.errors import OverQuota
-from mailfilter.triage.receiving import receive
-from mailfilter.triage.recipients import find_recipient
-from mailfilter.triage.tracing import withdraw
+from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.classifier.classifying import classify_with_reasons
+from mailfilter.triage.core.errors import OverQuota
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.receiving import receive
+from mailfilter.triage.mailbox.undoing import withdraw
 
 from .protocol import Exit, Request, SpamdError, reply
 from .reports import STRONGEST, UNREADABLE, Report

@@ -5,7 +5,7 @@ from email.header import Header
 
 from mailfilter import __version__, policy
 from mailfilter.bayes import Contribution
-from mailfilter.triage.classifying import Reasoned
+from mailfilter.triage.classifier.classifying import Classification
 
 REQUIRED = 5.0
 """SpamAssassin's usual threshold, which existing set-ups expect."""
@@ -22,7 +22,7 @@ class Report:
     strongest: tuple[Contribution, ...] = ()
 
     @classmethod
-    def of(cls, reasoned: Reasoned) -> "Report":
+    def of(cls, reasoned: Classification) -> "Report":
         judgement, rule = reasoned.judgement, reasoned.ruling.rule
         tests = [f"MAILFILTER_{judgement.verdict.upper()}"]
         tests += [f"MAILFILTER_RULE_{rule.effect.upper()}"] if rule else []

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from mailfilter.management.arguments import find_user
-from mailfilter.triage.api_tokens import issue_token
+from mailfilter.triage.accounts.api_tokens import issue_token
 
 
 class Command(BaseCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from mailfilter.management.arguments import add_users_argument, classifiers_of
-from mailfilter.triage.auditing import discrepancies
+from mailfilter.triage.classifier.auditing import discrepancies
 
 
 class Command(BaseCommand):

@@ -10,7 +10,7 @@ from mailfilter.mail.mailboxes import Unreadable, batches_of, indexed_messages
 from mailfilter.management.arguments import add_mail_arguments, find_user, index_entries, messages_in
 from mailfilter.management.parallel import map_in_processes
 from mailfilter.management.progress import printable
-from mailfilter.triage.classifying import bulk_judge
+from mailfilter.triage.classifier.classifying import bulk_judge
 
 BATCH = 64
 

@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError
 
 from mailfilter.management.arguments import find_user
 from mailfilter.models import Folder, Place
-from mailfilter.triage.exporting import export
+from mailfilter.triage.transfer.exporting import export
 
 
 class Command(BaseCommand):

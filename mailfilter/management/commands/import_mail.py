@@ -15,8 +15,8 @@ from mailfilter.management.arguments import add_mail_arguments, find_user, index
 from mailfilter.management.parallel import map_in_processes
 from mailfilter.management.progress import ProgressLine, printable
 from mailfilter.models import ImportStatus, Label, MailImport
-from mailfilter.triage.importing import begin_import, finish, import_messages
-from mailfilter.triage.jobs import ClaimLost
+from mailfilter.triage.core.jobs import ClaimLost
+from mailfilter.triage.transfer.importing import begin_import, finish, import_messages
 
 
 class Command(BaseCommand):

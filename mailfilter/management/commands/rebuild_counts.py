@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from mailfilter.management.arguments import add_users_argument, classifiers_of
-from mailfilter.triage.rebuilding import rebuild
+from mailfilter.triage.classifier.rebuilding import rebuild
 
 
 class Command(BaseCommand):

@@ -10,7 +10,7 @@ from django.urls import reverse
 from mailfilter.management.arguments import add_address_arguments, as_in_url, port_number, require_free
 from mailfilter.management.gateway import open_listener
 from mailfilter.management.supervisor import Supervisor
-from mailfilter.triage import first_admin
+from mailfilter.triage.accounts import first_admin
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 
 from mailfilter.management.supervisor import end_with_supervisor
-from mailfilter.triage.queue import celery_app
+from mailfilter.triage.core.queue import celery_app
 
 
 class Command(BaseCommand):

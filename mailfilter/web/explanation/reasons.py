@@ -9,11 +9,11 @@ from mailfilter.bayes import Explanation
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import all_spellings, locate_subject_words, locate_words, plain_spelling
 from mailfilter.models import ClassifierKind, Label, Message, Place, RuleScope, Verdict
-from mailfilter.triage.explaining import explain, explain_folder, teaching_of
-from mailfilter.triage.filing import FolderChoice
-from mailfilter.triage.standing import place_for
-from mailfilter.triage.status import model_status
-from mailfilter.triage.tracing import ignored_tokens
+from mailfilter.triage.classifier.explaining import explain, explain_folder, teaching_of
+from mailfilter.triage.classifier.filing import FolderChoice
+from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.classifier.tracing import ignored_tokens
+from mailfilter.triage.mailbox.standing import place_for
 
 from .inquiry import MAX_LEFT_OUT, Inquiry
 from .naming import ShownToken, show_token

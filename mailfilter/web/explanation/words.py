@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, all_spellings
 from mailfilter.models import ClassifierKind, Label, Lesson, Place
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.standing import NO_FOLDER
-from mailfilter.triage.tracing import trace
+from mailfilter.triage.classifier.tracing import trace
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.mailbox.standing import NO_FOLDER
 
 from .naming import ShownToken, show_token
 

@@ -17,7 +17,7 @@ from mailfilter.models import Label
 from mailfilter.plots import lab, svg, theme
 from mailfilter.plots.boundary import draw_boundary
 from mailfilter.policy import HAM, SPAM
-from mailfilter.triage.lab import LabResults
+from mailfilter.triage.classifier.lab import LabResults
 
 from .naming import MEASUREMENTS, percent, rate_text
 

@@ -7,7 +7,7 @@ from mailfilter.evaluation import Rate
 from mailfilter.evaluation.overfitting import TAUGHT_PERCENT
 from mailfilter.models import LabRun, LabStatus
 from mailfilter.policy import LABELS_NEEDED
-from mailfilter.triage.lab import MAX_MESSAGES, NEEDED_OF_EACH, LabMail, LabResults, request_run
+from mailfilter.triage.classifier.lab import MAX_MESSAGES, NEEDED_OF_EACH, LabMail, LabResults, request_run
 
 from ..access import UserRequest, private
 from .curves import learning_chart, roc_chart, smoothing_charts

@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import Door, Label, Message
-from mailfilter.triage import correcting, disputing
+from mailfilter.triage.classifier import second_look
+from mailfilter.triage.mailbox import correcting
 
 from ..access import UserRequest, owned, private
 from ..announcements import announce, tell
@@ -18,8 +19,8 @@ from ..announcements import announce, tell
 def page(request: UserRequest) -> HttpResponse:
     context = {
         "section": "model",
-        "look": disputing.second_look(request.user),
-        "most_checked": disputing.MOST_CHECKED,
+        "look": second_look.second_look(request.user),
+        "most_checked": second_look.MOST_CHECKED,
     }
     return render(request, "model/second_look.html", context)
 
@@ -36,7 +37,7 @@ def change(request: UserRequest, message_id: int) -> HttpResponse:
 @private
 @require_POST
 def keep(request: UserRequest, message_id: int) -> HttpResponse:
-    if disputing.keep_label(owned(request, Message, message_id), _label(request), Door.WEB):
+    if second_look.keep_label(owned(request, Message, message_id), _label(request), Door.WEB):
         tell(request, _("The label is kept, and will not be offered again."))
     else:
         tell(request, _("That label has been changed in the meantime."))

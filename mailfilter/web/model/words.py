@@ -13,8 +13,8 @@ from django.views.decorators.http import require_safe
 
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH
 from mailfilter.models import ClassifierKind, Folder, Label
-from mailfilter.triage.standing import NO_FOLDER
-from mailfilter.triage.vocabulary import Vocabulary
+from mailfilter.triage.classifier.vocabulary import Vocabulary
+from mailfilter.triage.mailbox.standing import NO_FOLDER
 
 from ..access import UserRequest, private
 from ..explanation.naming import show_token

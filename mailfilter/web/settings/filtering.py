@@ -11,7 +11,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from mailfilter import policy
-from mailfilter.triage.preferences import Preferences, preferences_of, set_preferences, threshold_effects
+from mailfilter.triage.accounts.preferences import (
+    Preferences,
+    preferences_of,
+    set_preferences,
+    threshold_effects,
+)
 
 from ..access import UserRequest, private
 from .pages import attempt, posted, show

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import Folder
-from mailfilter.triage.folders import create_folder, delete_folder, rename_folder
+from mailfilter.triage.mailbox.folders import create_folder, delete_folder, rename_folder
 
 from ..access import UserRequest, private
 from .pages import attempt, attempt_and_go_back, posted, show

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 from django.views.decorators.http import require_POST
 
-from mailfilter.triage import mail_accounts
+from mailfilter.triage.sync import mail_accounts
 
 from ..access import UserRequest, private
 from .mail_forms import AccountForm, PasswordForm

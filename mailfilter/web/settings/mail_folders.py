@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.imap.folders import Role
 from mailfilter.models import RemoteFolder
-from mailfilter.triage.folders import create_folder, find_folder
-from mailfilter.triage.mail_accounts import map_folder
+from mailfilter.triage.mailbox.folders import create_folder, find_folder
+from mailfilter.triage.sync.mail_accounts import map_folder
 
 from ..access import UserRequest, private
 from .pages import attempt_and_go_back, paged, show

@@ -14,7 +14,7 @@ from django.views.decorators.debug import sensitive_variables
 
 from mailfilter.imap.errors import Cause, ImapFailure
 from mailfilter.models import MailAccount
-from mailfilter.triage.errors import Refused
+from mailfilter.triage.core.errors import Refused
 
 from .mail_failures import advice_on
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Place
-from mailfilter.triage.outgoing import pending_moves
+from mailfilter.triage.sync.outgoing import pending_moves
 
 from ..access import UserRequest, private
 from ..responses import not_yet

@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_safe
 
-from mailfilter.triage.closing import delete_account
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.takeout import takeout
+from mailfilter.triage.accounts.closing import delete_account
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.transfer.takeout import takeout
 
 from ..access import UserRequest, private
 from .pages import posted, show

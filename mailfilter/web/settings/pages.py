@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from mailfilter.triage.errors import Refused
+from mailfilter.triage.core.errors import Refused
 
 from ..responses import back
 

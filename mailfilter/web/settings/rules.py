@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import RuleEffect, RuleScope
-from mailfilter.triage.rules import add_rule, delete_rule
+from mailfilter.triage.mailbox.rules import add_rule, delete_rule
 
 from ..access import UserRequest, private
 from ..responses import back

@@ -10,7 +10,7 @@ from django.views.decorators.debug import sensitive_variables
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import ApiToken
-from mailfilter.triage.api_tokens import issue_token, revoke_token
+from mailfilter.triage.accounts.api_tokens import issue_token, revoke_token
 
 from ..access import UserRequest, private
 from .pages import paged, posted, show

@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from mailfilter.triage.first_admin import claim_site, is_claimed, key_opens_setup
+from mailfilter.triage.accounts.first_admin import claim_site, is_claimed, key_opens_setup
 
 from ..staff_notices import remind
 

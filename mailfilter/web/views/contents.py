@@ -5,11 +5,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
+from mailfilter.downloads import attachment_download, original_download
 from mailfilter.mail.errors import OverLimit
 from mailfilter.mail.safe_html import sanitise
 from mailfilter.models import Message
-from mailfilter.triage.downloading import attachment_download, original_download
-from mailfilter.triage.reading import open_message
+from mailfilter.triage.classifier.reading import open_message
 
 from ..access import UserRequest, owned, private
 

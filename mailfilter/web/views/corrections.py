@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import Action, Door
-from mailfilter.triage import correcting, listing
+from mailfilter.triage.mailbox import listing, undoing
 
 from ..access import UserRequest, owned, private
 from ..announcements import Announcement, announce
@@ -16,7 +16,7 @@ from ..responses import back, not_yet
 @require_POST
 def undo(request: UserRequest, action_id: int) -> HttpResponse:
     action = owned(request, Action, action_id)
-    correcting.undo(action, Door.WEB)
+    undoing.undo(action, Door.WEB)
     announce(request, action)
     return back(request)
 

@@ -6,9 +6,9 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
+from mailfilter.downloads import mbox_download
 from mailfilter.models import Folder, Place
-from mailfilter.triage.downloading import mbox_download
-from mailfilter.triage.exporting import export
+from mailfilter.triage.transfer.exporting import export
 
 from ..access import UserRequest, private
 

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import MailImport
-from mailfilter.triage.rebuilding import request_rebuild
-from mailfilter.triage.resetting import reset_model
-from mailfilter.triage.status import model_status
+from mailfilter.triage.classifier.rebuilding import request_rebuild
+from mailfilter.triage.classifier.resetting import reset_model
+from mailfilter.triage.classifier.status import model_status
 
 from ..access import UserRequest, owned, private
 from ..history import described_actions, history_of

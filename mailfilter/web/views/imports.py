@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Door, ImportStatus, MailImport
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.samples import has_samples
-from mailfilter.triage.uploads import request_removal, upload
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.transfer.samples import has_samples
+from mailfilter.triage.transfer.uploads import request_removal, upload
 
 from ..access import UserRequest, owned, private
 from ..forms import BY_FOLDER, UploadForm

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_safe
 
 from mailfilter import policy
 from mailfilter.models import Message, Place
-from mailfilter.triage.listing import automatic_moves
-from mailfilter.triage.samples import has_samples
-from mailfilter.triage.status import model_status
+from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.mailbox.listing import automatic_moves
+from mailfilter.triage.transfer.samples import has_samples
 
 from .. import listings
 from ..access import UserRequest, private

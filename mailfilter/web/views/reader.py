@@ -10,8 +10,8 @@ from mailfilter.mail.errors import OverLimit
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.safe_html import SANDBOX, SafeHtml, sanitise
 from mailfilter.models import Message
-from mailfilter.triage.correcting import mark_read
-from mailfilter.triage.reading import open_message
+from mailfilter.triage.classifier.reading import open_message
+from mailfilter.triage.mailbox.correcting import mark_read
 
 from ..access import UserRequest, owned, private
 from ..explanation.inquiry import Inquiry, take_inquiry

@@ -6,8 +6,8 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mailfilter.triage.errors import Refused
-from mailfilter.triage.samples import add_samples, remove_samples
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.transfer.samples import add_samples, remove_samples
 
 from ..access import UserRequest, private
 

@@ -12,8 +12,8 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import Action, Door, Folder, Label, Message, Place
-from mailfilter.triage import correcting
-from mailfilter.triage.deleting import delete_messages
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.deleting import delete_messages
 
 from ..access import UserRequest, private
 from ..announcements import announce, tell

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import Door, Folder, Message
-from mailfilter.triage import correcting
+from mailfilter.triage.mailbox import correcting
 
 from ..access import UserRequest, owned, private
 from ..announcements import announce

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import ClassifierKind, Door, Lesson, Message
-from mailfilter.triage import tracing
-from mailfilter.triage.status import model_status
+from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.mailbox import undoing
 
 from ..access import UserRequest, owned, private
 from ..announcements import announce
@@ -44,7 +44,7 @@ def beside_message(request: UserRequest, message_id: int) -> HttpResponse:
 @require_POST
 def withdraw(request: UserRequest, lesson_id: int) -> HttpResponse:
     lesson = get_object_or_404(Lesson, classifier__owner=request.user, pk=lesson_id)
-    if action := tracing.withdraw(lesson, Door.WEB):
+    if action := undoing.withdraw(lesson, Door.WEB):
         announce(request, action)
     else:
         messages.success(request, _("The filter forgets what that message taught."))

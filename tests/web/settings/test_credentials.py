@@ -1,7 +1,7 @@
 from django.test import Client
 from django.urls import reverse
 
-from mailfilter.triage.api_tokens import find_token, issue_token
+from mailfilter.triage.accounts.api_tokens import find_token, issue_token
 
 NEW = {"new_password1": "a quite new phrase", "new_password2": "a quite new phrase"}
 

@@ -2,8 +2,8 @@ import pytest
 
 from mailfilter import policy
 from mailfilter.models import Door, Message
-from mailfilter.triage import correcting
-from mailfilter.triage.preferences import Preferences, preferences_of, set_preferences
+from mailfilter.triage.accounts.preferences import Preferences, preferences_of, set_preferences
+from mailfilter.triage.mailbox import correcting
 from tests.support.mail import deliver, make_mail
 
 CHOSEN = {"spam_threshold": "4.5", "files_when_sure": "on", "keep_spam_days": "7", "keep_trash_days": ""}

@@ -2,8 +2,8 @@ import pytest
 from django.urls import reverse
 
 from mailfilter.models import Door, Place
-from mailfilter.triage import correcting
-from mailfilter.triage.folders import create_folder
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.folders import create_folder
 from tests.support.mail import deliver, make_mail
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from mailfilter.triage.tracing import ignored_tokens
+from mailfilter.triage.classifier.tracing import ignored_tokens
 
 
 def ignore(client, token, ignored):

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from mailfilter.imap.errors import Cause
 from mailfilter.models import MailAccount
-from mailfilter.triage import mail_accounts
+from mailfilter.triage.sync import mail_accounts
 from mailfilter.web.settings.mail_failures import advice_on
 from mailfilter.web.settings.mail_forms import AccountForm
 from tests.support.mail import deliver, make_mail

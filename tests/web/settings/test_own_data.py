@@ -6,9 +6,9 @@ from django.contrib.auth.models import User
 
 from mailfilter.mail.mailboxes import find_messages
 from mailfilter.models import Door, Lesson, Message
-from mailfilter.triage import correcting, folders, rules
-from mailfilter.triage.deleting import delete_messages
-from mailfilter.triage.reading import original_bytes
+from mailfilter.triage.classifier.reading import original_bytes
+from mailfilter.triage.mailbox import correcting, folders, rules
+from mailfilter.triage.mailbox.deleting import delete_messages
 from tests.support.mail import train
 
 

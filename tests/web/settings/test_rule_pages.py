@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from mailfilter.triage.rules import add_rule
+from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.web.settings.pages import ROWS_A_PAGE
 
 RULE = {"effect": "block", "scope": "address", "value": "Shop <Ads@Example.com>", "next": "/spam/"}

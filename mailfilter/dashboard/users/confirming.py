@@ -1,0 +1,99 @@
+"""What staff do to an account after confirming it: GET asks, and POST acts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext_lazy as _
+
+from mailfilter.models import StaffActionKind
+from mailfilter.triage.accounts import staffing
+from mailfilter.triage.core.errors import Refused
+
+from ..access import StaffRequest, staff_only
+from .forms import DeletionForm
+from .pages import done, show, show_link
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+@dataclass(frozen=True, slots=True)
+class Confirmation:
+    perform: Callable[[User, User], staffing.PasswordKey | None]
+    button: "StrOrPromise"
+    effect: "StrOrPromise"
+    notice: "StrOrPromise" = ""
+
+
+CONFIRMATIONS: dict[str, Confirmation] = {
+    StaffActionKind.DISABLE: Confirmation(
+        staffing.disable,
+        _("Disable the user"),
+        _("They cannot sign in, their API tokens stop, and no mail is taken for them. Their data stays."),
+        _("The user is disabled."),
+    ),
+    StaffActionKind.ENABLE: Confirmation(
+        staffing.enable,
+        _("Enable the user"),
+        _("They can sign in and receive mail again, and their API tokens work."),
+        _("The user is enabled."),
+    ),
+    StaffActionKind.RESET_PASSWORD: Confirmation(
+        staffing.reset_password,
+        _("Reset the password"),
+        _(
+            "Their password, sessions and API tokens end at once, and you get a link to pass on. "
+            "They will be shown that you did this, and when."
+        ),
+    ),
+    StaffActionKind.REBUILD: Confirmation(
+        staffing.rebuild_model,
+        _("Rebuild the model"),
+        _("Their labels are learned again from the start. None is lost."),
+        _("The worker will rebuild the model."),
+    ),
+    StaffActionKind.RESET_MODEL: Confirmation(
+        staffing.reset_model,
+        _("Reset the model"),
+        _("All their labels are forgotten. Mail, folders, rules and settings stay. This cannot be undone."),
+        _("The model is reset."),
+    ),
+    StaffActionKind.DELETE: Confirmation(
+        staffing.delete_user,
+        _("Delete the user"),
+        _("The account goes, with all its mail, labels, rules and tokens. This cannot be undone."),
+        _("The user is deleted, with all their data."),
+    ),
+}
+
+
+@staff_only
+def confirm(request: StaffRequest, user_id: int, kind: str) -> HttpResponse:
+    user, confirmation = get_object_or_404(User, pk=user_id), CONFIRMATIONS[kind]
+    data = request.POST if request.method == "POST" else None
+    form = DeletionForm(data, user.username) if kind == StaffActionKind.DELETE else forms.Form(data)
+    if reason := staffing.refusal(request.user, user, kind):
+        return _refused(request, user, reason)
+    if not form.is_valid():
+        return show(request, "users_confirm", account=user, confirmation=confirmation, form=form)
+    try:
+        key = confirmation.perform(request.user, user)
+    except Refused as refusal:
+        return _refused(request, user, str(refusal))
+    if key:
+        return show_link(request, user, key)
+    if kind == StaffActionKind.DELETE:
+        messages.success(request, str(confirmation.notice))
+        return redirect("dashboard-users")
+    return done(request, user, str(confirmation.notice))
+
+
+def _refused(request: StaffRequest, user: User, reason: str) -> HttpResponse:
+    messages.error(request, reason)
+    return redirect("dashboard-user", user.pk)

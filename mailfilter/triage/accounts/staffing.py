@@ -1,0 +1,172 @@
+"""What staff may do to accounts. Each action is checked here, and logged."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
+from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext as _
+
+from mailfilter.models import Address, Profile, StaffAction, StaffActionKind
+
+from ..classifier import rebuilding, resetting
+from ..core.errors import Refused
+from . import closing
+from .recipients import spellings_of
+
+MAX_ADDRESSES = 100
+_LONGEST_ADDRESS = 254
+_NOT_ON_ONESELF = (StaffActionKind.DISABLE, StaffActionKind.DELETE, StaffActionKind.RESET_PASSWORD)
+
+
+@dataclass(frozen=True, slots=True)
+class PasswordKey:
+    """The parts of a link that sets a password. It dies when the password changes."""
+
+    uidb64: str
+    token: str
+
+
+def refusal(staff: User, user: User, kind: str) -> str:
+    """Why `staff` may not do this to `user`, or nothing if they may."""
+    if not (staff.is_active and staff.is_staff):
+        return _("Only staff may do this.")
+    if (user.is_staff or user.is_superuser) and not staff.is_superuser:
+        return _("Only a superuser may add or change staff.")
+    if user.pk == staff.pk and kind in _NOT_ON_ONESELF:
+        return _("You cannot do this to your own account here.")
+    return ""
+
+
+@transaction.atomic
+def add_user(staff: User, name: str, *, is_staff: bool = False) -> tuple[User, PasswordKey]:
+    user = User(username=User.normalize_username(name), is_staff=is_staff)
+    _check(staff, user, StaffActionKind.ADD)
+    if _known_as(user.username).exists():
+        raise Refused(_("Another user already has this name or address."))
+    user.set_unusable_password()
+    user.save()
+    _log(staff, user, StaffActionKind.ADD)
+    return user, _key_for(user)
+
+
+@transaction.atomic
+def disable(staff: User, user: User) -> None:
+    _begin(staff, user, StaffActionKind.DISABLE)
+    closing.deactivate(user)
+
+
+@transaction.atomic
+def enable(staff: User, user: User) -> None:
+    _begin(staff, user, StaffActionKind.ENABLE)
+    if Profile.objects.filter(user=user).exclude(deletion_began_at=None).exists():
+        raise Refused(_("This account is partly deleted, and cannot be enabled."))
+    user.is_active = True
+    user.save(update_fields=["is_active"])
+
+
+@transaction.atomic
+def reset_password(staff: User, user: User) -> PasswordKey:
+    """Sessions and earlier links are signed with the old password's hash, so they end with it."""
+    _begin(staff, user, StaffActionKind.RESET_PASSWORD)
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    # Whoever used an earlier link may have made one.
+    user.api_tokens.all().delete()
+    return _key_for(user)
+
+
+def actions_to_tell(user: User) -> QuerySet[StaffAction]:
+    """Those that could let someone else at the user's mail, newest first."""
+    telling = Q(kind=StaffActionKind.RESET_PASSWORD) | ~Q(addresses_removed="")
+    return StaffAction.objects.filter(telling, user=user).order_by("-pk")
+
+
+@transaction.atomic
+def set_addresses(staff: User, user: User, addresses: Iterable[str]) -> None:
+    entry = _begin(staff, user, StaffActionKind.SET_ADDRESSES)
+    wanted = list(dict.fromkeys(address.strip().lower() for address in addresses))
+    if len(wanted) > MAX_ADDRESSES:
+        raise Refused(_("The limit is %(limit)s addresses.") % {"limit": MAX_ADDRESSES})
+    for address in wanted:
+        if not _is_address(address):
+            raise Refused(_("“%(address)s” is not an email address.") % {"address": address[:80]})
+        if _known_as(address).exclude(pk=user.pk).exists():
+            raise Refused(_("%(address)s belongs to another user.") % {"address": address})
+    held = set(user.addresses.values_list("address", flat=True))
+    entry.addresses_added = ", ".join(sorted(set(wanted) - held))
+    entry.addresses_removed = ", ".join(sorted(held - set(wanted)))
+    entry.save()
+    Address.objects.filter(owner=user).delete()
+    try:
+        Address.objects.bulk_create(Address(owner=user, address=address) for address in wanted)
+    except IntegrityError:
+        raise Refused(_("Another user already has this name or address.")) from None
+
+
+@transaction.atomic
+def set_quota(staff: User, user: User, quota_bytes: int | None) -> None:
+    _begin(staff, user, StaffActionKind.SET_QUOTA)
+    Profile.objects.filter(user=user).update(quota_bytes=quota_bytes)
+
+
+@transaction.atomic
+def rebuild_model(staff: User, user: User) -> None:
+    _begin(staff, user, StaffActionKind.REBUILD)
+    rebuilding.request_rebuild(user.pk)
+
+
+@transaction.atomic
+def reset_model(staff: User, user: User) -> None:
+    _begin(staff, user, StaffActionKind.RESET_MODEL)
+    resetting.reset_model(user)
+
+
+def delete_user(staff: User, user: User) -> None:
+    # Logged first, so that a deletion that is cut short has left its trace.
+    with transaction.atomic():
+        _begin(staff, user, StaffActionKind.DELETE)
+        closing.deactivate(user)
+    closing.delete_account(user)
+
+
+def _begin(staff: User, user: User, kind: str) -> StaffAction:
+    """A later refusal rolls the entry back."""
+    _check(staff, user, kind)
+    return _log(staff, user, kind)
+
+
+def _check(staff: User, user: User, kind: str) -> None:
+    if reason := refusal(staff, user, kind):
+        raise Refused(reason)
+
+
+def _log(staff: User, user: User, kind: str) -> StaffAction:
+    return StaffAction.objects.create(
+        kind=kind, staff_name=staff.username, user=user, user_name=user.username
+    )
+
+
+def _key_for(user: User) -> PasswordKey:
+    return PasswordKey(urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user))
+
+
+def _known_as(name: str) -> QuerySet[User]:
+    """Those whose mail is delivered by this name, which giving it to another would divert."""
+    known = Q(pk=None)
+    for one in spellings_of(name):
+        known |= Q(addresses__address=one.lower()) | Q(username__iexact=one) | Q(email__iexact=one)
+    return User.objects.filter(known)
+
+
+def _is_address(text: str) -> bool:
+    try:
+        validate_email(text)
+    except ValidationError:
+        return False
+    return len(text) <= _LONGEST_ADDRESS

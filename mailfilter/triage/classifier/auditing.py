@@ -1,0 +1,32 @@
+"""Checks that a classifier's counts equal the sum of its lessons."""
+
+from collections import Counter
+
+from django.db import transaction
+
+from ..core.locks import lock_classifier
+from .reading import unpack
+
+
+@transaction.atomic
+def discrepancies(classifier_id: int) -> list[str]:
+    """What differs, in words that name no token. Learning waits meanwhile."""
+    classifier = lock_classifier(classifier_id)
+    cells: Counter[tuple[str, str]] = Counter()
+    totals: Counter[str] = Counter()
+    taught = classifier.lessons.filter(weight__gt=0).values_list("label", "weight", "tokens")
+    for label, weight, packed in taught.iterator():
+        tokens = unpack(packed)
+        cells.update({(token, label): weight for token in tokens})
+        totals[label] += weight * len(tokens)
+    vocabulary_size = len({token for token, _ in cells})
+    stored = classifier.token_counts.values_list("token", "label", "count").iterator()
+    wrong = sum(cells.pop((token, label), 0) != count for token, label, count in stored) + len(cells)
+    findings = {
+        f"{wrong:,} token counts": wrong,
+        "the class totals": Counter(classifier.totals) != totals,
+        "the numbers of lessons": classifier.examples
+        != Counter(classifier.lessons.values_list("label", flat=True)),
+        "the vocabulary size": classifier.vocabulary_size != vocabulary_size,
+    }
+    return [name for name, differs in findings.items() if differs]

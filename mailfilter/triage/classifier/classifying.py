@@ -1,0 +1,65 @@
+"""Verdicts that store nothing: on one message at a time for servers, or on many at once for the command."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import cast
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from mailfilter.bayes import Contribution, Scorer
+from mailfilter.mail.origin import Origin
+from mailfilter.mail.parse import parse_message
+from mailfilter.mail.tokens import tokenise
+
+from .counts import SpamState, spam_state
+from .judging import Judge, Judgement
+from .rulings import RuleSet, Ruling, ruling_for
+
+# Together these keep what a process remembers under about 100 MB.
+STATES_REMEMBERED = 8
+TOKENS_REMEMBERED = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Classification:
+    judgement: Judgement
+    spam_threshold: float
+    ruling: Ruling
+    strongest: list[Contribution]
+
+
+def bulk_judge(owner: User) -> Judge:
+    """A judge that holds the whole model, and so needs no database."""
+    while True:
+        state = spam_state(owner.pk)
+        judge = Judge.of(state, None)
+        # If learning came in between, the rows would not belong to the sums.
+        if spam_state(owner.pk) == state:
+            return replace(judge, rules=RuleSet(owner.pk)) if state.has_rules else judge
+
+
+def classify(owner: User, raw: bytes) -> Judgement:
+    return classify_with_reasons(owner, raw, 0).judgement
+
+
+def classify_with_reasons(owner: User, raw: bytes, number: int) -> Classification:
+    """Raises `RefusedMail`. Reads only the rows of tokens not met since the model last changed."""
+    parsed = parse_message(raw, settings.MAIL_LIMITS)
+    tokens = tokenise(parsed)
+    state = spam_state(owner.pk)
+    judge = _remembered_judge(state)
+    scorer = cast(Scorer, judge.scorer)
+    if len(scorer) > TOKENS_REMEMBERED:
+        _remembered_judge.cache_clear()
+    if new := scorer.not_shown(tokens):
+        scorer.take_in(state.load_model(new), new)
+    ruling = ruling_for(owner.pk, Origin.of(parsed)) if state.has_rules else Ruling()
+    strongest = scorer.strongest(tokens, number) if number else []
+    return Classification(judge.judge(tokens).under(ruling), state.spam_threshold, ruling, strongest)
+
+
+# Never stale: the state is read for every message, and any learning, in any process, gives another.
+@lru_cache(maxsize=STATES_REMEMBERED)
+def _remembered_judge(state: SpamState) -> Judge:
+    return Judge.of(state, ())

@@ -1,0 +1,128 @@
+"""Moves a classifier's counts between the database and NumPy."""
+
+import json
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import connection
+from django.utils import timezone
+
+from mailfilter import policy
+from mailfilter.bayes import Multinomial, TokenCounts
+from mailfilter.mail.tokens import all_spellings
+from mailfilter.models import Classifier, ClassifierKind, Profile, Rule, TokenCount
+from mailfilter.models.lookups import among
+
+Cell = tuple[str, str, int]
+
+# Every delivery runs the queries that are in plain SQL here. The ORM takes longer to build them than the
+# database takes to answer.
+_SPAM_STATE = (
+    "SELECT id, version, trained_at, totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "
+    f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id) "
+    f"FROM {Classifier._meta.db_table} JOIN {Profile._meta.db_table} ON user_id = owner_id "
+    "WHERE owner_id = %s AND kind = %s"
+)
+_CELLS = f"SELECT token, label, count FROM {TokenCount._meta.db_table} WHERE classifier_id = %s"
+
+
+def classifier_of(owner_id: int, kind: str = ClassifierKind.SPAM) -> Classifier:
+    """The classifier, with its owner's profile at hand."""
+    return Classifier.objects.select_related("owner__profile").get(owner_id=owner_id, kind=kind)
+
+
+def load_model(classifier: Classifier, tokens: Collection[str] | None = None) -> Multinomial:
+    """The model with the rows of `tokens`, or with all of them, read in one query."""
+    cells = _read_cells(classifier.pk, tokens)
+    counts = TokenCounts.excerpt(cells, classifier.totals, classifier.examples, classifier.vocabulary_size)
+    return model_over(counts, classifier)
+
+
+class SpamState(NamedTuple):
+    """All that scoring needs beside the count rows, with the JSON as it is stored."""
+
+    classifier_id: int
+    version: int
+    trained_at: datetime | None
+    totals: str
+    examples: str
+    vocabulary_size: int
+    ignored_tokens: str
+    spam_threshold: float
+    has_rules: bool
+
+    def load_model(self, tokens: Collection[str] | None) -> Multinomial:
+        cells = _read_cells(self.classifier_id, tokens)
+        sums = json.loads(self.totals), json.loads(self.examples), self.vocabulary_size
+        return _spam_model(TokenCounts.excerpt(cells, *sums), all_spellings(json.loads(self.ignored_tokens)))
+
+
+def spam_state(owner_id: int) -> SpamState:
+    with connection.cursor() as cursor:
+        cursor.execute(_SPAM_STATE, [owner_id, ClassifierKind.SPAM.value])
+        row = cursor.fetchone()
+    if row is None:
+        raise Classifier.DoesNotExist
+    return SpamState(*row)
+
+
+def _read_cells(classifier_id: int, tokens: Collection[str] | None) -> list[Cell]:
+    if tokens is not None and not tokens:
+        return []
+    with connection.cursor() as cursor:
+        if tokens is None:
+            cursor.execute(_CELLS, [classifier_id])
+        else:
+            condition, values = among("token", tokens, connection.vendor)
+            cursor.execute(f"{_CELLS} AND {condition}", [classifier_id, values])
+        cells: list[Cell] = cursor.fetchall()
+    return cells
+
+
+def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
+    profile: Profile = classifier.owner.profile
+    ignored = all_spellings(profile.ignored_tokens)
+    if classifier.kind == ClassifierKind.FOLDER:
+        return Multinomial(counts, policy.FOLDER_SETTINGS, ignored)
+    return _spam_model(counts, ignored)
+
+
+def _spam_model(counts: TokenCounts, ignored: frozenset[str]) -> Multinomial:
+    counts.column(policy.HAM)
+    counts.column(policy.SPAM)
+    return Multinomial(counts, policy.SPAM_SETTINGS, ignored)
+
+
+def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Cell]) -> None:
+    """Write the cells that differ from those that were loaded, and the sums. The caller holds the lock."""
+    unchanged = {(token, label): count for token, label, count in loaded}
+    written = [
+        (classifier.pk, token, label, count)
+        for token, label, count in counts.cells()
+        if unchanged.pop((token, label), 0) != count
+    ]
+    emptied = [(classifier.pk, token, label) for token, label in unchanged]
+    table = TokenCount._meta.db_table
+    # Plain SQL, because building a model instance for each cell costs more than writing it.
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {table} (classifier_id, token, label, count) VALUES (%s, %s, %s, %s) "
+            "ON CONFLICT (classifier_id, token, label) DO UPDATE SET count = excluded.count",
+            written,
+        )
+        cursor.executemany(
+            f"DELETE FROM {table} WHERE classifier_id = %s AND token = %s AND label = %s", emptied
+        )
+
+    sums = zip(counts.classes, counts.totals.tolist(), counts.examples.tolist(), strict=True)
+    taught = [(label, total, examples) for label, total, examples in sums if examples]
+    classifier.totals = {label: total for label, total, _ in taught}
+    classifier.examples = {label: examples for label, _, examples in taught}
+    classifier.vocabulary_size = counts.vocabulary_size
+    classifier.version += 1
+    classifier.trained_at = timezone.now()
+    classifier.needs_rejudging = True
+    classifier.save(
+        update_fields=["needs_rejudging", "totals", "examples", "vocabulary_size", "version", "trained_at"]
+    )

@@ -1,0 +1,61 @@
+"""Why a message scores as it does, and what it has taught."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from mailfilter import policy
+from mailfilter.bayes import Explanation
+from mailfilter.mail.tokens import all_spellings
+from mailfilter.models import ClassifierKind, Lesson, Message
+
+from .filing import FolderChoice, FolderJudge
+from .judging import Judge, Judgement
+from .reading import stored_tokens
+from .rulings import Ruling, ruling_for
+
+
+@dataclass(frozen=True, slots=True)
+class ExplainedVerdict:
+    judgement: Judgement
+    explanation: Explanation
+    is_ready: bool
+    spam_threshold: float
+    ruling: Ruling
+    model_verdict: str
+    """What the verdict would be without the rule."""
+
+
+@dataclass(frozen=True, slots=True)
+class Teaching:
+    """Where a message's label stands with the worker."""
+
+    is_pending: bool
+    weight: int | None
+    """None if the message has taught nothing; 0 if the model knew it well already."""
+
+
+def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdict:
+    """The verdict under the current model and rules, as if the message lacked the words in `leave_out`."""
+    tokens = _tokens(message, leave_out)
+    judge = Judge.load(message.owner_id, tokens)
+    explanation = judge.model.explain(tokens, policy.SPAM, policy.HAM)
+    of_model, ruling = judge.judge(tokens), ruling_for(message.owner_id, message.origin)
+    return ExplainedVerdict(
+        of_model.under(ruling), explanation, judge.is_ready, judge.spam_threshold, ruling, of_model.verdict
+    )
+
+
+def explain_folder(message: Message, leave_out: Collection[str] = ()) -> FolderChoice | None:
+    tokens = _tokens(message, leave_out)
+    return FolderJudge(message.owner_id, tokens).choose(tokens)
+
+
+def _tokens(message: Message, leave_out: Collection[str]) -> list[str]:
+    left_out = all_spellings(leave_out)
+    return [token for token in stored_tokens([message.pk]).get(message.pk, []) if token not in left_out]
+
+
+def teaching_of(message: Message) -> Teaching:
+    is_pending = message.feedback.filter(learned_at=None).exists()
+    lessons = Lesson.objects.filter(message=message, classifier__kind=ClassifierKind.SPAM)
+    return Teaching(is_pending, lessons.values_list("weight", flat=True).first())

@@ -1,0 +1,86 @@
+"""Scoring a message under the owner's current model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from mailfilter import policy
+from mailfilter.bayes import Multinomial, Scorer, sigmoid
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable
+from mailfilter.mail.origin import Origin
+from mailfilter.mail.parse import parse_message
+from mailfilter.mail.tokens import tokenise
+from mailfilter.models import Classifier
+
+from .counts import SpamState, spam_state
+from .rulings import RuleSet, Ruling
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    verdict: str
+    log_odds: float
+
+    @classmethod
+    def of(cls, log_odds: float, is_ready: bool, spam_threshold: float) -> "Judgement":
+        return cls(policy.verdict_for(log_odds, ready=is_ready, spam_threshold=spam_threshold), log_odds)
+
+    def under(self, ruling: Ruling) -> "Judgement":
+        """A rule decides the verdict, and leaves the model's score as it is."""
+        return Judgement(ruling.verdict(self.verdict), self.log_odds)
+
+    @property
+    def spam_probability(self) -> float:
+        return sigmoid(self.log_odds)
+
+
+@dataclass(frozen=True, slots=True)
+class Judge:
+    """A user's spam model and threshold. It needs no database once it is made."""
+
+    model: Multinomial
+    spam_threshold: float
+    rules: RuleSet | None = None
+    scorer: Scorer | None = None
+    """The model's sum by table look-up, for as long as the counts stand still."""
+
+    @classmethod
+    def load(cls, owner_id: int, tokens: Sequence[str] | None = None) -> "Judge":
+        """A judge for messages made of `tokens`, or for any message."""
+        return cls.of(spam_state(owner_id), tokens)
+
+    @classmethod
+    def of(cls, state: SpamState, tokens: Sequence[str] | None) -> "Judge":
+        model = state.load_model(tokens)
+        return cls(model, state.spam_threshold, scorer=Scorer(model, policy.SPAM, policy.HAM))
+
+    @classmethod
+    def using(cls, model: Multinomial, classifier: Classifier) -> "Judge":
+        """A judge that follows a model while it learns."""
+        return cls(model, classifier.owner.profile.spam_threshold)
+
+    @property
+    def is_ready(self) -> bool:
+        return policy.is_ready(self.model.counts)
+
+    def judge(self, tokens: Sequence[str]) -> Judgement:
+        if self.scorer is None:
+            log_odds = self.model.log_odds(tokens, policy.SPAM, policy.HAM)
+        else:
+            log_odds = self.scorer.log_odds(list(dict.fromkeys(tokens)))
+        return Judgement.of(log_odds, self.is_ready, self.spam_threshold)
+
+    def judge_all(
+        self, found: Iterable[FoundMessage | Unreadable]
+    ) -> list[tuple[str, Judgement] | Unreadable]:
+        return [item if isinstance(item, Unreadable) else self._judge_found(item) for item in found]
+
+    def _judge_found(self, message: FoundMessage) -> tuple[str, Judgement] | Unreadable:
+        try:
+            parsed = parse_message(message.raw, settings.MAIL_LIMITS)
+        except RefusedMail as error:
+            return Unreadable(message.name, str(error))
+        ruling = self.rules.ruling(Origin.of(parsed)) if self.rules else Ruling()
+        return message.name, self.judge(tokenise(parsed)).under(ruling)

@@ -1,0 +1,24 @@
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from mailfilter.bayes import TokenCounts
+from mailfilter.models import Action, Message, Place
+
+from ..core.locks import lock_mail
+from .counts import save_counts
+from .learning import lock_and_learn
+
+
+@transaction.atomic
+def reset_model(owner: User) -> None:
+    """Forget every label and its history. Mail, folders, rules and settings stay as they are."""
+    for classifier in lock_and_learn(owner.pk).values():
+        classifier.token_counts.all().delete()
+        classifier.lessons.all().delete()
+        classifier.feedback.all().delete()
+        save_counts(classifier, TokenCounts(), [])
+    Action.objects.filter(owner=owner).delete()
+    # Otherwise the emptied model would move unread spam out of Spam, and out of Junk on a server.
+    Message.objects.filter(owner=owner, is_placed=False).exclude(place=Place.UNSURE).update(is_placed=True)
+    labelled = Message.objects.filter(owner=owner).exclude(label="", folder_label="")
+    labelled.update(label="", folder_label="", change=lock_mail(owner.pk))

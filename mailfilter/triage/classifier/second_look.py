@@ -1,0 +1,112 @@
+"""Labels worth a second look: those that the rest of the model strongly disputes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from mailfilter import policy
+from mailfilter.bayes import Multinomial, sigmoid
+from mailfilter.models import Classifier, Feedback, Message
+
+from ..core.locks import lock_mail
+from .counts import classifier_of, load_model
+from .reading import unpack
+
+MOST_CHECKED = 2000
+"""Only the newest labels are scored, so that the work does not grow with the account."""
+MOST_OFFERED = 50
+DISPUTE = policy.SPAM_THRESHOLD
+"""The log-odds against a label at which it is disputed: as sure as a verdict of spam has to be."""
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    message: Message
+    log_odds_against: float
+
+    @property
+    def probability(self) -> float:
+        return sigmoid(self.log_odds_against)
+
+
+@dataclass(frozen=True, slots=True)
+class SecondLook:
+    disputes: Sequence[Dispute] = ()
+    """The strongest first."""
+    found: int = 0
+    checked: int = 0
+    is_ready: bool = True
+    is_learning: bool = False
+    """The model changed while it was read, so nothing was scored."""
+
+
+def second_look(owner: User) -> SecondLook:
+    for _attempt in range(3):
+        classifier = classifier_of(owner.pk)
+        newest = classifier.lessons.exclude(message=None).order_by("-pk")[:MOST_CHECKED]
+        lessons = list(newest.values_list("message_id", "label", "weight", "tokens"))
+        model = load_model(classifier, {token for *_, tokens in lessons for token in unpack(tokens)})
+        # Lessons can be subtracted only from the counts of the same version.
+        if Classifier.objects.filter(pk=classifier.pk, version=classifier.version).exists():
+            break
+    else:
+        return SecondLook(is_learning=True)
+    if not policy.is_ready(model.counts):
+        return SecondLook(is_ready=False)
+
+    disputed = {
+        message_id: (label, against)
+        for message_id, label, weight, tokens in lessons
+        if (against := log_odds_against(model, unpack(tokens), label, weight)) > DISPUTE
+    }
+    messages = list(Message.objects.filter(owner=owner, pk__among=list(disputed)))
+    kept = _kept(classifier, [message.digest for message in messages])
+    disputes = [
+        Dispute(message, disputed[message.pk][1])
+        for message in messages
+        # A label that differs from its lesson has just been changed.
+        if message.label == disputed[message.pk][0] and message.digest not in kept
+    ]
+    disputes.sort(key=lambda dispute: (-dispute.log_odds_against, dispute.message.pk))
+    return SecondLook(disputes[:MOST_OFFERED], len(disputes), len(lessons))
+
+
+def log_odds_against(model: Multinomial, tokens: Sequence[str], label: str, weight: int) -> float:
+    """What the model says without one lesson. The counts are left as they were."""
+    other = policy.HAM if label == policy.SPAM else policy.SPAM
+    if not weight:
+        return model.log_odds(tokens, other, label)
+    distinct = list(dict.fromkeys(tokens))
+    model.counts.add(distinct, label, -weight)
+    against = model.log_odds(distinct, other, label)
+    model.counts.add(distinct, label, weight)
+    return against
+
+
+@transaction.atomic
+def keep_label(message: Message, label: str, door: str) -> bool:
+    """Record that the user stands by `label`. False if the message no longer has it."""
+    lock_mail(message.owner_id)
+    if not label or not Message.objects.filter(pk=message.pk, label=label).exists():
+        return False
+    classifier = classifier_of(message.owner_id)
+    if not _kept(classifier, [message.digest]):
+        # It teaches nothing new, so it is born learned. With no verdict, it counts as no correction.
+        now = timezone.now()
+        classifier.feedback.create(
+            message=message, digest=message.digest, label=label, door=door, created_at=now, learned_at=now
+        )
+    return True
+
+
+def _kept(classifier: Classifier, digests: Collection[str]) -> set[str]:
+    """Those whose latest feedback repeats the one before."""
+    said = defaultdict(list)
+    entries = Feedback.objects.filter(classifier=classifier, digest__among=digests).order_by("pk")
+    for digest, label in entries.values_list("digest", "label"):
+        said[digest].append(label)
+    return {digest for digest, labels in said.items() if len(labels) > 1 and labels[-1] == labels[-2]}

@@ -1,0 +1,1 @@
+"""What every use case stands on: refusals, locks, batches, the queue, and the lease of a long job."""

@@ -1,0 +1,150 @@
+"""Labelling and moving. The message moves at once; the worker learns from the feedback left here."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, replace
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from mailfilter.models import (
+    Action,
+    ActionKind,
+    Classifier,
+    ClassifierKind,
+    Door,
+    Feedback,
+    Folder,
+    MailImport,
+    Message,
+    Place,
+    Step,
+)
+
+from ..core import queue
+from ..core.batches import in_batches
+from ..core.locks import lock_mail
+from .standing import LABEL_FIELDS, Standing
+
+Selection = Collection[int] | QuerySet[Message]
+"""Messages by id, or by a query. Those of other users are passed over."""
+
+
+def label(owner: User, selection: Selection, label: str, door: str) -> Action | None:
+    """Like every action here, returns None where no message changed."""
+    action = Action(owner=owner, kind=ActionKind.LABEL, label=label, door=door)
+    return perform(action, selection, lambda message: Standing.of(message).labelled(label))
+
+
+def unlabel(owner: User, selection: Selection, door: str) -> Action | None:
+    action = Action(owner=owner, kind=ActionKind.UNLABEL, door=door)
+    return perform(action, selection, lambda message: Standing.of(message).unlabelled(message.verdict))
+
+
+def move(owner: User, selection: Selection, target: str | Folder, door: str) -> Action | None:
+    """Move to one of the owner's folders, or to a `Place`."""
+    place, folder = (Place.FOLDER, target) if isinstance(target, Folder) else (target, None)
+    folder_id = folder.pk if folder else None
+    action = Action(owner=owner, kind=ActionKind.MOVE, place=place, folder=folder, door=door)
+    return perform(action, selection, lambda message: Standing.of(message).moved(place, folder_id))
+
+
+def unfile(owner: User, selection: Selection, door: str) -> Action | None:
+    """Take back what filing taught the folder classifier. The messages stay where they are."""
+    action = Action(owner=owner, kind=ActionKind.UNFILE, door=door)
+    return perform(action, selection, lambda message: replace(Standing.of(message), folder_label=""))
+
+
+def restore(owner: User, selection: Selection, door: str) -> Action | None:
+    """Bring mail back from Trash or Archive to where its labels, or else its verdict, put it."""
+    action = Action(owner=owner, kind=ActionKind.RESTORE, door=door)
+    return perform(action, selection, lambda message: Standing.of(message).restored(message.verdict))
+
+
+@transaction.atomic
+def mark_read(owner: User, selection: Selection, is_read: bool = True) -> int:
+    change = lock_mail(owner.pk)
+    # Marked unread again, it is still a message that the user has seen, and must not move by itself.
+    fields = {"is_read": True} if is_read else {"is_read": False, "is_placed": True}
+    return selected(owner.pk, selection).exclude(is_read=is_read).update(**fields, change=change)
+
+
+@transaction.atomic
+def perform(action: Action, selection: Selection, outcome: Callable[[Message], Standing]) -> Action | None:
+    """Give each selected message the standing that `outcome` names, and record it for Undo."""
+    change = lock_mail(action.owner_id)
+    for messages in in_batches(selected(action.owner_id, selection)):
+        changes = [
+            (message, new) for message in messages if (new := outcome(message)) != Standing.of(message)
+        ]
+        if not changes:
+            continue
+        _record(action, [step_for(message, new) for message, new in changes])
+        apply_changes(action.owner_id, changes, action.door, change)
+    return action if action.pk else None
+
+
+def step_for(message: Message, new: Standing) -> Step:
+    return Step(
+        message=message, digest=message.digest, before=asdict(Standing.of(message)), after=asdict(new)
+    )
+
+
+def record_relabelling(mail_import: MailImport, steps: Sequence[Step]) -> None:
+    """Keep for Undo the labels that an import gave to mail that was already here, an action a label."""
+    for label in {step.after["label"] for step in steps}:
+        action, _ = mail_import.actions.filter(undone_at=None).get_or_create(
+            mail_import=mail_import,
+            label=label,
+            defaults={"owner_id": mail_import.owner_id, "kind": ActionKind.LABEL, "door": Door.IMPORT},
+        )
+        _record(action, [step for step in steps if step.after["label"] == label])
+
+
+def _record(action: Action, steps: Sequence[Step]) -> None:
+    action.message_count += len(steps)
+    action.save()
+    for step in steps:
+        step.action = action
+    Step.objects.bulk_create(steps)
+
+
+def selected(owner_id: int, selection: Selection) -> QuerySet[Message]:
+    messages = Message.objects.filter(owner_id=owner_id)
+    # A query is run once and first, as the change may alter what it matches.
+    ids = list(selection.values_list("pk", flat=True)) if isinstance(selection, QuerySet) else selection
+    return messages.filter(pk__among=ids)
+
+
+def record_feedback(owner_id: int, kind: str, entries: Sequence[Feedback]) -> None:
+    if entries:
+        classifier = Classifier.objects.get(owner_id=owner_id, kind=kind)
+        for entry in entries:
+            entry.classifier = classifier
+        Feedback.objects.bulk_create(entries)
+        queue.wake_to_learn(classifier.pk)
+
+
+def apply_changes(owner_id: int, changes: Sequence[tuple[Message, Standing]], door: str, change: int) -> None:
+    for kind, field in LABEL_FIELDS.items():
+        entries = [
+            Feedback(
+                message=message,
+                digest=message.digest,
+                label=getattr(new, field),
+                verdict=message.verdict if kind == ClassifierKind.SPAM else "",
+                door=door,
+            )
+            for message, new in changes
+            if getattr(new, field) != getattr(message, field)
+        ]
+        record_feedback(owner_id, kind, entries)
+
+    alike = defaultdict(list)
+    for message, new in changes:
+        alike[new, new.place != message.place].append(message.pk)
+    for (new, has_moved), ids in alike.items():
+        moved_at = {"moved_at": timezone.now()} if has_moved else {}
+        Message.objects.filter(pk__among=ids).update(**asdict(new), **moved_at, change=change)

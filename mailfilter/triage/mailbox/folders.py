@@ -1,0 +1,72 @@
+"""A user's own folders."""
+
+import unicodedata
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mailfilter.mail.tokens.folding import fold
+from mailfilter.models import ClassifierKind, Folder, Lesson, Message, Place
+
+from ..classifier.learning import lock_and_learn
+from ..classifier.rebuilding import request_rebuild
+from ..classifier.trainer import Trainer
+from ..core.errors import Refused
+from ..core.locks import lock_mail
+
+MAX_FOLDERS = 500
+LONGEST_NAME = 100
+
+
+@transaction.atomic
+def create_folder(owner: User, name: str) -> Folder:
+    lock_mail(owner.pk)
+    if owner.folders.count() >= MAX_FOLDERS:
+        raise Refused(_("The limit is %(limit)s folders.") % {"limit": MAX_FOLDERS})
+    return Folder.objects.create(owner=owner, name=_free_name(owner.pk, name))
+
+
+@transaction.atomic
+def rename_folder(folder: Folder, name: str) -> None:
+    lock_mail(folder.owner_id)
+    folder.name = _free_name(folder.owner_id, name, folder)
+    folder.save(update_fields=["name"])
+
+
+@transaction.atomic
+def delete_folder(folder: Folder) -> None:
+    """Its mail goes back to the Inbox, and the folder classifier forgets it."""
+    classifier = lock_and_learn(folder.owner_id)[ClassifierKind.FOLDER]
+    lessons = Lesson.objects.filter(classifier=classifier, label=folder.label)
+    Trainer.forget_all(classifier, list(lessons.values_list("digest", flat=True)))
+    change = lock_mail(folder.owner_id)
+    messages = Message.objects.filter(owner_id=folder.owner_id)
+    messages.filter(folder_label=folder.label).update(folder_label="", change=change)
+    messages.filter(suggested_folder=folder).update(suggested_folder=None, change=change)
+    folder.messages.update(place=Place.INBOX, folder=None, moved_at=timezone.now(), change=change)
+    folder.delete()
+    request_rebuild(folder.owner_id, ClassifierKind.FOLDER)
+
+
+def find_folder(owner_id: int, name: str) -> Folder | None:
+    """By name, in any case or width."""
+    folders = Folder.objects.filter(owner_id=owner_id)
+    return next((folder for folder in folders if fold(folder.name) == fold(name)), None)
+
+
+def find_place(name: str) -> Place | None:
+    """One of the fixed lists, by its name in English or in the reader's language."""
+    places = (place for place in Place if place != Place.FOLDER)
+    return next((place for place in places if fold(name) in (place.value, fold(str(place.label)))), None)
+
+
+def _free_name(owner_id: int, name: str, own: Folder | None = None) -> str:
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    has_control = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
+    if has_control or not fold(name) or len(name) > LONGEST_NAME:
+        raise Refused(_("A folder’s name needs 1 to %(limit)s characters.") % {"limit": LONGEST_NAME})
+    if find_place(name) or find_folder(owner_id, name) not in (None, own):
+        raise Refused(_("There is already a folder called “%(name)s”.") % {"name": name})
+    return name

@@ -1,0 +1,216 @@
+"""The road that every stored message takes, whichever door it came by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.forms import model_to_dict
+from django.utils import timezone
+
+from mailfilter.mail.tokens import TOKENISER_VERSION
+from mailfilter.mail.tokens.folding import fold
+from mailfilter.models import (
+    Door,
+    Feedback,
+    Lesson,
+    MailImport,
+    Message,
+    Original,
+    Reading,
+    SearchEntry,
+    Step,
+)
+
+from ..classifier.counts import classifier_of
+from ..classifier.judging import Judge
+from ..classifier.learning import lock_and_learn
+from ..classifier.reading import Incoming, pack, read
+from ..classifier.trainer import Trainer
+from ..core.locks import lock_mail
+from .correcting import record_relabelling, step_for
+from .routing import Route, Router
+from .standing import LABEL_FIELDS, Standing
+from .storage import count_in
+
+SNIPPET_LENGTH = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    mail: Incoming
+    label: str = ""
+    is_read: bool = False
+    received_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    message: Message
+    is_new: bool
+    was_labelled: bool = False
+
+
+def receive(owner: User, raw: bytes, door: str) -> Receipt:
+    """Judge and store a message, unless it is there already. Raises `RefusedMail`."""
+    return receive_all(owner, [Arrival(read(raw))], door)[0]
+
+
+@transaction.atomic
+def receive_all(
+    owner: User, arrivals: Sequence[Arrival], door: str, mail_import: MailImport | None = None
+) -> list[Receipt]:
+    """Take messages in order. Each is judged, and its label learned, before the next is looked at.
+
+    A label replaces one from an earlier import, but never a correction that the user made.
+    """
+    digests = [arrival.mail.digest for arrival in arrivals]
+    history = Feedback.objects.filter(classifier__owner=owner, digest__among=digests)
+    if any(arrival.label for arrival in arrivals) or history.filter(message=None).exists():
+        lock_and_learn(owner.pk)
+    intake = _Intake(owner.pk, arrivals, door, mail_import)
+    receipts = [intake.take(arrival) for arrival in arrivals]
+    intake.save()
+    return receipts
+
+
+class _Intake:
+    def __init__(
+        self, owner_id: int, arrivals: Sequence[Arrival], door: str, mail_import: MailImport | None
+    ) -> None:
+        self.change = lock_mail(owner_id)
+        # Read after the wait for that lock, so that its sums belong to the rows that are read below.
+        self.classifier = classifier = classifier_of(owner_id)
+        self.door, self.mail_import = door, mail_import
+        self.now = timezone.now()
+        digests = {arrival.mail.digest for arrival in arrivals}
+        stored = Message.objects.filter(owner_id=owner_id, digest__among=digests)
+        self.messages = {message.digest: message for message in stored}
+        history = Feedback.objects.filter(classifier__owner_id=owner_id, digest__among=digests)
+        doors = list(history.values_list("digest", "door"))
+        self.known = {digest for digest, _ in doors}
+        self.corrected = {digest for digest, door in doors if door != Door.IMPORT}
+        self.trainer = Trainer(classifier, digests, [arrival.mail.tokens for arrival in arrivals])
+        self.judge = Judge.using(self.trainer.model, classifier)
+        mails = [arrival.mail for arrival in arrivals]
+        self.router = Router(owner_id, [mail.origin for mail in mails], [mail.tokens for mail in mails])
+        self.new: list[tuple[Message, Incoming]] = []
+        self.returned: list[Message] = []
+        self.feedback: list[Feedback] = []
+        self.relabelled: list[Step] = []
+
+    def take(self, arrival: Arrival) -> Receipt:
+        mail = arrival.mail
+        message = self.messages.get(mail.digest)
+        is_new = message is None
+        if message is None:
+            route = self.router.route(self.judge.judge(mail.tokens), mail.origin, mail.tokens)
+            message = self.messages[mail.digest] = self._message(arrival, route)
+            self.new.append((message, mail))
+            if mail.digest in self.known:
+                self._welcome_back(message)
+        was_labelled = arrival.label not in ("", message.label) and mail.digest not in self.corrected
+        if was_labelled:
+            self._label(message, arrival.label)
+            self._teach(message, mail.tokens)
+        return Receipt(message, is_new, was_labelled)
+
+    def save(self) -> None:
+        count_in(self.classifier.owner_id, [message for message, _ in self.new], self.mail_import)
+        Message.objects.bulk_create(message for message, _ in self.new)
+        # By id: a row and its message would refer to each other, and so outstay the batch in memory.
+        Original.objects.bulk_create(
+            Original(message_id=message.pk, raw=mail.raw) for message, mail in self.new
+        )
+        Reading.objects.bulk_create(
+            Reading(message_id=message.pk, tokeniser_version=TOKENISER_VERSION, tokens=pack(mail.tokens))
+            for message, mail in self.new
+        )
+        SearchEntry.objects.bulk_create(
+            SearchEntry(
+                message_id=message.pk,
+                sender=fold(f"{message.from_name[:500]} {message.from_address[:500]}"),
+                terms=mail.search_terms,
+            )
+            for message, mail in self.new
+        )
+        for message in self.returned:
+            for orphans in (
+                Lesson.objects.filter(classifier__owner_id=message.owner_id),
+                Feedback.objects.filter(classifier__owner_id=message.owner_id),
+                Step.objects.filter(action__owner_id=message.owner_id),
+            ):
+                orphans.filter(digest=message.digest).update(message=message)
+        if self.mail_import and self.relabelled:
+            record_relabelling(self.mail_import, self.relabelled)
+        Feedback.objects.bulk_create(self.feedback)
+        self.trainer.save()
+
+    def _message(self, arrival: Arrival, route: Route) -> Message:
+        parsed = arrival.mail.parsed
+        return Message(
+            owner_id=self.classifier.owner_id,
+            digest=arrival.mail.digest,
+            size=len(arrival.mail.raw),
+            door=self.door,
+            mail_import=self.mail_import,
+            # In UTC, as PostgreSQL refuses zones such as -1900, which spam does use.
+            received_at=min(arrival.received_at or self.now, self.now).astimezone(UTC),
+            subject=parsed.subject,
+            from_name=parsed.from_name,
+            from_address=parsed.from_address,
+            list_id=parsed.list_id,
+            failed_dmarc=arrival.mail.origin.failed_dmarc,
+            date=parsed.date and parsed.date.astimezone(UTC),
+            snippet=" ".join(parsed.text.lstrip()[: 10 * SNIPPET_LENGTH].split())[:SNIPPET_LENGTH],
+            has_attachments=bool(parsed.attachments),
+            partly_read=parsed.partly_read,
+            verdict=route.verdict,
+            log_odds=route.log_odds,
+            rule=route.rule,
+            suggested_folder_id=route.suggested_folder_id,
+            arrival_rule=route.rule and model_to_dict(route.rule, ["effect", "scope", "value"]),
+            arrival_verdict=route.verdict,
+            arrival_log_odds=route.log_odds,
+            place=route.place,
+            folder_id=route.folder_id,
+            moved_at=self.now,
+            is_read=arrival.is_read,
+            change=self.change,
+        )
+
+    def _welcome_back(self, message: Message) -> None:
+        """It was here before and was deleted, but what the user said of it still holds."""
+        self.returned.append(message)
+        lessons = Lesson.objects.filter(classifier__owner_id=message.owner_id, digest=message.digest)
+        for kind, label in lessons.values_list("classifier__kind", "label"):
+            setattr(message, LABEL_FIELDS[kind], label)
+        if message.label:
+            self._label(message, message.label)
+
+    def _label(self, message: Message, label: str) -> None:
+        standing = Standing.of(message).labelled(label)
+        if message.pk and self.mail_import and message.mail_import_id != self.mail_import.pk:
+            self.relabelled.append(step_for(message, standing))
+        if message.place != standing.place:
+            message.moved_at = self.now
+        message.label, message.place, message.folder_id = label, standing.place, standing.folder_id
+        message.is_placed, message.change = True, self.change
+        if message.pk:
+            message.save()
+
+    def _teach(self, message: Message, tokens: list[str]) -> None:
+        self.trainer.teach(message, message.label, tokens)
+        self.feedback.append(
+            Feedback(
+                classifier=self.classifier,
+                message=message,
+                digest=message.digest,
+                label=message.label,
+                verdict=message.verdict,
+                door=Door.IMPORT,
+                created_at=self.now,
+                learned_at=self.now,
+            )
+        )

@@ -1,0 +1,38 @@
+"""Where the filter puts a message that the user has not placed: by rule, by verdict, then by folder."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from mailfilter.mail.origin import Origin
+from mailfilter.models import Place, Rule, Verdict
+
+from ..classifier.filing import FolderJudge
+from ..classifier.judging import Judgement
+from ..classifier.rulings import RuleSet
+from .standing import place_for
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    verdict: str
+    log_odds: float
+    rule: Rule | None
+    place: str
+    folder_id: int | None
+    suggested_folder_id: int | None
+
+
+class Router:
+    def __init__(self, owner_id: int, origins: Iterable[Origin], tokens: Iterable[Sequence[str]]) -> None:
+        self._rules = RuleSet(owner_id, origins)
+        self._folders = FolderJudge(owner_id, chain.from_iterable(tokens))
+
+    def route(self, judgement: Judgement, origin: Origin, tokens: Sequence[str]) -> Route:
+        ruling = self._rules.ruling(origin)
+        verdict = ruling.verdict(judgement.verdict)
+        choice = self._folders.choose(tokens) if verdict == Verdict.HAM else None
+        suggested = choice.folder.pk if choice and choice.folder and choice.is_suggested else None
+        if choice and choice.is_sure and self._folders.files_when_sure:
+            return Route(verdict, judgement.log_odds, ruling.rule, Place.FOLDER, suggested, suggested)
+        return Route(verdict, judgement.log_odds, ruling.rule, place_for(verdict), None, suggested)

@@ -1,0 +1,57 @@
+"""Making and deleting allow and block rules."""
+
+import re
+import unicodedata
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from mailfilter.models import Message, Rule, RuleScope
+
+from ..classifier.learning import request_rejudging
+from ..classifier.rulings import LONGEST_VALUE, spelled
+from ..core.errors import Refused
+from ..core.locks import lock_mail
+
+MAX_RULES = 10_000
+_HOST = r"[\w-]+(?:\.[\w-]+)*"
+_FORMS: dict[str, re.Pattern[str]] = {
+    RuleScope.ADDRESS: re.compile(rf"[^\s@<>,;*]+@{_HOST}"),
+    RuleScope.DOMAIN: re.compile(_HOST),
+    RuleScope.LIST: re.compile(r"[^\s<>,;]+"),
+}
+
+
+@transaction.atomic
+def add_rule(owner: User, effect: str, scope: str, value: str) -> Rule:
+    """A rule for the same sender is replaced. The value may be pasted as `Name <value>` or `@domain`."""
+    value = unicodedata.normalize("NFKC", value).strip().rpartition("<")[2].removesuffix(">")
+    value = value.removeprefix("mailto:").strip()
+    if scope == RuleScope.DOMAIN:
+        value = value.rpartition("@")[2].lstrip("*.").rstrip(".")
+    value = spelled(value)
+    if len(value) > LONGEST_VALUE or not value.isprintable() or not _FORMS[scope].fullmatch(value):
+        raise Refused(_not_of_form(scope))
+    request_rejudging(owner.pk)
+    rule, _is_new = Rule.objects.update_or_create(
+        owner=owner, scope=scope, value=value, defaults={"effect": effect}
+    )
+    if owner.rules.count() > MAX_RULES:
+        raise Refused(_("The limit is %(limit)s rules.") % {"limit": f"{MAX_RULES:,}"})
+    return rule
+
+
+@transaction.atomic
+def delete_rule(rule: Rule) -> None:
+    request_rejudging(rule.owner_id)
+    Message.objects.filter(rule=rule).update(rule=None, change=lock_mail(rule.owner_id))
+    rule.delete()
+
+
+def _not_of_form(scope: str) -> str:
+    if scope == RuleScope.ADDRESS:
+        return _("Give one address, such as name@example.com.")
+    if scope == RuleScope.DOMAIN:
+        return _("Give one domain, such as example.com.")
+    return _("Give one list’s ID as its List-Id header has it, such as news.example.com.")

@@ -1,0 +1,145 @@
+"""Whether the site's parts are doing their work. It only reads."""
+
+import shutil
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from django.conf import settings
+from django.db.models import Count, Exists, F, Min, OuterRef, Sum
+from django.utils import timezone
+
+from mailfilter.models import (
+    Feedback,
+    ImportStatus,
+    LabRun,
+    LabStatus,
+    MailAccount,
+    MailImport,
+    Profile,
+    SiteEvent,
+    TrainingRun,
+)
+
+from ..classifier.lab import waiting_runs
+from ..transfer.uploads import waiting_uploads
+
+WORKER_PATIENCE = timedelta(minutes=1)
+LEARNING_PATIENCE = timedelta(minutes=5)
+JOB_PATIENCE = timedelta(minutes=10)
+SYNC_PATIENCE = timedelta(minutes=30)
+# Failed training is tried again within a minute, so an error that lasts is always this recent.
+ERRORS_MATTER_FOR = timedelta(hours=1)
+NEARLY_FULL = 0.9
+LITTLE_DISK_BYTES = 500 * 1024**2
+RUNS_SHOWN = 8
+
+
+class WorkerState(StrEnum):
+    ALIVE = "alive"
+    BUSY = "busy"
+    """Its sweep is late, but it has just learned something or got on with a long job."""
+    SILENT = "silent"
+
+
+@dataclass(frozen=True, slots=True)
+class Worker:
+    state: WorkerState
+    swept_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Sync:
+    """An IMAP account, without its server or its user name there."""
+
+    owner_name: str
+    is_paused: bool
+    synced_at: datetime | None
+    failure: str
+    is_late: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    worker: Worker
+    unlearned: int
+    unlearned_since: datetime | None
+    has_neglected_jobs: bool
+    """An upload or a lab run has waited long, and no other is in hand."""
+    failing_runs: list[TrainingRun]
+    """The errors that no later run has followed."""
+    syncs: list[Sync]
+    stored_bytes: int
+    free_bytes: int
+    nearly_full: list[str]
+    """The names of users near or at their quota."""
+
+    @property
+    def unlearned_age(self) -> timedelta:
+        return timezone.now() - self.unlearned_since if self.unlearned_since else timedelta()
+
+
+def worker_health() -> Worker:
+    lately = timezone.now() - WORKER_PATIENCE
+    swept = SiteEvent.objects.filter(name=SiteEvent.Name.SWEPT).values_list("happened_at", flat=True).first()
+    if swept and swept > lately:
+        return Worker(WorkerState.ALIVE, swept)
+    # Commands import and rebuild too, so only what the worker alone does is a sign of it.
+    has_learned = TrainingRun.objects.filter(started_at__gt=lately, is_rebuild=False).exists()
+    return Worker(WorkerState.BUSY if has_learned or _has_job_in_hand() else WorkerState.SILENT, swept)
+
+
+def site_health() -> Health:
+    pending = Feedback.objects.filter(learned_at=None).aggregate(count=Count("pk"), since=Min("created_at"))
+    full = Profile.objects.filter(user__is_active=True, stored_bytes__gte=F("quota_bytes") * NEARLY_FULL)
+    return Health(
+        worker=worker_health(),
+        unlearned=pending["count"],
+        unlearned_since=pending["since"],
+        has_neglected_jobs=_has_neglected_jobs(),
+        failing_runs=_failing_runs(),
+        syncs=[_sync(one) for one in MailAccount.objects.select_related("owner").order_by("owner", "pk")],
+        stored_bytes=Profile.objects.aggregate(total=Sum("stored_bytes", default=0))["total"],
+        free_bytes=shutil.disk_usage(settings.DATA_DIR).free,
+        nearly_full=sorted(full.values_list("user__username", flat=True)),
+    )
+
+
+def recent_runs() -> list[TrainingRun]:
+    return list(TrainingRun.objects.select_related("classifier__owner").order_by("-started_at")[:RUNS_SHOWN])
+
+
+def _has_job_in_hand() -> bool:
+    lately = timezone.now() - WORKER_PATIENCE
+    return (
+        MailImport.objects.filter(status=ImportStatus.RUNNING, attempts__gt=0, updated_at__gt=lately).exists()
+        or LabRun.objects.filter(status=LabStatus.RUNNING, updated_at__gt=lately).exists()
+    )
+
+
+def _has_neglected_jobs() -> bool:
+    long_ago = timezone.now() - JOB_PATIENCE
+    is_waiting = any(
+        jobs.filter(updated_at__lt=long_ago).exists() for jobs in (waiting_uploads(), waiting_runs())
+    )
+    return is_waiting and not _has_job_in_hand()
+
+
+def _failing_runs() -> list[TrainingRun]:
+    later = TrainingRun.objects.filter(
+        classifier=OuterRef("classifier"), is_rebuild=OuterRef("is_rebuild"), pk__gt=OuterRef("pk")
+    )
+    failed = TrainingRun.objects.filter(started_at__gt=timezone.now() - ERRORS_MATTER_FOR).exclude(error="")
+    return list(failed.exclude(Exists(later)).select_related("classifier__owner"))
+
+
+def _sync(account: MailAccount) -> Sync:
+    is_active = account.owner.is_active
+    waited = timezone.now() - (account.last_synced_at or account.created_at)
+    return Sync(
+        owner_name=account.owner.username,
+        is_paused=not is_active,
+        synced_at=account.last_synced_at,
+        failure=account.failure if is_active else "",
+        is_late=is_active and not account.failure and waited > SYNC_PATIENCE,
+    )

@@ -1,0 +1,63 @@
+"""The record of messages as they were seen on an IMAP server, and how its folders answer to ours."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from mailfilter.imap.folders import Role
+from mailfilter.models import (
+    Message,
+    Place,
+    RemoteCopy,
+    RemoteFolder,
+)
+
+from ..classifier.reading import Incoming
+from ..mailbox.receiving import Arrival
+
+PUT_AWAY = (Place.ARCHIVE, Place.TRASH)
+_PLACES: dict[str, str] = {Role.INBOX: Place.INBOX, Role.JUNK: Place.SPAM, Role.TRASH: Place.TRASH}
+
+
+@dataclass(frozen=True, slots=True)
+class FetchedMessage:
+    uid: int
+    size: int
+    is_seen: bool
+    delivered_at: datetime
+    mail: Incoming
+
+    @property
+    def arrival(self) -> Arrival:
+        return Arrival(self.mail, is_read=self.is_seen, received_at=self.delivered_at)
+
+
+def place_of(remote: RemoteFolder) -> tuple[str, int]:
+    """The list here that stands for a folder on the server, with its folder's id or 0."""
+    if remote.folder_id:
+        return Place.FOLDER, remote.folder_id
+    return _PLACES.get(remote.role, Place.ARCHIVE), 0
+
+
+def place_here(message: Message) -> tuple[str, int]:
+    return Place.INBOX if message.place == Place.UNSURE else message.place, message.folder_id or 0
+
+
+def copies_in(account_id: int) -> QuerySet[RemoteCopy]:
+    return RemoteCopy.objects.filter(remote_folder__account_id=account_id)
+
+
+def record_copy(
+    remote: RemoteFolder, fetched: FetchedMessage, message: Message | None, agreed: tuple[str, int]
+) -> RemoteCopy:
+    fields = {
+        "message": message,
+        "digest": fetched.mail.digest,
+        "size": fetched.size,
+        "is_seen": fetched.is_seen,
+        "agreed_place": agreed[0],
+        "agreed_folder_id": agreed[1],
+        "agreed_read": bool(message and message.is_read),
+    }
+    return RemoteCopy.objects.update_or_create(remote_folder=remote, uid=fetched.uid, defaults=fields)[0]

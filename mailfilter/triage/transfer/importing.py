@@ -1,0 +1,137 @@
+"""Taking in many messages, a batch at a time, in memory that does not grow with their number."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
+from mailfilter.models import Door, ImportStatus, Label, MailImport, Message, Place
+
+from ..classifier.counts import classifier_of
+from ..classifier.reading import read
+from ..classifier.rebuilding import mix_in_sorted_labels
+from ..core.errors import OverQuota
+from ..core.jobs import ClaimLost
+from ..mailbox.receiving import Arrival, receive_all
+
+BATCH_MESSAGES = 300
+PROBLEMS_KEPT = 100
+_PROGRESS_FIELDS = ("status", "imported", "duplicates", "labelled", "refused", "problems", "missed_labels")
+
+Progress = Callable[[list[Unreadable]], None]
+"""Called after each batch, with what it could not read. The tally is on the import."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Readable:
+    arrival: Arrival
+    is_trashed: bool
+    has_unused_label: bool
+
+
+def begin_import(
+    owner: User,
+    file_names: Iterable[str],
+    *,
+    label: str = "",
+    label_by_folder: bool = False,
+    status: str = ImportStatus.RUNNING,
+) -> MailImport:
+    name = storable(", ".join(file_names))[:200]
+    return MailImport.objects.create(
+        owner=owner, door=Door.IMPORT, name=name, label=label, label_by_folder=label_by_folder, status=status
+    )
+
+
+def import_messages(
+    mail_import: MailImport,
+    found: Iterable[FoundMessage | Unreadable],
+    progress: Progress | None = None,
+    map_batches: Callable[..., Iterable[list[_Readable | Unreadable]]] = map,
+) -> None:
+    """Store what can be read and count the rest. When this returns, the labels are learned.
+
+    Reading needs no database, so `map_batches` may do it in another process.
+    """
+
+    def pause(problems: list[Unreadable]) -> None:
+        keep_claim(mail_import)
+        if progress:
+            progress(problems)
+
+    status = ImportStatus.DONE
+    batches = batches_of(found, BATCH_MESSAGES)
+    for outcomes in map_batches(lambda batch: [_read(item, mail_import) for item in batch], batches):
+        readable = [outcome for outcome in outcomes if isinstance(outcome, _Readable)]
+        problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
+        try:
+            _store(mail_import, readable, problems)
+        except OverQuota as refusal:
+            problems = [Unreadable(mail_import.name, str(refusal))]
+            _store(mail_import, [], problems)
+            status = ImportStatus.FAILED
+        pause(problems)
+        if status == ImportStatus.FAILED:
+            break
+    if mail_import.label or mail_import.label_by_folder:
+        classifier = classifier_of(mail_import.owner_id)
+        mix_in_sorted_labels(classifier.pk, mail_import.labelled, lambda: pause([]))
+    finish(mail_import, status)
+
+
+def keep_claim(mail_import: MailImport, *changed: str) -> None:
+    """Show that the import is alive, and save the `changed` fields. Raises `ClaimLost`."""
+    ours = MailImport.objects.filter(pk=mail_import.pk, attempts=mail_import.attempts)
+    fields = {name: getattr(mail_import, name) for name in changed}
+    if not ours.exclude(status=ImportStatus.REMOVING).update(**fields, updated_at=timezone.now()):
+        raise ClaimLost
+
+
+def finish(mail_import: MailImport, status: str) -> None:
+    mail_import.status = status
+    keep_claim(mail_import, "status")
+
+
+def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable | Unreadable:
+    if isinstance(item, Unreadable):
+        return item
+    try:
+        mail = read(item.raw)
+    except RefusedMail as error:
+        return Unreadable(item.name, str(error))
+    folder_label = item.folder_label if mail_import.label_by_folder else None
+    label = mail_import.label or item.label or folder_label or ""
+    is_read = bool(label) if item.is_read is None else item.is_read
+    arrival = Arrival(mail, label, is_read, received_at=mail.parsed.date)
+    has_unused_label = item.is_sorted and not label and not mail_import.label_by_folder
+    return _Readable(arrival, item.is_trashed, has_unused_label)
+
+
+@transaction.atomic
+def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable]) -> None:
+    receipts = receive_all(
+        mail_import.owner, [one.arrival for one in readable], mail_import.door, mail_import
+    )
+    trashed = []
+    for one, receipt in zip(readable, receipts, strict=True):
+        if one.is_trashed and receipt.is_new and receipt.message.label != Label.SPAM:
+            trashed.append(receipt.message.pk)
+        mail_import.missed_labels |= one.has_unused_label
+        mail_import.imported += receipt.is_new
+        mail_import.duplicates += not receipt.is_new
+        mail_import.labelled += receipt.was_labelled
+    if trashed:
+        Message.objects.filter(pk__among=trashed).update(place=Place.TRASH, folder=None, is_placed=True)
+    mail_import.refused += len(problems)
+    kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
+    mail_import.problems += [{"name": storable(one.name), "reason": one.reason} for one in kept]
+    keep_claim(mail_import, *_PROGRESS_FIELDS)
+
+
+def storable(file_name: str) -> str:
+    """A file's name may hold bytes that are not text, which a database would refuse."""
+    return file_name.encode(errors="replace").decode().replace("\0", "")

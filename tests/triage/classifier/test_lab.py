@@ -1,0 +1,61 @@
+import json
+from datetime import timedelta
+
+from django.core.management import call_command
+from django.utils import timezone
+
+from mailfilter.models import Door, LabRun
+from mailfilter.triage.classifier import lab
+from mailfilter.triage.classifier.reading import original_bytes
+from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.transfer import samples
+from tests.support.counts import stored_counts
+from tests.support.mail import deliver, spam_mail, train
+
+
+def requested(owner):
+    lab.request_run(owner)
+    return LabRun.objects.get(owner=owner)
+
+
+def test_the_figures_are_those_of_evaluate_and_the_model_is_untouched(owner, tmp_path, capsys):
+    samples.add_samples(owner)
+    counts = stored_counts(owner)
+    lab.run_lab(requested(owner).pk)
+    trials = lab.LabResults.of(LabRun.objects.get()).trials
+    labels = lab.LabMail.of(owner.pk).labels
+    for message_id, _ in labels:
+        (tmp_path / str(message_id)).write_bytes(original_bytes(message_id))
+    (tmp_path / "index").write_text("".join(f"{label} {message_id}\n" for message_id, label in labels))
+    assert len(trials) == 4 and stored_counts(owner) == counts
+    for name, trial in trials.items():
+        call_command("evaluate", tmp_path / "index", "--model", name, "--json")
+        printed = json.loads(capsys.readouterr().out)
+        assert trial.summary["one_minus_roca_percent"] == printed["one_minus_roca_percent"]
+        assert trial.summary["overall"]["unsure"]["count"] == printed["overall"]["unsure"]["count"]
+
+
+def test_too_little_mail_starts_no_run_and_the_page_says_how_much_is_needed(client, owner):
+    train(owner, each=9)
+    client.force_login(owner)
+    page = client.post("/model/lab/", follow=True).text
+    assert "It needs 10 spam and 10 ham, and has 9 spam and 9 ham." in page and not LabRun.objects.exists()
+
+
+def test_a_run_learns_another_users_correction_on_its_way(owner, outsider):
+    train(owner, each=10)
+    correcting.label(outsider, [deliver(outsider, spam_mail()).pk], "spam", Door.WEB)
+    lab.run_lab(requested(owner).pk)
+    assert (LabRun.objects.get().status, model_status(outsider).spam_labels) == ("done", 1)
+
+
+def test_a_run_is_taken_up_again_only_once_its_worker_has_gone_quiet(owner):
+    train(owner, each=10)
+    run = requested(owner)
+    LabRun.objects.update(status="running", attempts=1)
+    lab.run_lab(run.pk)
+    assert LabRun.objects.get().status == "running"
+    LabRun.objects.update(updated_at=timezone.now() - timedelta(hours=1))
+    lab.run_lab(run.pk)
+    assert LabRun.objects.get().status == "done"
