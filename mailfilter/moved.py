@@ -73,6 +73,7 @@ MODULES: dict[str, list[str]] = {
     "triage.trainer": ["triage.classifier.trainer"],
     "triage.uploads": ["triage.transfer.uploads"],
     "triage.vocabulary": ["triage.classifier.vocabulary"],
+    "web.refusals": ["retired"],
 }
 """Each released module, and those that now hold its names. It may itself live on, with fewer."""
 

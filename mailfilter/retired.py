@@ -1,9 +1,13 @@
 """Released names that have no successor of the same shape. Only the table in `moved` leads here."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from .bayes import Scorer
+from .mail.refusals import Refusal
 from .triage.classifier.counts import SpamState
 from .triage.classifier.judging import Judge, Judgement
 from .triage.classifier.rulings import RuleSet
@@ -27,3 +31,12 @@ class QuickJudge:
 
     def judge(self, tokens: Sequence[str]) -> Judgement:
         return Judgement.of(self.scorer.log_odds(tokens), self.is_ready, self.spam_threshold)
+
+
+def translated(reason: str) -> str:
+    """Translates a refusal from its English alone. A sentence that is no refusal's stays as it is."""
+    for sentence in {sentence for refusal in Refusal for sentence in refusal.sentences}:
+        pattern = re.sub(r"%\\\((\w+)\\\)s", r"(?P<\1>.+?)", re.escape(sentence))
+        if found := re.search(rf"{pattern}(?= |$)", reason):
+            reason = reason.replace(found[0], gettext(sentence) % found.groupdict())
+    return reason

@@ -14,14 +14,14 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from mailfilter.mail.errors import NotMail, OverLimit
-from mailfilter.mail.limits import MEGABYTE, size_in_words
+from mailfilter.mail.limits import MEGABYTE
+from mailfilter.mail.refusals import Refusal
 
 MAX_JSON_BYTES = MEGABYTE
 RAW_MESSAGE = dict.fromkeys(("message/rfc822", "application/octet-stream"), OpenApiTypes.BINARY)
 """How the schema describes the body that `raw_message` reads."""
 
 _FIELDS_RUN_TOGETHER = re.compile(rb"[A-Za-z].{0,10000}?(?:From|To|Subject|Date): ")
-_USE_DATA_BINARY = "Send the message itself as the body; with curl, use --data-binary @FILE."
 
 
 class FirstChoice(BaseContentNegotiation):
@@ -43,7 +43,7 @@ class JsonParser(BaseParser):
     ) -> dict[str, Any]:
         body = stream.read(MAX_JSON_BYTES + 1)
         if len(body) > MAX_JSON_BYTES:
-            raise OverLimit(f"The JSON is larger than the size limit of {size_in_words(MAX_JSON_BYTES)}.")
+            raise OverLimit.of(Refusal.JSON_TOO_LARGE, limit_bytes=MAX_JSON_BYTES)
         try:
             value = json.loads(body)
             # JSON can spell half a surrogate pair, which no reply or database can hold.
@@ -63,11 +63,11 @@ def raw_message(request: Request) -> bytes:
     if request.stream is None:
         return b""
     if int(request.META["CONTENT_LENGTH"]) > limit:
-        raise OverLimit(f"The message is larger than the size limit of {size_in_words(limit)}.")
+        raise OverLimit.of(Refusal.MESSAGE_TOO_LARGE, limit_bytes=limit)
     raw: bytes = request.stream.read()
     if raw.startswith(b"--") and request.content_type.startswith("multipart/form-data"):
-        raise NotMail(f"This is a form, not a message. {_USE_DATA_BINARY}")
+        raise NotMail.of(Refusal.FORM)
     # `curl -d @FILE` drops every line break, and what is left would pass for one long header field.
     if b"\n" not in raw and b"\r" not in raw and _FIELDS_RUN_TOGETHER.match(raw):
-        raise NotMail(f"This message has lost its line breaks. {_USE_DATA_BINARY}")
+        raise NotMail.of(Refusal.NO_LINE_BREAKS)
     return raw

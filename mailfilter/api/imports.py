@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.mail.errors import NotMail
+from mailfilter.mail.refusals import Refusal
 from mailfilter.models import ImportStatus, Label, MailImport
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.transfer.uploads import request_removal, upload
@@ -25,6 +26,8 @@ from .inputs import Input
 class ProblemSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     reason = serializers.CharField()
+    code = serializers.CharField(default="", help_text="Names the reason. Empty if 1.0.0 stored the problem.")
+    values = serializers.DictField(default=dict, help_text="What the reason quotes, such as `limit_bytes`.")
 
 
 class ImportSerializer(serializers.ModelSerializer[MailImport]):
@@ -72,7 +75,7 @@ class ImportList(generics.ListAPIView[MailImport]):
         """The body is the file itself, of any kind that the upload page takes."""
         query = UploadQuery.from_query(request)
         if request.stream is None or request.content_type.startswith("multipart/form-data"):
-            raise NotMail("Send the file itself as the body; with curl, use --data-binary @FILE.")
+            raise NotMail.of(Refusal.NO_FILE_IN_BODY)
         file = (query.pop("name"), cast(IO[bytes], request.stream))
         mail_import = upload(owner_of(request), [file], **query)
         mail_import.refresh_from_db()

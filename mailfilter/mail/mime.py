@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from .errors import OverLimit
 from .headers import parameters
-from .limits import Limits, size_in_words
+from .limits import Limits
+from .refusals import Refusal
 
 _FIELD = re.compile(rb"(?!--)([!-9;-~]{1,200})[ \t]*:(.*(?:\n[ \t].*)*)\n?")
 # Parameters or encoded words that go on from the line before, but lack the indent.
@@ -84,18 +85,16 @@ class Splitter:
             else:
                 return fields, position
             position = match.end()
-        raise OverLimit(f"The header is larger than the limit of {size_in_words(self.limits.header_bytes)}.")
+        raise OverLimit.of(Refusal.HEADER_TOO_LARGE, limit_bytes=self.limits.header_bytes)
 
     def split(self, fields: list[Field], start: int) -> Part:
         return self._part(fields, start, 0, "text/plain")[0]
 
     def _part(self, fields: list[Field], start: int, depth: int, default: str) -> tuple[Part, _Delimiter]:
         if depth > self.limits.nesting:
-            raise OverLimit(
-                f"The message's parts are nested past the nesting limit of {self.limits.nesting}."
-            )
+            raise OverLimit.of(Refusal.PARTS_TOO_DEEP, limit=self.limits.nesting)
         if len(self.parts) > self.limits.parts:  # the message itself is not counted
-            raise OverLimit(f"The message has more than the limit of {self.limits.parts:,} parts.")
+            raise OverLimit.of(Refusal.TOO_MANY_PARTS, limit=self.limits.parts)
         first = dict(reversed(fields))
         declared = first.get("content-type", b"").translate(None, b"\r\n\0").decode("latin-1")
         named = _CONTENT_TYPE.match(declared)

@@ -9,10 +9,11 @@ from .content import Content
 from .dates import parse_date
 from .errors import NotMail, OverLimit
 from .headers import decode_words, unfold
-from .limits import DEFAULT_LIMITS, Limits, size_in_words
+from .limits import DEFAULT_LIMITS, Limits
 from .mime import Splitter
 from .parsed import Correspondent, ParsedMessage
-from .recognise import foreign_format
+from .recognise import format_refusal
+from .refusals import Refusal
 
 # What saving a message may put before its header: a byte order mark, blank lines, an mbox separator.
 _LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From (?![ \t]*:)[^\r\n]*\s*)?")
@@ -31,18 +32,16 @@ _NOBODY = Correspondent("", "")
 def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
     """Read a message, however damaged. Raises only NotMail and OverLimit."""
     if len(raw) > limits.message_bytes:
-        raise OverLimit(
-            f"The message is larger than the size limit of {size_in_words(limits.message_bytes)}."
-        )
-    if advice := foreign_format(raw):
-        raise NotMail(advice)
+        raise OverLimit.of(Refusal.MESSAGE_TOO_LARGE, limit_bytes=limits.message_bytes)
+    if refusal := format_refusal(raw):
+        raise NotMail.of(refusal)
     raw = _as_sent(raw)
     splitter = Splitter(raw, limits)
     fields, body_start = splitter.read_header(0)
     begins_with_field = bool(fields) and raw[:200].lower().startswith(fields[0][0].encode())
     needed = 1 if begins_with_field else 2
     if len(_MAIL_FIELDS.intersection([name for name, _ in fields])) < needed:
-        raise NotMail(_why_not_mail(raw))
+        raise NotMail.of(_why_not_mail(raw))
     root = splitter.split(fields, body_start)
     charsets = tuple(dict.fromkeys(_printable(part.charset) for part in splitter.parts if part.charset))
     likely_charset = charsets[0] if charsets else ""
@@ -86,11 +85,10 @@ def _as_sent(raw: bytes) -> bytes:
     return raw
 
 
-def _why_not_mail(raw: bytes) -> str:
+def _why_not_mail(raw: bytes) -> Refusal:
     if not raw:
-        return "This is empty, so there is no message to read."
-    kind = "binary data" if b"\0" in raw[:1024] else "text with no mail header"
-    return f"This is {kind}, not a message. A message begins with lines such as From: and Subject:."
+        return Refusal.EMPTY
+    return Refusal.BINARY if b"\0" in raw[:1024] else Refusal.NO_HEADER
 
 
 def _recipients(fields: list[tuple[str, str]], wanted: str) -> tuple[Correspondent, ...]:

@@ -11,6 +11,7 @@ from turbohtml import Element, Text
 from .errors import OverLimit
 from .links import DeceptiveLink, check_link
 from .parsed import ParsedMessage
+from .refusals import Refusal
 from .resources import Resources
 
 MAX_CHARACTERS = 4_000_000
@@ -61,7 +62,7 @@ def sanitise(
 ) -> SafeHtml:
     """`warning` words the mark after a deceptive link, given its real host. Raises `OverLimit`."""
     if len(parsed.html) > MAX_CHARACTERS or parsed.html.count("<") > 2 * MAX_TAGS:
-        raise OverLimit("The HTML is too large to show.")
+        raise OverLimit.of(Refusal.HTML_TOO_LARGE)
     tree = turbohtml.parse(parsed.html)
     tree.remove(_DROPPED)
     tree.strip_tags("noscript")
@@ -133,7 +134,7 @@ def _measured_links(body: Element) -> list[tuple[Element, list[str]]]:
             tags += 1
             characters += sum(len(name) + len(node.attr(name) or "") for name in node.attrs)
             if depth > MAX_DEPTH or tags > MAX_TAGS or characters > MAX_CHARACTERS:
-                raise OverLimit("The HTML is too large or too deeply nested to show.")
+                raise OverLimit.of(Refusal.HTML_TOO_COMPLEX)
             if node.tag == "a":
                 texts = []
                 links.append((node, texts))

@@ -1,3 +1,5 @@
+from mailfilter.mail.limits import Limits
+from mailfilter.models import MailImport
 from mailfilter.triage.transfer.uploads import run_upload
 from tests.api.client import error_of
 from tests.support.mail import spam_mail
@@ -16,7 +18,24 @@ def test_an_upload_is_imported_and_removed(api, owner):
 def test_a_file_that_is_not_mail_is_named_as_a_problem(api):
     number = api.send("POST", "imports/?name=photo.png", b"\x89PNG\r\n\x1a\n\0\0").json()["id"]
     run_upload(number)
-    assert "photo.png" in api.get(f"imports/{number}/")["problems"][0]["name"]
+    [problem] = api.get(f"imports/{number}/")["problems"]
+    assert "photo.png" in problem["name"] and problem["reason"].startswith("This is an image")
+    assert (problem["code"], problem["values"]) == ("image", {})
+
+
+def test_a_problem_gives_its_limit_as_a_number(api, settings):
+    number = api.send("POST", "imports/", spam_mail()).json()["id"]
+    settings.MAIL_LIMITS = Limits(header_bytes=20)
+    run_upload(number)
+    [problem] = api.get(f"imports/{number}/")["problems"]
+    assert (problem["code"], problem["values"]) == ("header_too_large", {"limit_bytes": 20})
+
+
+def test_a_problem_stored_without_a_code_is_still_given(api):
+    number = api.send("POST", "imports/", spam_mail()).json()["id"]
+    stored = {"name": "a.eml", "reason": "The file is empty."}
+    MailImport.objects.update(problems=[stored])
+    assert api.get(f"imports/{number}/")["problems"] == [stored | {"code": "", "values": {}}]
 
 
 def test_the_samples_come_and_go(api):

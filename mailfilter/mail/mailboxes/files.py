@@ -12,7 +12,8 @@ from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
 from mailfilter.mail.mailboxes.marks import Marks, read_marks
 from mailfilter.mail.mailboxes.mbox import is_mbox, split_mbox
 from mailfilter.mail.mailboxes.places import Place
-from mailfilter.mail.recognise import foreign_format
+from mailfilter.mail.recognise import format_refusal
+from mailfilter.mail.refusals import Refusal
 
 _HEAD_BYTES = 8192
 # Apple Mail's .emlx is a line with the message's length, the message, and a property list.
@@ -37,7 +38,7 @@ def file_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[F
     # Content comes before name: a user may well call a folder "subscriptions".
     if is_mbox(head) and not place.is_one_message:
         if b"\r" in head and b"\n" not in head:
-            yield Unreadable(place.name, "The mbox has classic Mac line ends (CR). Convert them to LF.")
+            yield Unreadable.of(place.name, Refusal.MBOX_CR_LINE_ENDS)
         else:
             yield from _mbox_messages(stream, place, limits)
         return
@@ -58,9 +59,9 @@ def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unread
     """The whole stream as one message, unchanged."""
     head = stream.read(_HEAD_BYTES)
     if not head:
-        return Unreadable(name, "The file is empty.")
-    if reason := foreign_format(head):
-        return Unreadable(name, reason)
+        return Unreadable.of(name, Refusal.EMPTY_FILE)
+    if refusal := format_refusal(head):
+        return Unreadable.of(name, refusal)
     pieces, size = [head], len(head)
     while size <= limits.message_bytes and (piece := stream.read(MEGABYTE)):
         pieces.append(piece)
@@ -75,7 +76,7 @@ def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[
         if message.raw is None:
             yield _oversized(name, limits)
         elif not message.raw:
-            yield Unreadable(name, 'The mbox has a "From " line here with no message after it.')
+            yield Unreadable.of(name, Refusal.MBOX_EMPTY_ENTRY)
         else:
             marks = read_marks(message.raw)
             # Until it compacts a folder, Thunderbird keeps what was deleted or moved out of it:
@@ -101,6 +102,4 @@ def _found(
 
 
 def _oversized(name: str, limits: Limits) -> Unreadable:
-    size = limits.message_bytes
-    limit = f"{size // MEGABYTE} MB" if size % MEGABYTE == 0 else f"{size:,} bytes"
-    return Unreadable(name, f"The message is larger than the size limit of {limit}.")
+    return Unreadable.of(name, Refusal.MESSAGE_TOO_LARGE, limit_bytes=limits.message_bytes)

@@ -9,6 +9,7 @@ from mailfilter.mail.mailboxes.files import file_messages, open_file, peek
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable, failed
 from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, is_hidden, is_maildir, shown
 from mailfilter.mail.mailboxes.zips import is_zip, zip_messages
+from mailfilter.mail.refusals import Refusal
 
 
 def find_messages(path: Path, limits: Limits = DEFAULT_LIMITS) -> Iterator[FoundMessage | Unreadable]:
@@ -31,7 +32,7 @@ def messages_in_file(
 def _or_none_found(
     place: Place, found: Iterator[FoundMessage | Unreadable]
 ) -> Iterator[FoundMessage | Unreadable]:
-    yield next(found, Unreadable(place.name, "There are no messages in it."))
+    yield next(found, Unreadable.of(place.name, Refusal.NO_MESSAGES))
     yield from found
 
 

@@ -1,6 +1,10 @@
 """What the readers give back."""
 
 from dataclasses import dataclass, field
+from typing import Self
+
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.refusals import Refusal, Values
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,20 @@ class Unreadable:
 
     name: str
     reason: str
+    # The reason already says both, so one made from its text alone is equal.
+    code: str = field(default="", compare=False)
+    values: Values = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(cls, name: str, refusal: Refusal, **values: int | str) -> Self:
+        return cls(name, refusal.reason(values), refusal.code, values)
+
+    @classmethod
+    def from_error(cls, name: str, error: RefusedMail) -> Self:
+        return cls(name, str(error), error.code, error.values)
 
 
 def failed(name: str, error: Exception) -> Unreadable:
     if isinstance(error, FileNotFoundError):
-        return Unreadable(name, "There is no such file or folder.")
-    return Unreadable(name, f"It could not be read: {getattr(error, 'strerror', None) or error}.")
+        return Unreadable.of(name, Refusal.NO_SUCH_FILE)
+    return Unreadable.of(name, Refusal.READ_FAILED, detail=str(getattr(error, "strerror", None) or error))

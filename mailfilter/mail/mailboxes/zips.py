@@ -10,6 +10,7 @@ from mailfilter.mail.limits import MEGABYTE, Limits
 from mailfilter.mail.mailboxes.files import file_messages, peek
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
 from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, decode_name, is_hidden, is_maildir
+from mailfilter.mail.refusals import Refusal
 
 MAX_ENTRIES = 500_000
 MAX_FOLDER_DEPTH = 100
@@ -22,7 +23,6 @@ _UTF8_NAME = 0x800
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
 # Office and OpenDocument files are zips too.
 _DOCUMENT_MEMBERS = {"[Content_Types].xml", "mimetype"}
-_UNPACK = "Unpack it, and import what is inside."
 
 _Path = tuple[str, ...]
 
@@ -36,26 +36,26 @@ def zip_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[Fo
     try:
         archive = ZipFile(stream)
     except _DAMAGE:
-        yield Unreadable(place.name, "The zip is damaged or incomplete. Make or download it again.")
+        yield Unreadable.of(place.name, Refusal.ZIP_DAMAGED)
         return
     with archive:
-        if reason := _refusal(archive.infolist(), size):
-            yield Unreadable(place.name, reason)
+        if refused := _refusal(place.name, archive.infolist(), size):
+            yield refused
             return
         for member, member_place in _members(archive, place):
             yield from _member_messages(archive, member, member_place, limits)
 
 
-def _refusal(members: list[ZipInfo], size: int) -> str | None:
+def _refusal(name: str, members: list[ZipInfo], size: int) -> Unreadable | None:
     if len(members) > MAX_ENTRIES:
-        return f"The zip has more entries than the limit of {MAX_ENTRIES:,}. {_UNPACK}"
+        return Unreadable.of(name, Refusal.ZIP_TOO_MANY_ENTRIES, limit=MAX_ENTRIES)
     # The declared sizes can be trusted, since zipfile reads no further than they say.
     if sum(member.file_size for member in members) > max(EXPANSION_ALLOWANCE, size * MAX_EXPANSION):
-        return f"The zip expands past the limit of {MAX_EXPANSION} times its size. {_UNPACK}"
+        return Unreadable.of(name, Refusal.ZIP_EXPANDS_TOO_FAR, limit=MAX_EXPANSION)
     if any(len(_path_of(member)) > MAX_FOLDER_DEPTH for member in members):
-        return f"The zip has folders nested past the limit of {MAX_FOLDER_DEPTH}. {_UNPACK}"
+        return Unreadable.of(name, Refusal.ZIP_TOO_DEEP, limit=MAX_FOLDER_DEPTH)
     if any(member.filename in _DOCUMENT_MEMBERS for member in members):
-        return "This is an Office document, not mail. Import .eml files, an mbox or a Maildir."
+        return Unreadable.of(name, Refusal.ZIP_IS_DOCUMENT)
     return None
 
 
@@ -93,18 +93,16 @@ def _member_messages(
     archive: ZipFile, member: ZipInfo, place: Place, limits: Limits
 ) -> Iterator[FoundMessage | Unreadable]:
     if member.flag_bits & _ENCRYPTED:
-        yield Unreadable(place.name, f"The zip is protected by a password. {_UNPACK}")
+        yield Unreadable.of(place.name, Refusal.ZIP_ENCRYPTED)
     elif member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         # zipfile expands the other methods without a bound on memory, or not at all.
-        yield Unreadable(place.name, f"The zip uses a compression method other than Deflate. {_UNPACK}")
+        yield Unreadable.of(place.name, Refusal.ZIP_COMPRESSION)
     else:
         try:
             with archive.open(member) as stream:
                 if is_zip(peek(stream)):
-                    yield Unreadable(
-                        place.name, "A zip or document inside a zip is not opened. Import it alone."
-                    )
+                    yield Unreadable.of(place.name, Refusal.ZIP_INSIDE_ZIP)
                 else:
                     yield from file_messages(stream, place, limits)
         except _DAMAGE:
-            yield Unreadable(place.name, "This part of the zip is damaged. Make or download it again.")
+            yield Unreadable.of(place.name, Refusal.ZIP_ENTRY_DAMAGED)

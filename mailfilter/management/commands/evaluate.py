@@ -93,12 +93,14 @@ class Command(BaseCommand):
             if show_progress:
                 line.show(done)
             try:
-                if isinstance(item, Unreadable):
-                    raise RefusedMail(item.reason)
-                message = parse_message(item.raw, settings.MAIL_LIMITS)
+                message = (
+                    item if isinstance(item, Unreadable) else parse_message(item.raw, settings.MAIL_LIMITS)
+                )
             except RefusedMail as error:
+                message = Unreadable.from_error(item.name, error)
+            if isinstance(message, Unreadable):
                 line.clear()
-                self.stderr.write(printable(f"{item.name}: {error}"))
+                self.stderr.write(printable(f"{message.name}: {message.reason}"))
             else:
                 yield Example(recipe.features(message), entry.label)
         line.clear()

@@ -81,6 +81,6 @@ class Judge:
         try:
             parsed = parse_message(message.raw, settings.MAIL_LIMITS)
         except RefusedMail as error:
-            return Unreadable(message.name, str(error))
+            return Unreadable.from_error(message.name, error)
         ruling = self.rules.ruling(Origin.of(parsed)) if self.rules else Ruling()
         return message.name, self.judge(tokenise(parsed)).under(ruling)

@@ -9,6 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from mailfilter.mail.refusals import Refusal
 from mailfilter.models import MailImport, Message, Profile, Tally
 from mailfilter.models.oversight import SCORE_RANGE
 
@@ -54,4 +55,4 @@ def require_room(owner_id: int) -> None:
 
 
 def _over_quota() -> OverQuota:
-    return OverQuota(_("Your storage is full. Delete some mail, or ask the admin for more."))
+    return OverQuota(Refusal.OVER_QUOTA.reason(translate=_))

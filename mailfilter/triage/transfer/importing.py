@@ -1,7 +1,7 @@
 """Taking in many messages, a batch at a time, in memory that does not grow with their number."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
+from mailfilter.mail.refusals import Refusal
 from mailfilter.models import Door, ImportStatus, Label, MailImport, Message, Place
 
 from ..classifier.counts import classifier_of
@@ -70,8 +71,8 @@ def import_messages(
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         try:
             _store(mail_import, readable, problems)
-        except OverQuota as refusal:
-            problems = [Unreadable(mail_import.name, str(refusal))]
+        except OverQuota:
+            problems = [Unreadable.of(mail_import.name, Refusal.OVER_QUOTA)]
             _store(mail_import, [], problems)
             status = ImportStatus.FAILED
         pause(problems)
@@ -102,7 +103,7 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable
     try:
         mail = read(item.raw)
     except RefusedMail as error:
-        return Unreadable(item.name, str(error))
+        return Unreadable.from_error(item.name, error)
     folder_label = item.folder_label if mail_import.label_by_folder else None
     label = mail_import.label or item.label or folder_label or ""
     is_read = bool(label) if item.is_read is None else item.is_read
@@ -128,7 +129,7 @@ def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Un
         Message.objects.filter(pk__among=trashed).update(place=Place.TRASH, folder=None, is_placed=True)
     mail_import.refused += len(problems)
     kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
-    mail_import.problems += [{"name": storable(one.name), "reason": one.reason} for one in kept]
+    mail_import.problems += [asdict(one) | {"name": storable(one.name)} for one in kept]
     keep_claim(mail_import, *_PROGRESS_FIELDS)
 
 

@@ -14,7 +14,7 @@ from mailfilter.triage.transfer.uploads import request_removal, upload
 
 from ..access import UserRequest, owned, private
 from ..forms import BY_FOLDER, UploadForm
-from ..refusals import translated
+from ..refusals import reason_of
 
 IMPORTS_A_PAGE = 10
 
@@ -49,7 +49,7 @@ def import_page(request: UserRequest, import_id: int) -> HttpResponse:
     mail_import = owned(request, MailImport, import_id)
     if mail_import.status == ImportStatus.REMOVING:
         return redirect("upload")
-    problems = [problem | {"reason": translated(problem["reason"])} for problem in mail_import.problems]
+    problems = [problem | {"reason": reason_of(problem)} for problem in mail_import.problems]
     context = {"section": "upload", "mail_import": mail_import, "problems": problems}
     return render(request, "imports/import.html", context)
 
