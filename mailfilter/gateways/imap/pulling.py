@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import F, Min
+from django.db.models import Min
 from django.utils import timezone
 from imapclient import DELETED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
@@ -16,7 +15,7 @@ from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.models import MailAccount, RemoteFolder
 from mailfilter.triage.classifier.reading import read
-from mailfilter.triage.sync import first_sync, mirroring
+from mailfilter.triage.sync import first_sync, mirroring, progress
 from mailfilter.triage.sync.copies import FetchedMessage, copies_in
 from mailfilter.triage.sync.mail_accounts import note_folders
 
@@ -65,30 +64,21 @@ class Puller:
         return has_changed
 
     def _open(self, remote: RemoteFolder) -> None:
-        """A new UIDVALIDITY voids the stored UIDs, and the copies are then found again by their content."""
         opened = self._client.select_folder(remote.name, readonly=True)
         if remote.uid_validity == opened[b"UIDVALIDITY"]:
             return
         newest = (
             opened[b"UIDNEXT"] - 1 if b"UIDNEXT" in opened else max(self._client.search("ALL"), default=0)
         )
-        # A folder made since the first sync holds only mail that was put there since.
-        is_first_sync = remote.uid_validity is None and self._account.last_synced_at is None
-        remote.last_uid = newest if is_first_sync else 0
-        remote.renumbered_through = 0 if remote.uid_validity is None else newest
-        remote.uid_validity = opened[b"UIDVALIDITY"]
-        with transaction.atomic():
-            remote.copies.filter(has_arrived=True).delete()
-            remote.copies.exclude(uid=None).update(uid=None, moving_to=None)
-            remote.save(update_fields=["uid_validity", "last_uid", "renumbered_through"])
+        has_synced = self._account.last_synced_at is not None
+        progress.start_numbering(remote, opened[b"UIDVALIDITY"], newest, has_synced=has_synced)
 
     def _learn(self, remotes: Sequence[RemoteFolder]) -> None:
         recent = {}
         for remote in remotes:
             self._open(remote)
             recent[remote] = sorted(self._client.search(["UNDELETED"]))[-RECENT:]
-            remote.learning_total, remote.learning_done = len(recent[remote]), 0
-            remote.save(update_fields=["learning_total", "learning_done"])
+            progress.start_learning(remote, len(recent[remote]))
         for remote, uids in recent.items():
             self._open(remote)
             # In the Inbox, what has come since the account was added is new mail, and is judged.
@@ -99,16 +89,14 @@ class Puller:
                 .values_list("uid", flat=True)
             )
             wanted = [uid for uid in uids if remote.folder_id or uid not in done]
-            remote.learning_done = remote.learning_total - len(wanted)
+            left = len(wanted)
             for batch in self._batches(wanted):
                 first_sync.learn_from(remote, self._download(batch))
-                remote.learning_done += len(batch)
-                remote.save(update_fields=["learning_done"])
+                left -= len(batch)
+                progress.note_left_to_learn(remote, left)
         first_sync.finish_learning(self._account.owner_id, sum(map(len, recent.values())))
         for remote, uids in recent.items():
-            remote.last_uid = max([remote.last_uid, *uids]) if remote.folder_id else remote.last_uid
-            remote.needs_learning = False
-            remote.save(update_fields=["needs_learning", "last_uid"])
+            progress.end_learning(remote, uids)
 
     def _note_flags(self, remote: RemoteFolder) -> None:
         self._open(remote)
@@ -130,17 +118,11 @@ class Puller:
                 if one.size in sizes or mirroring.takes_new_mail(remote, one.uid, one.delivered_at)
             ]
             for fetched in self._download(wanted):
-                with transaction.atomic():
-                    mirroring.observe(remote, fetched)
-                    self._advance(remote, fetched.uid)
-            self._advance(remote, batch[-1].uid)
+                progress.take_arrival(remote, fetched)
+            progress.advance(remote, batch[-1].uid)
         # Past mail marked as deleted too, or it would look like news for ever.
         if (newest := max(found, default=0)) > remote.last_uid:
-            self._advance(remote, newest)
-
-    def _advance(self, remote: RemoteFolder, uid: int) -> None:
-        remote.last_uid = uid
-        remote.save(update_fields=["last_uid"])
+            progress.advance(remote, newest)
 
     def _batches(self, uids: Sequence[int]) -> Iterator[list[_Listed]]:
         for start in range(0, len(uids), BATCH_MESSAGES):
@@ -168,5 +150,5 @@ class Puller:
                 except RefusedMail:
                     skipped += 1
         if skipped:
-            MailAccount.objects.filter(pk=self._account.pk).update(skipped=F("skipped") + skipped)
+            progress.note_skipped(self._account, skipped)
         return fetched_messages

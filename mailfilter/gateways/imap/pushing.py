@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from django.db.models import QuerySet
 from imapclient import DELETED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 
 from mailfilter.imap.folders import Role, create_folder, full_name_of, role_by_name
 from mailfilter.models import Folder, MailAccount, Place, RemoteCopy, RemoteFolder
 from mailfilter.triage.sync import outgoing
-from mailfilter.triage.sync.copies import place_of
+from mailfilter.triage.sync.mail_accounts import note_created_folder
 
 BATCH = 200
 REFUSED_SECONDS = 300
@@ -50,8 +49,7 @@ class Pusher:
 
     def withdraw_refused(self) -> None:
         """After the next pull: what is still in its place did not move, so a later move is the user's."""
-        unmoved = RemoteCopy.objects.filter(pk__among=self._refused, uid__isnull=False, has_arrived=False)
-        unmoved.exclude(moving_to=None).update(moving_to=None)
+        outgoing.withdraw_moves(self._refused)
 
     @contextmanager
     def _refusable(self, copies: Sequence[RemoteCopy]) -> Iterator[None]:
@@ -78,28 +76,27 @@ class Pusher:
 
     def _finish_move(self, copies: list[RemoteCopy]) -> None:
         self._remove_originals(copies)
-        _rows(copies).delete()
+        outgoing.note_originals_removed(copies)
 
     def _mark(self, copies: list[RemoteCopy], is_read: bool) -> None:
         store = self._client.add_flags if is_read else self._client.remove_flags
         store(_uids(copies), [SEEN], silent=True)
-        _rows(copies).update(is_seen=is_read, agreed_read=is_read)
+        outgoing.note_flags_sent(copies, is_read)
 
     def _move_all(self, copies: list[RemoteCopy], target: RemoteFolder) -> None:
-        place, folder_id = place_of(target)
         there = [copy for copy in copies if copy.remote_folder_id == target.pk]
-        _rows(there).update(agreed_place=place, agreed_folder_id=folder_id)
+        outgoing.note_already_in(there, target)
         elsewhere = [copy for copy in copies if copy.remote_folder_id != target.pk]
         self._send(elsewhere, partial(self._move, target=target))
 
     def _move(self, copies: list[RemoteCopy], target: RemoteFolder) -> None:
         # A pull does not notice mail being marked as deleted in a folder whose counts stay the same.
         present = set(self._client.search(["UNDELETED", "UID", ",".join(map(str, _uids(copies)))]))
-        _rows([copy for copy in copies if copy.uid not in present]).update(uid=None)
+        outgoing.note_gone([copy for copy in copies if copy.uid not in present])
         if not (copies := [copy for copy in copies if copy.uid in present]):
             return
         # Noted first: wherever this is cut off, the next pull knows the arrival for our own.
-        _rows(copies).update(moving_to=target)
+        outgoing.begin_move(copies, target)
         if self._client.has_capability("MOVE"):
             self._client.move(_uids(copies), target.name)
         else:
@@ -117,12 +114,7 @@ class Pusher:
         if found := (remotes.filter(folder=folder) if folder else remotes.filter(role=role)).first():
             return found
         name = create_folder(self._client, self._name_for(folder) if folder else _NEW_NAMES[role])
-        defaults = {"role": Role.OTHER if folder else role}
-        remote, _is_new = remotes.get_or_create(account=self._account, name=name, defaults=defaults)
-        if folder and remote.role == Role.OTHER and remote.folder is None:
-            remote.folder = folder
-            remote.save(update_fields=["folder"])
-        return remote
+        return note_created_folder(self._account, name, role, folder)
 
     def _name_for(self, folder: Folder) -> str:
         """Its own name, unless that has another use there: a server empties its Junk and Trash."""
@@ -134,7 +126,3 @@ class Pusher:
 
 def _uids(copies: Sequence[RemoteCopy]) -> list[int | None]:
     return [copy.uid for copy in copies]
-
-
-def _rows(copies: Sequence[RemoteCopy]) -> QuerySet[RemoteCopy]:
-    return RemoteCopy.objects.filter(pk__among=[copy.pk for copy in copies])

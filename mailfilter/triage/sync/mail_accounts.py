@@ -105,6 +105,16 @@ def note_folders(account: MailAccount, roles: dict[str, Role]) -> list[RemoteFol
     return [known[name] for name in roles]
 
 
+def note_created_folder(account: MailAccount, name: str, role: Role, folder: Folder | None) -> RemoteFolder:
+    """A folder that we made on the server, for one of the owner's or else for a role."""
+    defaults = {"role": Role.OTHER if folder else role}
+    remote, _is_new = account.remote_folders.get_or_create(name=name, defaults=defaults)
+    if folder and remote.role == Role.OTHER and remote.folder is None:
+        remote.folder = folder
+        remote.save(update_fields=["folder"])
+    return remote
+
+
 def note_success(account: MailAccount) -> None:
     state = {"last_synced_at": timezone.now(), "failure": "", "failures_in_a_row": 0, "retry_at": None}
     MailAccount.objects.filter(pk=account.pk).update(**state)

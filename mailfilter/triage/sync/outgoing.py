@@ -1,11 +1,13 @@
-"""Changes made here that have yet to reach a mail account's server."""
+"""Changes made here that have yet to reach a mail account's server, and the note of those that have."""
+
+from collections.abc import Collection, Sequence
 
 from django.db.models import Case, F, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 
-from mailfilter.models import Folder, MailAccount, Place, RemoteCopy
+from mailfilter.models import Folder, MailAccount, Place, RemoteCopy, RemoteFolder
 
-from .copies import copies_in
+from .copies import copies_in, place_of
 
 
 def pending_moves(account: MailAccount) -> QuerySet[RemoteCopy]:
@@ -36,6 +38,39 @@ def left_behind(account: MailAccount) -> QuerySet[RemoteCopy]:
 
 def has_pending(account: MailAccount) -> bool:
     return any(find(account).exists() for find in (pending_moves, pending_flags, left_behind))
+
+
+def begin_move(copies: Sequence[RemoteCopy], target: RemoteFolder) -> None:
+    """Their arrival there will be taken for our own move, not the user's."""
+    _rows(copies).update(moving_to=target)
+
+
+def withdraw_moves(copy_ids: Collection[int]) -> None:
+    """Of those copies that are still in their place."""
+    unmoved = RemoteCopy.objects.filter(pk__among=copy_ids, uid__isnull=False, has_arrived=False)
+    unmoved.exclude(moving_to=None).update(moving_to=None)
+
+
+def note_already_in(copies: Sequence[RemoteCopy], target: RemoteFolder) -> None:
+    place, folder_id = place_of(target)
+    _rows(copies).update(agreed_place=place, agreed_folder_id=folder_id)
+
+
+def note_gone(copies: Sequence[RemoteCopy]) -> None:
+    """They left their folder before we could move them."""
+    _rows(copies).update(uid=None)
+
+
+def note_originals_removed(copies: Sequence[RemoteCopy]) -> None:
+    _rows(copies).delete()
+
+
+def note_flags_sent(copies: Sequence[RemoteCopy], is_read: bool) -> None:
+    _rows(copies).update(is_seen=is_read, agreed_read=is_read)
+
+
+def _rows(copies: Sequence[RemoteCopy]) -> QuerySet[RemoteCopy]:
+    return RemoteCopy.objects.filter(pk__among=[copy.pk for copy in copies])
 
 
 def _present(account: MailAccount) -> QuerySet[RemoteCopy]:

@@ -1,0 +1,57 @@
+"""How far the reading of a server's folders has come, so that a sync that is cut off resumes there."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import F
+
+from mailfilter.models import MailAccount, RemoteFolder
+
+from . import mirroring
+from .copies import FetchedMessage
+
+
+@transaction.atomic
+def start_numbering(remote: RemoteFolder, uid_validity: int, newest_uid: int, *, has_synced: bool) -> None:
+    """A new UIDVALIDITY voids the stored UIDs, and the copies are then found again by their content."""
+    # A folder made since the first sync holds only mail that was put there since.
+    is_first_sync = remote.uid_validity is None and not has_synced
+    remote.last_uid = newest_uid if is_first_sync else 0
+    remote.renumbered_through = 0 if remote.uid_validity is None else newest_uid
+    remote.uid_validity = uid_validity
+    remote.copies.filter(has_arrived=True).delete()
+    remote.copies.exclude(uid=None).update(uid=None, moving_to=None)
+    remote.save(update_fields=["uid_validity", "last_uid", "renumbered_through"])
+
+
+def start_learning(remote: RemoteFolder, total: int) -> None:
+    remote.learning_total, remote.learning_done = total, 0
+    remote.save(update_fields=["learning_total", "learning_done"])
+
+
+def note_left_to_learn(remote: RemoteFolder, left: int) -> None:
+    remote.learning_done = remote.learning_total - left
+    remote.save(update_fields=["learning_done"])
+
+
+def end_learning(remote: RemoteFolder, learned_uids: Sequence[int]) -> None:
+    if remote.folder_id:
+        remote.last_uid = max([remote.last_uid, *learned_uids])
+    remote.needs_learning = False
+    remote.save(update_fields=["needs_learning", "last_uid"])
+
+
+@transaction.atomic
+def take_arrival(remote: RemoteFolder, fetched: FetchedMessage) -> None:
+    """In one transaction, so that no message is observed twice or passed over."""
+    mirroring.observe(remote, fetched)
+    advance(remote, fetched.uid)
+
+
+def advance(remote: RemoteFolder, uid: int) -> None:
+    remote.last_uid = uid
+    remote.save(update_fields=["last_uid"])
+
+
+def note_skipped(account: MailAccount, number: int) -> None:
+    MailAccount.objects.filter(pk=account.pk).update(skipped=F("skipped") + number)
