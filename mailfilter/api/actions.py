@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.models import Action, ActionKind, Door, Label, Place
-from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.listing import dismiss
 from mailfilter.triage.mailbox.undoing import undo
 
@@ -80,8 +79,6 @@ class ActionDismissal(APIView):
     def post(self, request: Request, action_id: int) -> Response:
         """The news of earlier ones is closed with it."""
         action = owned(request, Action, action_id)
-        if action.kind != ActionKind.REJUDGE:
-            raise Refused("Only an action of the kind `rejudge` can be dismissed.")
         dismiss(action)
         action.refresh_from_db()
         return Response(ActionSerializer(action).data)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
@@ -14,7 +13,7 @@ from rest_framework.views import APIView
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.models import Door, Label, Message
 from mailfilter.triage.classifier.reading import open_message, read
-from mailfilter.triage.mailbox.correcting import mark_read, move
+from mailfilter.triage.mailbox.amending import amend_message
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
@@ -145,11 +144,8 @@ class MessageDetail(APIView):
     def patch(self, request: Request, message_id: int) -> Response:
         """A move teaches what it does in the inbox: to Spam, that it is spam; to a folder, that it is ham."""
         message, changes = own_message(request, message_id), MessageChangeSerializer.from_body(request)
-        with transaction.atomic():
-            if "target" in changes:
-                move(owner_of(request), [message.pk], changes["target"], Door.API)
-            if "is_read" in changes:
-                mark_read(owner_of(request), [message.pk], changes["is_read"])
+        target, is_read = changes.get("target"), changes.get("is_read")
+        amend_message(owner_of(request), message.pk, Door.API, target=target, is_read=is_read)
         message.refresh_from_db()
         return Response(MessageSummarySerializer(message).data)
 

@@ -6,8 +6,13 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from mailfilter.models import ApiToken
+
+from ..core.errors import Refused
+
+LONGEST_NAME = 100
 
 # Writing on every request would make each read wait for SQLite's writer.
 LAST_USE_PRECISION = timedelta(hours=1)
@@ -22,6 +27,8 @@ _TOKEN_BY_DIGEST = (
 
 def issue_token(owner: User, name: str) -> str:
     """Return the new secret, which cannot be shown again."""
+    if not name.strip() or len(name) > LONGEST_NAME or "\0" in name:
+        raise Refused(_("A token’s name needs 1 to %(limit)s characters.") % {"limit": LONGEST_NAME})
     secret = f"mf_{secrets.token_urlsafe(32)}"
     ApiToken.objects.create(owner=owner, name=name, prefix=secret[:8], digest=_digest(secret))
     return secret

@@ -1,15 +1,19 @@
 """A user's settings, and what a threshold would have done to their labelled mail."""
 
+import math
 from dataclasses import asdict, dataclass, fields
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, Q
+from django.utils.translation import gettext as _
 
 from mailfilter import policy
 from mailfilter.models import Label, Message, Profile
 
 from ..classifier.learning import request_rejudging
+from ..core.errors import Refused
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +43,9 @@ def preferences_of(owner: User) -> Preferences:
 
 @transaction.atomic
 def set_preferences(owner: User, preferences: Preferences) -> None:
-    """The doors check the values against the profile's validators."""
+    for name, value in asdict(preferences).items():
+        if not _is_in_range(name, value):
+            raise Refused(_("The setting %(name)s cannot be %(value)s.") % {"name": name, "value": value})
     request_rejudging(owner.pk)
     Profile.objects.filter(pk=owner.pk).update(**asdict(preferences))
 
@@ -68,3 +74,13 @@ def threshold_effects(owner: User, thresholds: list[float]) -> list[ThresholdEff
         )
         for number, threshold in enumerate(thresholds)
     ]
+
+
+def _is_in_range(name: str, value: float | None) -> bool:
+    [field] = (field for field in Profile._meta.fields if field.name == name)
+    try:
+        field.clean(value, None)
+    except ValidationError:
+        return False
+    # NaN is neither below the minimum nor above the maximum.
+    return value is None or not math.isnan(value)

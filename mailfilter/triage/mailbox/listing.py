@@ -3,8 +3,11 @@
 from django.contrib.auth.models import User
 from django.db.models import Count, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from mailfilter.models import Action, ActionKind, Message
+
+from ..core.errors import Refused
 
 
 def unread_counts(owner: User) -> dict[str | int, int]:
@@ -25,4 +28,6 @@ def automatic_moves(owner: User) -> QuerySet[Action]:
 
 def dismiss(action: Action) -> None:
     """Dismiss the news of this automatic move and of all before it."""
+    if action.kind != ActionKind.REJUDGE:
+        raise Refused(_("Only the news of an automatic move can be dismissed."))
     automatic_moves(action.owner).filter(pk__lte=action.pk).update(dismissed_at=timezone.now())

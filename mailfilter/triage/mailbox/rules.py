@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from mailfilter.models import Message, Rule, RuleScope
+from mailfilter.models import Message, Rule, RuleEffect, RuleScope
 
 from ..classifier.learning import request_rejudging
 from ..classifier.rulings import LONGEST_VALUE, spelled
@@ -26,6 +26,8 @@ _FORMS: dict[str, re.Pattern[str]] = {
 @transaction.atomic
 def add_rule(owner: User, effect: str, scope: str, value: str) -> Rule:
     """A rule for the same sender is replaced. The value may be pasted as `Name <value>` or `@domain`."""
+    if effect not in RuleEffect.values or scope not in RuleScope.values:
+        raise Refused(_("A rule allows or blocks an address, a list or a domain."))
     value = unicodedata.normalize("NFKC", value).strip().rpartition("<")[2].removesuffix(">")
     value = value.removeprefix("mailto:").strip()
     if scope == RuleScope.DOMAIN:

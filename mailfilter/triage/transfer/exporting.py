@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from mailfilter.mail.mailboxes import mbox_entry
-from mailfilter.models import Folder, Message, Original
+from mailfilter.models import Folder, Message, Original, Place
+
+from ..core.errors import Refused
 
 MBOX_TYPE = "application/mbox"
 PAGE_MESSAGES = 500
@@ -22,6 +25,8 @@ class Export:
 
 def export(owner: User, place: str | None = None, folder: Folder | None = None) -> Export:
     """A folder, a list, or with neither all of the owner's mail."""
+    if (folder and folder.owner_id != owner.pk) or (place and place not in Place.values):
+        raise Refused(_("You have no such list or folder."))
     messages = Message.objects.filter(owner=owner)
     if folder:
         name = "".join(

@@ -9,8 +9,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_variables
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import ApiToken
-from mailfilter.triage.accounts.api_tokens import issue_token, revoke_token
+from mailfilter.triage.accounts.api_tokens import LONGEST_NAME, issue_token, revoke_token
 
 from ..access import UserRequest, private
 from .pages import paged, posted, show
@@ -19,7 +18,7 @@ from .pages import paged, posted, show
 class TokenForm(forms.Form):
     name = forms.CharField(
         label=gettext_lazy("What is it for?"),
-        max_length=ApiToken._meta.get_field("name").max_length,
+        max_length=LONGEST_NAME,
         widget=forms.TextInput({"autocomplete": "off"}),
         error_messages={"required": gettext_lazy("Give the token a name.")},
     )

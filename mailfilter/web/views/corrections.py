@@ -1,10 +1,12 @@
 """What follows a correction: Undo, the news of automatic moves, and finished learning."""
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import Action, Door
+from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import listing, undoing
 
 from ..access import UserRequest, owned, private
@@ -24,7 +26,10 @@ def undo(request: UserRequest, action_id: int) -> HttpResponse:
 @private
 @require_POST
 def dismiss(request: UserRequest, action_id: int) -> HttpResponse:
-    listing.dismiss(owned(request, Action, action_id))
+    try:
+        listing.dismiss(owned(request, Action, action_id))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
     return back(request)
 
 
