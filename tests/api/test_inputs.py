@@ -47,7 +47,8 @@ def test_a_longer_list_takes_no_more_queries(api, owner, route):
             api.send("PATCH", f"messages/{deliver(owner, spam_mail(number)).pk}/", {"folder": folder})
         learn_all(owner.pk)
         with CaptureQueriesContext(connection) as queries:
-            api.get(route)
+            reply = api.get(route)
+        assert len(reply["changed" if route == "changes/" else "results"]) == owner.messages.count()
         return len(queries)
 
     assert queries_after_adding([0]) == queries_after_adding([1, 2, 3])

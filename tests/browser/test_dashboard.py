@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from mailfilter.dashboard.charts import PLANS
 from tests.browser.accessibility import assert_accessible
 from tests.support.services import wait_for
 
@@ -58,6 +59,7 @@ def test_the_figures_are_those_of_known_mail(site, page):
 
     page.emulate_media(color_scheme="dark")
     page.set_viewport_size({"width": 375, "height": 700})
+    expect(page.locator(".chart img")).to_have_count(len(PLANS))
     for picture in page.locator(".chart img").all():
         expect(picture).to_have_js_property("complete", True)
         assert picture.evaluate("image => image.naturalWidth") > 0

@@ -4,7 +4,7 @@ import pytest
 from imapclient import DELETED, SEEN, IMAPClient
 
 from mailfilter.gateways.imap import syncing
-from mailfilter.models import Door, Feedback, Place
+from mailfilter.models import Door, Feedback, MailAccount, Place
 from mailfilter.triage.mailbox import correcting, folders
 from mailfilter.triage.sync import mail_accounts, outgoing
 from tests.support.dovecot import Dovecot
@@ -105,12 +105,23 @@ def test_a_second_accounts_copy_stays_where_it_is(dovecot, mailbox, account, con
 
 def test_a_newest_message_marked_as_deleted_does_not_keep_us_busy(mailbox, account, monkeypatch):
     mailbox.deliver(ham_mail(), flags=[DELETED])
-    rounds = []
-    monkeypatch.setattr(syncing, "note_success", lambda _: rounds.append(1) or 1 / (len(rounds) < 3))
-    monkeypatch.setattr(IMAPClient, "idle_check", lambda *_: mail_accounts.remove_account(account))
-    monkeypatch.setattr(syncing, "note_failure", lambda *_: None)
+    rounds, idle_check = [], IMAPClient.idle_check
+
+    def note_round(_account):
+        rounds.append(1)
+        if len(rounds) > 1:
+            pytest.fail("It syncs again without waiting.")
+
+    def end_at_first_wait(client, seconds):
+        # A revised account ends its session.
+        mail_accounts.retry_now(MailAccount.objects.get())
+        return idle_check(client, seconds)
+
+    monkeypatch.setattr(syncing, "note_success", note_round)
+    monkeypatch.setattr(IMAPClient, "idle_check", end_at_first_wait)
+    monkeypatch.setattr(syncing, "note_failure", lambda _, cause: pytest.fail(f"The sync failed: {cause}"))
     syncing.keep_in_step(account)
-    assert len(rounds) <= 2
+    assert len(rounds) == 1
 
 
 @pytest.mark.parametrize("folder", ["Junk", "仕事"])

@@ -65,6 +65,7 @@ def test_a_list_costs_the_same_queries_with_more_mail_and_folders(signed_in, own
             folder = folders.create_folder(owner, f"Folder {size} {number}")
             correcting.move(owner, [deliver(owner, make_mail(folder.name)).pk], folder, Door.WEB)
         with CaptureQueriesContext(connection) as queries:
-            signed_in.get("/search/", {"q": "folder"})
+            page = signed_in.get("/search/", {"q": "folder"})
         counts.append(len(queries))
+        assert len(page.context["page"].messages) == owner.messages.count()
     assert counts[0] == counts[1]

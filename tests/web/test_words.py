@@ -26,6 +26,7 @@ def test_the_weights_over_all_pages_add_up_to_the_counts(signed_in, owner):
     first, second = (traced(signed_in, lessons=number).context["word"] for number in (1, 2))
     lessons = [lesson for lesson, _ in first.lessons + second.lessons]
     assert len(set(lessons)) == len(lessons) > 10
+    assert {one.label for one in first.counts} == {"spam", "ham"}
     for one in first.counts:
         assert one.count == sum(lesson.weight for lesson in lessons if lesson.label == one.label) > 0
 
@@ -48,7 +49,7 @@ def test_another_user_sees_nothing_of_a_word(client, owner, outsider):
     client.force_login(outsider)
     page = traced(client)
     assert "Private" not in page.text
-    assert not any(one.count for one in page.context["word"].counts)
+    assert [one.count for one in page.context["word"].counts] == [0, 0]
 
 
 @pytest.mark.parametrize("query", [{"token": ""}, {"token": "a" * 101}, {"token": "a\0"}, {"kind": "other"}])

@@ -74,4 +74,5 @@ def test_a_damaged_zip_never_raises_or_alters_a_message(pack):
         damaged = bytearray(sound)
         damaged[chance.randrange(4, len(sound))] = chance.randrange(256)
         path.write_bytes(damaged)
-        assert all(isinstance(found, Unreadable) or found.raw == MESSAGE for found in find_messages(path))
+        found = list(find_messages(path))
+        assert found and all(isinstance(one, Unreadable) or one.raw == MESSAGE for one in found)

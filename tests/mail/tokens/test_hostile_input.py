@@ -9,7 +9,7 @@ MILLION = 1_000_000
 
 
 def assert_well_formed(tokens):
-    assert len(tokens) == len(set(tokens)) <= 2500
+    assert 0 < len(tokens) == len(set(tokens)) <= 2500
     assert all(0 < len(token) <= 100 and not set(token) & set("\0\n\r\t") for token in tokens)
 
 
