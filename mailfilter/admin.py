@@ -57,7 +57,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         try:
-            staffing.delete_user(_staff(request), obj)
+            staffing.delete_user(_staff(request), obj, waits=False)
         except Refused as refusal:
             raise PermissionDenied from refusal
 

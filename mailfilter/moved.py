@@ -43,7 +43,7 @@ MODULES: dict[str, list[str]] = {
     "triage.jobs": ["triage.core.jobs", "triage.classifier.learning"],
     "triage.judging": ["triage.classifier.judging"],
     "triage.lab": ["triage.classifier.lab"],
-    "triage.learning": ["triage.classifier.learning"],
+    "triage.learning": ["triage.classifier.learning", "retired"],
     "triage.listing": ["triage.mailbox.listing"],
     "triage.mail_accounts": ["triage.sync.mail_accounts"],
     "triage.mirroring": ["triage.sync.mirroring"],
@@ -51,7 +51,7 @@ MODULES: dict[str, list[str]] = {
     "triage.outgoing": ["triage.sync.outgoing"],
     "triage.passwords": ["triage.sync.passwords"],
     "triage.preferences": ["triage.accounts.preferences"],
-    "triage.queue": ["triage.core.queue"],
+    "triage.queue": ["triage.core.queue", "retired"],
     "triage.reading": ["triage.classifier.reading"],
     "triage.rebuilding": ["triage.classifier.rebuilding"],
     "triage.receiving": ["triage.mailbox.receiving"],
@@ -71,7 +71,7 @@ MODULES: dict[str, list[str]] = {
     "triage.tidying": ["triage.operations.tidying"],
     "triage.tracing": ["triage.classifier.tracing", "triage.mailbox.undoing"],
     "triage.trainer": ["triage.classifier.trainer"],
-    "triage.uploads": ["triage.transfer.uploads"],
+    "triage.uploads": ["triage.transfer.uploads", "triage.transfer.removing", "triage.core.jobs"],
     "triage.vocabulary": ["triage.classifier.vocabulary"],
     "web.refusals": ["retired"],
 }
@@ -83,7 +83,6 @@ NAMES = {
     "Reasoned": "Classification",
     "Sighting": "FetchedMessage",
     "begin_change": "lock_mail",
-    "catch_up": "lock_and_learn",
     "deeds_to_tell": "actions_to_tell",
 }
 PARAMETERS = {"fetched": "sighting", "fetched_messages": "sightings"}

@@ -2,13 +2,17 @@
 
 from celery import shared_task
 
-from mailfilter.triage.classifier import lab, learning, rebuilding
-from mailfilter.triage.core import queue
-from mailfilter.triage.mailbox import rejudging
-from mailfilter.triage.operations import sweeping, tidying
-from mailfilter.triage.transfer import uploads
-
 from .models import Classifier
+from .triage.accounts.closing import DELETION
+from .triage.classifier import learning
+from .triage.classifier.lab import LAB
+from .triage.classifier.rebuilding import REBUILD
+from .triage.core import jobs, queue
+from .triage.mailbox.rejudging import REJUDGING
+from .triage.operations import sweeping, tidying
+from .triage.operations.working import work_on
+from .triage.transfer import uploads
+from .triage.transfer.removing import REMOVAL
 
 
 @shared_task(name="mailfilter.learn")
@@ -17,23 +21,37 @@ def learn(classifier_id: int) -> None:
     if learning.learn(classifier_id) == learning.BATCH:
         queue.wake_to_learn(classifier_id)
     elif classifier := Classifier.objects.filter(pk=classifier_id).first():
-        rejudging.rejudge(classifier.owner_id)
+        jobs.run(REJUDGING, classifier.owner_id)
+
+
+@shared_task(name="mailfilter.rejudge")
+def rejudge(owner_id: int) -> None:
+    jobs.run(REJUDGING, owner_id)
 
 
 @shared_task(name="mailfilter.rebuild")
 def rebuild(classifier_id: int) -> None:
-    if Classifier.objects.filter(pk=classifier_id, needs_rebuild=True).exists():
-        rebuilding.rebuild(classifier_id, learning.let_corrections_through)
+    work_on(REBUILD, classifier_id)
 
 
 @shared_task(name="mailfilter.run_upload")
 def run_upload(import_id: int) -> None:
-    uploads.run_upload(import_id)
+    work_on(uploads.job_for(import_id), import_id)
+
+
+@shared_task(name="mailfilter.remove_import")
+def remove_import(import_id: int) -> None:
+    work_on(REMOVAL, import_id)
 
 
 @shared_task(name="mailfilter.run_lab")
 def run_lab(run_id: int) -> None:
-    lab.run_lab(run_id)
+    work_on(LAB, run_id)
+
+
+@shared_task(name="mailfilter.delete_account")
+def delete_account(user_id: int) -> None:
+    work_on(DELETION, user_id)
 
 
 @shared_task(name="mailfilter.sweep")

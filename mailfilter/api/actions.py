@@ -27,7 +27,7 @@ class ActionSerializer(serializers.ModelSerializer[Action]):
         model = Action
         fields = read_only_fields = [
             *("id", "kind", "label", "place", "folder", "message_count", "door"),
-            *("created_at", "undone_at", "dismissed_at"),
+            *("created_at", "undone_at", "overruled_count", "dismissed_at"),
         ]
         extra_kwargs = {
             "kind": {"help_text": "`rejudge` is a move that the worker made after learning."},
@@ -65,7 +65,7 @@ class ActionDetail(APIView):
 class ActionUndo(APIView):
     @extend_schema(summary="Undo an action", request=None, responses={202: ActionSerializer})
     def post(self, request: Request, action_id: int) -> Response:
-        """What has been changed again since stays as it is. Undoing twice does nothing more."""
+        """What has been changed again since stays, and `overruled_count` says how much that is."""
         undo(owned(request, Action, action_id), Door.API)
         return Response(ActionSerializer(owned(request, Action, action_id)).data, status=202)
 

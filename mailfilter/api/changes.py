@@ -1,5 +1,7 @@
 """The feed by which a client keeps its copy of the lists."""
 
+import re
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -7,9 +9,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.triage.mailbox.change_feed import Changes, changes_since
-from mailfilter.triage.mailbox.ordering import read_cursor, write_cursor
+from mailfilter.triage.mailbox.ordering import BadCursor, read_cursor, write_cursor
 
 from .authentication import owner_of
+from .errors import refusal
 from .messages import MessageSummarySerializer
 from .pagination import PageQuery
 
@@ -23,15 +26,22 @@ class ChangesSerializer(serializers.Serializer[Changes]):
     has_more = serializers.BooleanField(help_text="Ask again at once.")
 
     def get_cursor(self, changes: Changes) -> str:
-        return write_cursor(_CURSOR_KIND, *changes.position)
+        cursor = write_cursor(_CURSOR_KIND, *changes.position)
+        return f"{cursor}.{changes.pruned_change}" if changes.pruned_change else cursor
 
 
 class ChangeFeed(APIView):
     @extend_schema(
-        summary="Get what changed since a cursor", parameters=[PageQuery], responses=ChangesSerializer
+        summary="Get what changed since a cursor",
+        parameters=[PageQuery],
+        responses={200: ChangesSerializer, 410: refusal("The cursor is too old. Start again without one.")},
     )
     def get(self, request: Request) -> Response:
         """Without a cursor it begins with all mail. A new score with the same verdict is no change."""
         query = PageQuery.from_query(request)
-        position = read_cursor(_CURSOR_KIND, query["cursor"]) if "cursor" in query else (0, 0)
-        return Response(ChangesSerializer(changes_since(owner_of(request), position, query["limit"])).data)
+        cursor, _dot, pruned = query.get("cursor", f"{_CURSOR_KIND}0-0").partition(".")
+        if not re.fullmatch("[0-9]{0,18}", pruned):
+            raise BadCursor
+        position = read_cursor(_CURSOR_KIND, cursor)
+        changes = changes_since(owner_of(request), position, query["limit"], int(pruned or 0))
+        return Response(ChangesSerializer(changes).data)

@@ -16,6 +16,7 @@ from rest_framework.response import Response
 
 from mailfilter.mail.errors import OverLimit, RefusedMail
 from mailfilter.triage.core.errors import OverQuota, Refused
+from mailfilter.triage.mailbox.change_feed import CursorExpired
 from mailfilter.triage.mailbox.ordering import BadCursor
 
 logger = logging.getLogger(__name__)
@@ -61,6 +62,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
             return Response(_body("not_mail", str(error)), 400)
         case OverQuota():
             return Response(_body("over_quota", str(error)), 413)
+        case CursorExpired():
+            return Response(_body("cursor_expired", str(error)), 410)
         case Refused():
             return Response(_body("refused", str(error)), 409)
         case SuspiciousOperation() | BadRequest() | UnreadablePostError():

@@ -13,9 +13,9 @@ from rest_framework.views import APIView
 
 from mailfilter.mail.errors import NotMail
 from mailfilter.mail.refusals import Refusal
-from mailfilter.models import ImportStatus, Label, MailImport
-from mailfilter.triage.core.errors import Refused
-from mailfilter.triage.transfer.uploads import request_removal, upload
+from mailfilter.models import Label, MailImport
+from mailfilter.triage.transfer.removing import removal_of, request_removal
+from mailfilter.triage.transfer.uploads import upload
 
 from .authentication import owned, owner_of
 from .errors import refusal
@@ -40,6 +40,13 @@ class ImportSerializer(serializers.ModelSerializer[MailImport]):
             *("id", "name", "door", "label", "label_by_folder", "status", "created_at"),
             *("imported", "duplicates", "labelled", "refused", "problems", "missed_labels"),
         ]
+
+
+class RemovalSerializer(serializers.Serializer[Any]):
+    deleted = serializers.IntegerField(help_text="Messages that it alone brought.")
+    kept = serializers.IntegerField(
+        help_text="Messages that another import, an account or a delivery also brought."
+    )
 
 
 class UploadQuery(Input):
@@ -89,7 +96,7 @@ class ImportDetail(APIView):
         return Response(ImportSerializer(owned(request, MailImport, import_id)).data)
 
     @extend_schema(
-        summary="Remove an import, with its mail and all that it taught",
+        summary="Remove an import, with the mail that it alone brought and all that it taught",
         responses={
             204: OpenApiResponse(description="Removed."),
             202: OpenApiResponse(description="The worker will remove it."),
@@ -97,9 +104,10 @@ class ImportDetail(APIView):
         },
     )
     def delete(self, request: Request, import_id: int) -> Response:
-        mail_import = owned(request, MailImport, import_id)
-        if mail_import.status == ImportStatus.REMOVING:
-            return Response(status=202)
-        if not mail_import.is_finished:
-            raise Refused("This import can be removed once it has finished.")
-        return Response(status=204 if request_removal(mail_import) else 202)
+        return Response(status=204 if request_removal(owned(request, MailImport, import_id)) else 202)
+
+
+class ImportRemoval(APIView):
+    @extend_schema(summary="See what removing an import would delete and keep", responses=RemovalSerializer)
+    def get(self, request: Request, import_id: int) -> Response:
+        return Response(RemovalSerializer(removal_of(owned(request, MailImport, import_id))).data)

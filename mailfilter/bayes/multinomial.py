@@ -64,6 +64,11 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         self.counts.add(list(dict.fromkeys(features)), label, -weight)
         self.counts.add_examples(label, -1)
 
+    def relearn(self, features: Sequence[str], label: str, weight: int) -> None:
+        """Put back exactly what `unlearn` took away."""
+        self.counts.add(list(dict.fromkeys(features)), label, weight)
+        self.counts.add_examples(label, 1)
+
     def log_priors(self) -> Floats:
         return np.zeros(len(self.classes))
 

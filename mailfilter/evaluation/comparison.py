@@ -1,7 +1,7 @@
 """Every model on the same spam and ham, in a form that can be stored as JSON."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
@@ -50,11 +50,25 @@ def read_examples(mail: Iterable[tuple[ParsedMessage, str]]) -> dict[str, Exampl
 
 
 def compare(examples: Mapping[str, Examples], watch: Watcher = iter) -> dict[str, Trial]:
+    steps = comparing(examples, watch)
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            trials: dict[str, Trial] = end.value
+            return trials
+
+
+def comparing(examples: Mapping[str, Examples], watch: Watcher) -> Generator[None, None, dict[str, Trial]]:
+    """`compare`, with a pause after each pass over the examples."""
     trials = {}
     for name, recipe in RECIPES.items():
         outcomes = list(replay(watch(examples[name]), recipe.model(Task.SPAM), Task.SPAM))
         taught, unseen = split(examples[name])
-        fits = [fit(recipe, smoothing, taught, unseen, watch) for smoothing in SMOOTHINGS]
+        fits = []
+        for smoothing in SMOOTHINGS:
+            yield
+            fits.append(fit(recipe, smoothing, taught, unseen, watch))
         trials[name] = Trial(asdict(summarise(outcomes, Task.SPAM)), outcomes, fits)
     return trials
 

@@ -1,10 +1,6 @@
 """From the bytes that arrived to a parsed message."""
 
-import codecs
-import re
-
 from .addresses import parse_addresses
-from .charsets import decode_text
 from .content import Content
 from .dates import parse_date
 from .errors import NotMail, OverLimit
@@ -14,11 +10,8 @@ from .mime import Splitter
 from .parsed import Correspondent, ParsedMessage
 from .recognise import format_refusal
 from .refusals import Refusal
+from .saved_forms import as_sent
 
-# What saving a message may put before its header: a byte order mark, blank lines, an mbox separator.
-_LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From (?![ \t]*:)[^\r\n]*\s*)?")
-_DOUBLED_CR = re.compile(rb"[^\r\n]{1,2000}\r\r\n")
-_CR_LINE_END = re.compile(rb"[^\r\n]{1,2000}\r{1,2}(?![\r\n])")
 # "Note: buy milk" has the shape of a field, so a message must have one that only mail has.
 _MAIL_FIELDS = frozenset(
     {
@@ -35,7 +28,7 @@ def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
         raise OverLimit.of(Refusal.MESSAGE_TOO_LARGE, limit_bytes=limits.message_bytes)
     if refusal := format_refusal(raw):
         raise NotMail.of(refusal)
-    raw = _as_sent(raw)
+    raw = as_sent(raw)
     splitter = Splitter(raw, limits)
     fields, body_start = splitter.read_header(0)
     begins_with_field = bool(fields) and raw[:200].lower().startswith(fields[0][0].encode())
@@ -70,19 +63,6 @@ def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
         inline_images=inline_images,
         partly_read=splitter.damaged or content.damaged,
     )
-
-
-def _as_sent(raw: bytes) -> bytes:
-    """Undo what an editor or a mailbox did to the message in saving it."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raw = decode_text(raw, "utf-16").encode()
-    if lead_in := _LEAD_IN.match(raw):
-        raw = raw[lead_in.end() :]
-    if _DOUBLED_CR.match(raw):
-        raw = raw.replace(b"\r\r\n", b"\r\n")
-    elif _CR_LINE_END.match(raw):
-        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return raw
 
 
 def _why_not_mail(raw: bytes) -> Refusal:

@@ -4,10 +4,11 @@ from . import lookups
 from .accounts import Address, ApiToken, Profile
 from .actions import Action, ActionKind, Step
 from .choices import Door, Label, Place, Verdict
-from .classifiers import Classifier, ClassifierKind, Lesson, TokenCount, TrainingRun
-from .feedback import Feedback
+from .classifiers import Classifier, ClassifierKind, EarlierLesson, Lesson, TokenCount, TrainingRun
+from .feedback import Feedback, FeedbackKind
 from .folders import Folder
 from .imports import ImportStatus, MailImport, UploadChunk
+from .jobs import Lease
 from .lab import LabRun, LabStatus
 from .mail_accounts import MailAccount, RemoteCopy, RemoteFolder
 from .messages import Message, Original, Reading, Tombstone
@@ -15,6 +16,7 @@ from .oversight import StaffAction, StaffActionKind, Tally
 from .rules import Rule, RuleEffect, RuleScope
 from .search import SearchEntry
 from .site import SiteEvent
+from .sources import DigestAlias, Source
 
 __all__ = [
     "Action",
@@ -23,13 +25,17 @@ __all__ = [
     "ApiToken",
     "Classifier",
     "ClassifierKind",
+    "DigestAlias",
     "Door",
+    "EarlierLesson",
     "Feedback",
+    "FeedbackKind",
     "Folder",
     "ImportStatus",
     "LabRun",
     "LabStatus",
     "Label",
+    "Lease",
     "Lesson",
     "MailAccount",
     "MailImport",
@@ -45,6 +51,7 @@ __all__ = [
     "RuleScope",
     "SearchEntry",
     "SiteEvent",
+    "Source",
     "StaffAction",
     "StaffActionKind",
     "Step",

@@ -36,6 +36,14 @@ class Profile(models.Model):
     stored_bytes = models.BigIntegerField(default=0, editable=False, help_text="The size of all their mail.")
     quota_bytes = models.PositiveBigIntegerField(null=True, blank=True, help_text="Null is no limit.")
     deletion_began_at = models.DateTimeField(null=True, editable=False)
+    has_old_digests = models.BooleanField(
+        default=False, editable=False, help_text="Some of their mail was stored by 1.0.0."
+    )
+    last_pruned = models.JSONField(
+        default=list,
+        editable=False,
+        help_text="The change number and message id of the last pruned tombstone.",
+    )
     ignored_tokens = models.JSONField(default=list, editable=False)
 
     def __str__(self) -> str:

@@ -32,12 +32,26 @@ class Action(models.Model):
     )
     message_count = models.PositiveIntegerField(default=0)
     door = models.CharField(max_length=10, choices=Door)
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
     dismissed_at = models.DateTimeField(null=True, help_text="When the news of an automatic move was closed.")
-    undone_at = models.DateTimeField(null=True)
+    undone_at = models.DateTimeField(null=True, help_text="When Undo put back all of it, or a part.")
+    overruled_count = models.PositiveIntegerField(
+        default=0, help_text="How many messages Undo left alone, as they had been changed again since."
+    )
+    causes = models.ManyToManyField(
+        "self", symmetrical=False, related_name="effects", help_text="The labels behind an automatic move."
+    )
+    is_in_doubt = models.BooleanField(
+        default=False, help_text="A cause was undone, so its messages are judged again even if they are read."
+    )
 
     def __str__(self) -> str:
         return f"Action {self.pk}"
+
+    @property
+    def can_be_undone(self) -> bool:
+        """What was overruled can be undone once the later change has been."""
+        return self.undone_at is None or self.overruled_count > 0
 
 
 class Step(models.Model):
@@ -48,6 +62,7 @@ class Step(models.Model):
     digest = models.CharField(max_length=64, db_index=True)
     before = models.JSONField()
     after = models.JSONField()
+    is_undone = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"Step {self.pk}"

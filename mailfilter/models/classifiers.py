@@ -4,10 +4,16 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from mailfilter.mail import tokens
+
 
 class ClassifierKind(models.TextChoices):
     SPAM = "spam", _("Spam")
     FOLDER = "folder", _("Folders")
+
+
+def todays_tokeniser() -> int:
+    return tokens.TOKENISER_VERSION
 
 
 class Classifier(models.Model):
@@ -25,6 +31,15 @@ class Classifier(models.Model):
     needs_rebuild = models.BooleanField(default=False)
     needs_rejudging = models.BooleanField(
         default=False, help_text="Recent mail was judged by an older model."
+    )
+    # Counted, so that a request that comes while the job runs is not taken for done.
+    rebuild_requests = models.PositiveBigIntegerField(default=0)
+    rejudging_requests = models.PositiveBigIntegerField(default=0)
+    followed_through = models.PositiveBigIntegerField(
+        default=0, help_text="Recent mail has been judged again after the feedback up to this id."
+    )
+    tokeniser_version = models.PositiveSmallIntegerField(
+        default=todays_tokeniser, help_text="As of the last rebuild. Another than today's asks for one."
     )
     mixed_through = models.PositiveBigIntegerField(
         default=0, help_text="Lessons up to this id are replayed with their classes mixed evenly."
@@ -65,6 +80,22 @@ class Lesson(models.Model):
 
     def __str__(self) -> str:
         return f"Lesson {self.pk}"
+
+
+class EarlierLesson(models.Model):
+    """A lesson that a step replaced, kept for Undo. The counts hold nothing of it."""
+
+    classifier = models.ForeignKey(Classifier, models.CASCADE, related_name="earlier_lessons")
+    step = models.ForeignKey("Step", models.CASCADE, related_name="earlier_lessons")
+    lesson_id = models.BigIntegerField(null=True, help_text="Its place in the order of learning.")
+    mail_import = models.ForeignKey("MailImport", models.SET_NULL, null=True, related_name="+")
+    label = models.CharField(max_length=20)
+    weight = models.PositiveSmallIntegerField()
+    tokeniser_version = models.PositiveSmallIntegerField()
+    tokens = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Earlier lesson {self.pk}"
 
 
 class TrainingRun(models.Model):

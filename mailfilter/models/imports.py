@@ -25,11 +25,12 @@ class MailImport(models.Model):
     label_by_folder = models.BooleanField(default=False)
     status = models.CharField(max_length=10, choices=ImportStatus, default=ImportStatus.RUNNING)
     attempts = models.PositiveSmallIntegerField(default=0)
+    uploaded_bytes = models.PositiveBigIntegerField(default=0)
     imported = models.PositiveIntegerField(default=0)
     duplicates = models.PositiveIntegerField(default=0)
     labelled = models.PositiveIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)
-    problems = models.JSONField(default=list, help_text="The first refusals, each with `name` and `reason`.")
+    problems = models.JSONField(default=list, help_text="The first refusals, as `mail.mailboxes.Unreadable`.")
     missed_labels = models.BooleanField(
         default=False, help_text="It met sorted mail, and was not asked to learn from that."
     )

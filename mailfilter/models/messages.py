@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Abs
+from django.utils import timezone
 
 from mailfilter.bayes import sigmoid
 from mailfilter.mail.origin import Origin
@@ -128,6 +129,7 @@ class Tombstone(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     message_id = models.BigIntegerField()
     change = models.BigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         indexes = [models.Index(fields=["owner", "change", "message_id"], name="tombstone_by_change")]

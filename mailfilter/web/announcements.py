@@ -24,10 +24,30 @@ class Announcement:
     @classmethod
     def of(cls, action: Action) -> "Announcement":
         pending = Feedback.objects.filter(classifier__owner_id=action.owner_id, learned_at=None)
-        is_pending = pending.filter(message__steps__action=action).exists()
+        is_pending = pending.filter(step__action=action).exists()
         step = action.steps.first() if action.message_count == 1 and action.label and not is_pending else None
         was_known = bool(step and step.message and teaching_of(step.message).weight == 0)
-        return cls(_("Undone.") if action.undone_at else summary(action), action, is_pending, was_known)
+        return cls(outcome_of_undo(action) or summary(action), action, is_pending, was_known)
+
+
+def outcome_of_undo(action: Action) -> str:
+    """Empty if Undo has not been tried."""
+    count = action.overruled_count
+    if not count:
+        return _("Undone.") if action.undone_at else ""
+    if action.undone_at:
+        text = ngettext(
+            "Partly undone: %(count)s message was changed again since, and stays as it is.",
+            "Partly undone: %(count)s messages were changed again since, and stay as they are.",
+            count,
+        )
+    else:
+        text = ngettext(
+            "Not undone: the message was changed again since. Undo that first.",
+            "Not undone: all %(count)s messages were changed again since. Undo that first.",
+            count,
+        )
+    return text % {"count": count}
 
 
 def summary(action: Action) -> str:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.triage.classifier.status import model_status
 
-from .announcements import summary, take_announcement
+from .announcements import outcome_of_undo, summary, take_announcement
 from .navigation import folder_entries, place_entries, stamp_of
 
 register = template.Library()
@@ -72,3 +72,6 @@ def percent(probability: float) -> str:
     if probability < 0.001:
         return "<0.1%"
     return ">99.9%" if probability > 0.999 else f"{probability:.1%}"
+
+
+register.filter(outcome_of_undo)

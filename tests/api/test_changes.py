@@ -1,3 +1,7 @@
+from django.utils import timezone
+
+from mailfilter.models import Tombstone
+from mailfilter.triage.operations.tidying import HISTORY_KEPT, tidy
 from tests.support.mail import deliver, ham_mail
 
 
@@ -17,3 +21,21 @@ def test_the_feed_gives_all_mail_and_then_only_what_changed(api, owner):
     cursor, news = sync(cursor)
     assert news == ([first], [second], False)
     assert sync(cursor) == (cursor, ([], [], False))
+
+
+def test_a_cursor_older_than_the_pruned_deletions_is_told_to_start_again_which_works(api, owner):
+    ids = [deliver(owner, ham_mail(number)).pk for number in range(4)]
+    stale = api.get("changes/")["cursor"]
+    api.send("DELETE", f"messages/{ids.pop()}/")
+    current = api.get(f"changes/?cursor={stale}")["cursor"]
+    Tombstone.objects.update(created_at=timezone.now() - HISTORY_KEPT)
+    tidy()
+    refusal = api.send("GET", f"changes/?cursor={stale}")
+    assert (refusal.status_code, refusal.json()["code"]) == (410, "cursor_expired")
+    assert not Tombstone.objects.exists() and api.get(f"changes/?cursor={current}")["changed"] == []
+
+    cursor, seen = "", []
+    for _page in range(4):
+        feed = api.get(f"changes/?limit=1&cursor={cursor}")
+        cursor, seen = feed["cursor"], seen + [each["id"] for each in feed["changed"]]
+    assert seen == ids

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from django import forms
@@ -65,7 +66,7 @@ CONFIRMATIONS: dict[str, Confirmation] = {
         _("The model is reset."),
     ),
     StaffActionKind.DELETE: Confirmation(
-        staffing.delete_user,
+        partial(staffing.delete_user, waits=False),
         _("Delete the user"),
         _("The account goes, with all its mail, labels, rules and tokens. This cannot be undone."),
         _("The user is deleted, with all their data."),
@@ -89,7 +90,11 @@ def confirm(request: StaffRequest, user_id: int, kind: str) -> HttpResponse:
     if key:
         return show_link(request, user, key)
     if kind == StaffActionKind.DELETE:
-        messages.success(request, str(confirmation.notice))
+        is_left = User.objects.filter(pk=user_id).exists()
+        notice = (
+            _("The user is shut out, and their data is being deleted.") if is_left else confirmation.notice
+        )
+        messages.success(request, str(notice))
         return redirect("dashboard-users")
     return done(request, user, str(confirmation.notice))
 

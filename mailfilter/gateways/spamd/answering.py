@@ -4,7 +4,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from mailfilter.mail.errors import RefusedMail
-from mailfilter.mail.identity import digest_of
 from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Label
 from mailfilter.triage.accounts.recipients import find_recipient
@@ -12,6 +11,7 @@ from mailfilter.triage.classifier.classifying import classify_with_reasons
 from mailfilter.triage.core.errors import OverQuota
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.receiving import receive
+from mailfilter.triage.mailbox.sources import known_digest
 from mailfilter.triage.mailbox.undoing import withdraw
 
 from .protocol import Exit, Request, SpamdError, reply
@@ -59,7 +59,7 @@ def _tell(request: Request) -> list[str]:
             raise SpamdError(Exit.TEMPFAIL, "The user's storage is full") from None
         correcting.label(owner, [message.pk], headers["message-class"], Door.SPAMD)
         return ["DidSet: local"] if message.label != headers["message-class"] else []
-    return ["DidRemove: local"] if removes and _forget(owner, digest_of(request.message)) else []
+    return ["DidRemove: local"] if removes and _forget(owner, known_digest(owner.pk, request.message)) else []
 
 
 def _forget(owner: User, digest: str) -> bool:

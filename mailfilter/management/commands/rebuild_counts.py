@@ -17,6 +17,5 @@ class Command(BaseCommand):
     def handle(self, *args: Any, users: list[str], **options: Any) -> None:
         classifiers = classifiers_of(users)
         for classifier in classifiers:
-            while not rebuild(classifier.pk):
-                self.stderr.write(f"{classifier.owner} made a correction meanwhile; starting again.")
+            rebuild(classifier.pk)
         self.stdout.write(f"Rebuilt {len(classifiers)} classifiers.")

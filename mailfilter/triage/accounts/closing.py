@@ -1,58 +1,84 @@
 """Deleting an account with all its data, a little at a time."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
 from itertools import accumulate
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter import models
 
+from ..core import jobs
+from ..core.batches import writers_turn
 from ..core.errors import Refused
 
-CUT_SHORT_AFTER = timedelta(hours=1)
+CUT_SHORT_AFTER = jobs.STALLED_AFTER
 ROWS_AT_ONCE = 500
 COUNTS_AT_ONCE = 10_000
 BYTES_AT_ONCE = 32 * 2**20
 CHUNKS_AT_ONCE = 10
-_LONGEST_PAUSE = 0.1
-"""In seconds. A writer that waits for SQLite tries again at least this often."""
+FEW_MESSAGES = 200
+"""An account with no more is deleted at once."""
 
 
 def delete_account(user: User) -> None:
-    """Call it outside a transaction. If it is cut short, `finish_deletions` does the rest."""
-    with transaction.atomic():
-        deactivate(user)
-        models.Profile.objects.filter(user=user).update(deletion_began_at=timezone.now())
+    """Call it outside a transaction. If it is cut short, the worker does the rest."""
+    _begin(user)
+    jobs.finish(jobs.holding(DELETION, user.pk, _deleting(user.pk)))
+
+
+def request_deletion(user: User) -> bool:
+    """The account is shut at once. Returns False if deleting its data is left to the worker."""
+    lessons = models.Lesson.objects.filter(classifier__owner=user)
+    if max(user.messages.count(), lessons.count()) <= FEW_MESSAGES:
+        delete_account(user)
+        return True
+    _begin(user)
+    jobs.call(DELETION, user.pk)
+    return False
+
+
+@transaction.atomic
+def _begin(user: User) -> None:
+    deactivate(user)
+    models.Profile.objects.filter(user=user).update(deletion_began_at=timezone.now())
+
+
+def _deleting(user_id: int) -> jobs.Steps:
     for rows in (
-        models.RemoteCopy.objects.filter(remote_folder__account__owner=user),
-        models.MailAccount.objects.filter(owner=user),
-        models.Feedback.objects.filter(classifier__owner=user),
-        models.Step.objects.filter(action__owner=user),
-        models.Action.objects.filter(owner=user),
-        models.Lesson.objects.filter(classifier__owner=user),
-        models.TrainingRun.objects.filter(classifier__owner=user),
-        models.Tombstone.objects.filter(owner=user),
-        models.Tally.objects.filter(owner=user),
+        models.RemoteCopy.objects.filter(remote_folder__account__owner=user_id),
+        models.MailAccount.objects.filter(owner=user_id),
+        models.Feedback.objects.filter(classifier__owner=user_id),
+        models.Step.objects.filter(action__owner=user_id),
+        models.Action.objects.filter(owner=user_id),
+        models.Lesson.objects.filter(classifier__owner=user_id),
+        models.TrainingRun.objects.filter(classifier__owner=user_id),
+        models.Tombstone.objects.filter(owner=user_id),
+        models.Tally.objects.filter(owner=user_id),
+        models.Source.objects.filter(owner=user_id),
+        models.DigestAlias.objects.filter(owner=user_id),
     ):
-        _delete_rows(rows, ROWS_AT_ONCE)
-    _delete_rows(models.UploadChunk.objects.filter(mail_import__owner=user), CHUNKS_AT_ONCE)
-    for classifier in models.Classifier.objects.filter(owner=user):
-        _delete_counts(classifier.token_counts.all())
-    _delete_mail(user)
-    User.objects.filter(pk=user.pk).delete()
+        yield from _delete_rows(rows, ROWS_AT_ONCE)
+    yield from _delete_rows(models.UploadChunk.objects.filter(mail_import__owner=user_id), CHUNKS_AT_ONCE)
+    for classifier in models.Classifier.objects.filter(owner=user_id):
+        yield from _delete_counts(classifier.token_counts.all())
+    yield from _delete_mail(user_id)
+    User.objects.filter(pk=user_id).delete()
+
+
+def _begun() -> QuerySet[models.Profile]:
+    return models.Profile.objects.exclude(deletion_began_at=None)
+
+
+DELETION = jobs.Job("delete_account", _begun, _deleting, owner_field="user_id")
 
 
 def finish_deletions() -> None:
-    for user in User.objects.filter(profile__deletion_began_at__lt=timezone.now() - CUT_SHORT_AFTER):
-        delete_account(user)
+    for user_id in DELETION.waiting().values_list("pk", flat=True):
+        jobs.run(DELETION, user_id)
 
 
 @transaction.atomic
@@ -66,31 +92,25 @@ def deactivate(user: User) -> None:
     user.is_active = False
 
 
-def _delete_rows(rows: QuerySet[Any], at_once: int) -> None:
+def _delete_rows(rows: QuerySet[Any], at_once: int) -> jobs.Steps:
     while ids := list(rows.order_by().values_list("pk", flat=True)[:at_once]):
-        with _turn():
+        with writers_turn():
             rows.model._default_manager.filter(pk__in=ids).delete()
+        yield
 
 
-def _delete_counts(counts: QuerySet[models.TokenCount]) -> None:
+def _delete_counts(counts: QuerySet[models.TokenCount]) -> jobs.Steps:
     tokens = counts.order_by("token").values_list("token", flat=True)
     while last := list(tokens[COUNTS_AT_ONCE : COUNTS_AT_ONCE + 1]):
-        with _turn():
+        with writers_turn():
             counts.filter(token__lte=last[0]).delete()
+        yield
 
 
-def _delete_mail(user: User) -> None:
-    messages = models.Message.objects.filter(owner=user)
+def _delete_mail(user_id: int) -> jobs.Steps:
+    messages = models.Message.objects.filter(owner=user_id)
     while batch := list(messages.values_list("pk", "size")[:ROWS_AT_ONCE]):
         fitting = sum(total <= BYTES_AT_ONCE for total in accumulate(size for _pk, size in batch))
-        with _turn():
+        with writers_turn():
             models.Message.objects.filter(pk__in=[pk for pk, _size in batch[: fitting or 1]]).delete()
-
-
-@contextmanager
-def _turn() -> Iterator[None]:
-    """SQLite's writers do not queue, so one that never pauses would keep the others out."""
-    started = time.monotonic()
-    yield
-    if connection.vendor == "sqlite":
-        time.sleep(min(time.monotonic() - started, _LONGEST_PAUSE))
+        yield

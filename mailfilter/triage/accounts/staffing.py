@@ -47,6 +47,10 @@ def refusal(staff: User, user: User, kind: str) -> str:
 def add_user(staff: User, name: str, *, is_staff: bool = False) -> tuple[User, PasswordKey]:
     user = User(username=User.normalize_username(name), is_staff=is_staff)
     _check(staff, user, StaffActionKind.ADD)
+    try:
+        User._meta.get_field("username").clean(user.username, user)
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from None
     if _known_as(user.username).exists():
         raise Refused(_("Another user already has this name or address."))
     user.set_unusable_password()
@@ -112,6 +116,10 @@ def set_addresses(staff: User, user: User, addresses: Iterable[str]) -> None:
 @transaction.atomic
 def set_quota(staff: User, user: User, quota_bytes: int | None) -> None:
     _begin(staff, user, StaffActionKind.SET_QUOTA)
+    if quota_bytes is not None and not 0 <= quota_bytes < 2**63:
+        raise Refused(
+            _("The setting %(name)s cannot be %(value)s.") % {"name": "quota_bytes", "value": quota_bytes}
+        )
     Profile.objects.filter(user=user).update(quota_bytes=quota_bytes)
 
 
@@ -127,12 +135,13 @@ def reset_model(staff: User, user: User) -> None:
     resetting.reset_model(user)
 
 
-def delete_user(staff: User, user: User) -> None:
+def delete_user(staff: User, user: User, *, waits: bool = True) -> None:
+    """Unless it `waits`, a large account is shut, and left to the worker to delete."""
     # Logged first, so that a deletion that is cut short has left its trace.
     with transaction.atomic():
         _begin(staff, user, StaffActionKind.DELETE)
         closing.deactivate(user)
-    closing.delete_account(user)
+    (closing.delete_account if waits else closing.request_deletion)(user)
 
 
 def _begin(staff: User, user: User, kind: str) -> StaffAction:

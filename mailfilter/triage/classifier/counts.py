@@ -100,7 +100,8 @@ def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Ce
     written = [
         (classifier.pk, token, label, count)
         for token, label, count in counts.cells()
-        if unchanged.pop((token, label), 0) != count
+        # A count below zero can only come of a damaged table, which a rebuild is about to mend.
+        if count > 0 and unchanged.pop((token, label), 0) != count
     ]
     emptied = [(classifier.pk, token, label) for token, label in unchanged]
     table = TokenCount._meta.db_table

@@ -3,22 +3,23 @@
 import hashlib
 import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from mailfilter import policy
-from mailfilter.evaluation.comparison import Trial, compare, read_examples, steps_to_compare
+from mailfilter.evaluation.comparison import Trial, comparing, read_examples, steps_to_compare
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import LabRun, LabStatus, Message, Original
 
-from ..core import queue
-from ..core.jobs import STALLED_AFTER, ClaimLost
+from ..core import jobs
+from ..core.batches import slices
+from ..core.jobs import ClaimLost
 from .learning import let_corrections_through
 from .reading import open_message
 
@@ -27,8 +28,9 @@ logger = logging.getLogger(__name__)
 MAX_MESSAGES = 2000
 NEEDED_OF_EACH = 2 * policy.LABELS_NEEDED
 """As many again as the model needs before it gives a verdict."""
-ATTEMPTS = 3
 PAUSE_EVERY = timedelta(milliseconds=250)
+ATTEMPTS = jobs.ATTEMPTS
+_READ_AT_ONCE = 100
 _STEPS_TO_READ = 20
 """Reading a message takes about as long as learning or scoring this many."""
 
@@ -86,36 +88,46 @@ def request_run(owner: User) -> None:
     LabRun.objects.filter(owner=owner, status__in=[LabStatus.DONE, LabStatus.FAILED]).delete()
     run, is_new = LabRun.objects.get_or_create(owner=owner)
     if is_new:
-        queue.wake_for_job("run_lab", run.pk)
+        jobs.call(LAB, run.pk)
 
 
 def waiting_runs() -> QuerySet[LabRun]:
     """Those not begun, and those whose worker has gone quiet."""
-    stalled = Q(status=LabStatus.RUNNING, updated_at__lt=timezone.now() - STALLED_AFTER)
-    return LabRun.objects.filter(Q(status=LabStatus.WAITING) | stalled)
+    return LAB.waiting()
 
 
 def run_lab(run_id: int) -> None:
-    waiting = waiting_runs().filter(pk=run_id)
-    if not (run := waiting.first()):
-        return
-    if not waiting.filter(attempts=run.attempts).update(
+    jobs.run(LAB, run_id, let_corrections_through)
+
+
+def _unfinished() -> QuerySet[LabRun]:
+    return LabRun.objects.filter(status__in=[LabStatus.WAITING, LabStatus.RUNNING])
+
+
+def _running(run_id: int) -> jobs.Steps:
+    run = LabRun.objects.filter(pk=run_id)
+    run.update(
         status=LabStatus.RUNNING, attempts=F("attempts") + 1, percent_done=0, updated_at=timezone.now()
-    ):
-        return
-    claimed = LabRun.objects.filter(pk=run_id, attempts=run.attempts + 1)
-    results = None
+    )
     try:
-        if run.attempts < ATTEMPTS:
-            results = _results(LabMail.of(run.owner_id), claimed)
+        results = yield from _results(LabMail.of(run.get().owner_id), run)
     except ClaimLost:
-        return
+        raise
     except Exception:
+        # The same mail would fail in the same way, so it is not tried again.
         logger.exception("Lab run %s failed.", run_id)
+        results = None
     if results:
-        claimed.update(status=LabStatus.DONE, results=results, percent_done=100, updated_at=timezone.now())
+        run.update(status=LabStatus.DONE, results=results, percent_done=100, updated_at=timezone.now())
     else:
-        claimed.update(status=LabStatus.FAILED, updated_at=timezone.now())
+        _fail(run_id)
+
+
+def _fail(run_id: int) -> None:
+    LabRun.objects.filter(pk=run_id).update(status=LabStatus.FAILED, updated_at=timezone.now())
+
+
+LAB = jobs.Job("run_lab", _unfinished, _running, give_up=_fail)
 
 
 class _Progress:
@@ -141,17 +153,22 @@ class _Progress:
         self._next_pause = time.monotonic() + PAUSE_EVERY.total_seconds()
 
 
-def _results(mail: LabMail, claimed: QuerySet[LabRun]) -> dict[str, Any] | None:
+def _results(mail: LabMail, claimed: QuerySet[LabRun]) -> Generator[None, None, dict[str, Any] | None]:
     """None if too little of the mail is left."""
     size = len(mail.labels)
     progress = _Progress(claimed, size * _STEPS_TO_READ + steps_to_compare(size))
-    examples = read_examples(_opened(progress.watch(mail.labels, _STEPS_TO_READ)))
+    examples = read_examples([])
+    for some in slices(mail.labels, _READ_AT_ONCE):
+        for name, more in read_examples(_opened(progress.watch(some, _STEPS_TO_READ))).items():
+            examples[name] = [*examples[name], *more]
+        yield
     labels = [example.label for example in examples["gaussian"]]
     if min(labels.count(policy.SPAM), labels.count(policy.HAM)) < NEEDED_OF_EACH:
         return None
+    trials = yield from comparing(examples, progress.watch)
     return {
         "fingerprint": mail.fingerprint,
-        "trials": {name: trial.to_json() for name, trial in compare(examples, progress.watch).items()},
+        "trials": {name: trial.to_json() for name, trial in trials.items()},
         "labels": labels,
         "measurements": [example.features for example in examples["gaussian"]],
     }

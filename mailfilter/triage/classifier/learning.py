@@ -2,23 +2,27 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
-from mailfilter.models import Classifier, ClassifierKind, Feedback, TrainingRun
+from mailfilter.mail.tokens import TOKENISER_VERSION
+from mailfilter.models import Classifier, ClassifierKind, Feedback, FeedbackKind, Lesson, TrainingRun
 
 from ..core import queue
-from ..core.locks import lock_classifier, lock_mail
-from .reading import stored_tokens
+from ..core.locks import lock_classifier, lock_model_and_mail
+from .reading import pack, stored_tokens, unpack
 from .trainer import Trainer
 
 logger = logging.getLogger(__name__)
 
 # Small enough that SQLite's one writer is never kept long.
 BATCH = 200
+FEW = 20
+"""The most labels that a request learns by itself. The rest wait for the worker."""
 
 
 def learn(classifier_id: int) -> int:
@@ -46,34 +50,71 @@ def classifiers_with_pending() -> list[int]:
 
 
 def lock_and_learn(owner_id: int) -> dict[str, Classifier]:
-    """Lock a user's classifiers and mail, with no feedback left pending, until the transaction ends."""
-    ids = Classifier.objects.filter(owner_id=owner_id).order_by("pk").values_list("pk", flat=True)
-    classifiers = [lock_classifier(classifier_id) for classifier_id in ids]
-    lock_mail(owner_id)
-    for classifier in classifiers:
-        while learn_batch(classifier):
-            pass
-    return {classifier.kind: classifier for classifier in classifiers}
+    """Lock a user's classifiers and mail, and learn the first `FEW` of any pending feedback."""
+    classifiers = lock_model_and_mail(owner_id)
+    for classifier in classifiers.values():
+        learn_batch(classifier, FEW)
+    return classifiers
 
 
-def learn_batch(classifier: Classifier) -> int:
-    pending = list(
-        classifier.feedback.filter(learned_at=None).select_related("message").order_by("pk")[:BATCH]
-    )
-    if not pending:
-        return 0
-    tokens = stored_tokens({entry.message_id for entry in pending if entry.message_id and entry.label})
-    trainer = Trainer(classifier, {entry.digest for entry in pending}, tokens.values())
+def learn_batch(classifier: Classifier, most: int = BATCH) -> int:
+    waiting = classifier.feedback.filter(learned_at=None).select_related("message", "step")
+    pending = list(waiting.order_by("pk")[:most])
+    for run in _without_repeats(pending):
+        _learn_run(classifier, run)
+    if pending:
+        learned = Feedback.objects.filter(pk__among=[entry.pk for entry in pending])
+        learned.update(learned_at=timezone.now(), tokens="", tokeniser_version=None)
+    return len(pending)
+
+
+def _without_repeats(pending: list[Feedback]) -> Iterator[list[Feedback]]:
+    """A lesson must be stored before it is replaced, or Undo would not know its place in the order."""
+    run: dict[str, Feedback] = {}
     for entry in pending:
+        if entry.digest in run:
+            yield list(run.values())
+            run = {}
+        run[entry.digest] = entry
+    if run:
+        yield list(run.values())
+
+
+def _learn_run(classifier: Classifier, entries: list[Feedback]) -> None:
+    undone = [entry.step_id for entry in entries if entry.kind == FeedbackKind.UNDO and entry.step_id]
+    earlier = (
+        {one.step_id: one for one in classifier.earlier_lessons.filter(step__among=undone)} if undone else {}
+    )
+    tokens = stored_tokens({entry.message_id for entry in entries if entry.message_id and entry.label})
+    kept_tokens = [unpack(one.tokens) for one in entries] + [unpack(one.tokens) for one in earlier.values()]
+    trainer = Trainer(classifier, {entry.digest for entry in entries}, [*tokens.values(), *kept_tokens])
+    for entry in entries:
+        if entry.step and entry.kind != FeedbackKind.UNDO:
+            trainer.keep_for_undo(entry.step)
         if not entry.label:
             trainer.forget(entry.digest)
+        elif (lesson := earlier.get(entry.step_id or 0)) and lesson.label == entry.label:
+            trainer.restore(lesson, entry.digest, entry.message_id)
         elif entry.message:
             trainer.teach(entry.message, entry.label, tokens[entry.message.pk])
-        else:
+        elif entry.tokeniser_version is None:
             trainer.reteach(entry.digest, entry.label)
+        else:
+            fields = ("digest", "mail_import_id", "tokens", "tokeniser_version")
+            trainer.learn(Lesson(**{name: getattr(entry, name) for name in fields}), entry.label)
     trainer.save()
-    Feedback.objects.filter(pk__among=[entry.pk for entry in pending]).update(learned_at=timezone.now())
-    return len(pending)
+    if earlier:
+        classifier.earlier_lessons.filter(step__among=undone).delete()
+
+
+def keep_tokens_for_pending(message_ids: Collection[int]) -> None:
+    """Call it before deleting messages, so that their pending labels can still be learned."""
+    pending = list(Feedback.objects.filter(message__among=message_ids, learned_at=None).exclude(label=""))
+    tokens = stored_tokens({entry.message_id for entry in pending if entry.message_id})
+    for entry in pending:
+        Feedback.objects.filter(pk=entry.pk).update(
+            tokens=pack(tokens[entry.message_id or 0]), tokeniser_version=TOKENISER_VERSION
+        )
 
 
 @contextmanager
@@ -95,7 +136,7 @@ def recorded_run(classifier_id: int, *, is_rebuild: bool = False) -> Iterator[Tr
 def request_rejudging(owner_id: int) -> None:
     """Have the worker judge recent mail again. It locks a classifier, so call it before `lock_mail`."""
     classifier = Classifier.objects.filter(owner_id=owner_id, kind=ClassifierKind.SPAM)
-    classifier.update(needs_rejudging=True)
+    classifier.update(needs_rejudging=True, rejudging_requests=F("rejudging_requests") + 1)
     queue.wake_to_learn(classifier.values_list("pk", flat=True).get())
 
 

@@ -1,20 +1,25 @@
 """Learning everything again from the lessons, in their order and with today's tokeniser."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Max, OuterRef, Subquery
+from django.db.models import F, Max, Q, QuerySet
 
 from mailfilter.bayes import TokenCounts
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.models import Classifier, ClassifierKind, Lesson, Reading
+from mailfilter.models import Classifier, ClassifierKind, Lesson
 
-from ..core import queue
+from ..core import jobs
+from ..core.batches import slices
+from ..core.jobs import Steps
 from ..core.locks import lock_classifier
 from .counts import model_over, save_counts
 from .learning import recorded_run
-from .reading import stored_tokens, unpack
+from .reading import unpack
+from .rereading import mixed_evenly, rereading
 
 BATCH = 500
 FEW_LABELS = 5
@@ -26,102 +31,124 @@ Pause = Callable[[], None]
 
 def request_rebuild(owner_id: int, *kinds: str) -> None:
     """Of the classifiers of these kinds, or of both."""
-    for classifier in Classifier.objects.filter(owner_id=owner_id, kind__in=kinds or ClassifierKind).order_by(
-        "pk"
-    ):
-        Classifier.objects.filter(pk=classifier.pk).update(needs_rebuild=True)
-        queue.wake_for_job("rebuild", classifier.pk)
-
-
-def mix_in_sorted_labels(classifier_id: int, number: int, pause: Pause = lambda: None) -> None:
-    """Rebuild now, after `number` labels that came one class at a time, as folders of mail do.
-
-    Learning by margin needs the classes to take turns: otherwise the last outweighs those before it.
-    """
-    classifier = Classifier.objects.get(pk=classifier_id)
-    if number >= max(FEW_LABELS, SMALL_SHARE * sum(classifier.examples.values())):
-        last = classifier.lessons.aggregate(last=Max("pk", default=0))["last"]
-        Classifier.objects.filter(pk=classifier_id).update(mixed_through=last, needs_rebuild=True)
-        rebuild(classifier_id, pause)
+    classifiers = Classifier.objects.filter(owner_id=owner_id, kind__in=kinds or ClassifierKind)
+    for classifier_id in classifiers.order_by("pk").values_list("pk", flat=True):
+        _note_request(classifier_id)
+        jobs.call(REBUILD, classifier_id)
 
 
 def rebuild(classifier_id: int, pause: Pause = lambda: None) -> bool:
-    """Replay outside the lock, so that corrections go on, and then take in the lessons that they added.
+    """Rebuild now, while corrections go on. Always True."""
+    jobs.finish(jobs.holding(REBUILD, classifier_id, _rebuilding(classifier_id)), pause)
+    return True
 
-    False, with nothing changed, if a lesson was withdrawn meanwhile. The sweep then asks again.
+
+def mix_in_sorted_labels(classifier_id: int, number: int, pause: Pause = lambda: None) -> None:
+    jobs.finish(mixing_in(classifier_id, number), pause)
+
+
+def mixing_in(classifier_id: int, number: int) -> Steps:
+    """Rebuild after `number` labels that came one class at a time, as folders of mail do.
+
+    Learning by margin needs the classes to take turns: otherwise the last outweighs those before it.
     """
+
+    def steps() -> Steps:
+        _note_request(
+            classifier_id, mixed_through=classifier.lessons.aggregate(last=Max("pk", default=0))["last"]
+        )
+        yield from _rebuilding(classifier_id)
+
+    classifier = Classifier.objects.get(pk=classifier_id)
+    if number >= max(FEW_LABELS, SMALL_SHARE * sum(classifier.examples.values())):
+        yield from jobs.holding(REBUILD, classifier_id, steps())
+
+
+def _note_request(classifier_id: int, **changes: int) -> None:
+    Classifier.objects.filter(pk=classifier_id).update(
+        needs_rebuild=True, rebuild_requests=F("rebuild_requests") + 1, **changes
+    )
+
+
+def _outdated() -> QuerySet[Classifier]:
+    return Classifier.objects.filter(Q(needs_rebuild=True) | ~Q(tokeniser_version=TOKENISER_VERSION))
+
+
+def _rebuilding(classifier_id: int) -> Steps:
+    """Replay outside the lock, and then take in what corrections have changed meanwhile."""
     classifier = Classifier.objects.select_related("owner__profile").get(pk=classifier_id)
     with recorded_run(classifier_id, is_rebuild=True) as run:
+        yield from rereading(classifier)
         replay = _Replay(classifier)
-        for ids in _in_replay_order(classifier):
-            replay.learn(ids)
-            pause()
-        with transaction.atomic():
-            is_saved = replay.save(lock_classifier(classifier_id))
-            transaction.set_rollback(not is_saved)
-        run.labels = len(replay.weights)
-    return is_saved
+        unreplayed = _in_replay_order(classifier)
+        while True:
+            for ids in slices(unreplayed, BATCH):
+                replay.learn(ids)
+                yield
+            with transaction.atomic():
+                locked = lock_classifier(classifier_id)
+                unreplayed = replay.drop_withdrawn()
+                if len(unreplayed) <= BATCH:
+                    replay.learn(unreplayed)
+                    replay.save(locked)
+                    break
+        run.labels = len(replay)
+
+
+REBUILD = jobs.Job("rebuild", _outdated, _rebuilding)
+
+
+class _Replayed(NamedTuple):
+    label: str
+    tokeniser_version: int
+    weight: int
+    tokens: list[str]
+    """Empty where the weight is 0, as there is then nothing to take away."""
 
 
 class _Replay:
     def __init__(self, classifier: Classifier) -> None:
+        self._classifier = classifier
         self._model = model_over(TokenCounts(), classifier)
-        self._mixed_through = classifier.mixed_through
-        self._retokenised: list[int] = []
-        self.weights: dict[int, int] = {}
+        self._replayed: dict[int, _Replayed] = {}
+
+    def __len__(self) -> int:
+        return len(self._replayed)
 
     def learn(self, lesson_ids: Sequence[int]) -> None:
         found = Lesson.objects.in_bulk(lesson_ids)
-        lessons = [found[lesson_id] for lesson_id in lesson_ids if lesson_id in found]
-        fresh = stored_tokens(
-            {
-                one.message_id
-                for one in lessons
-                if one.message_id and one.tokeniser_version != TOKENISER_VERSION
-            }
-        )
-        self._retokenised += list(fresh)
-        for lesson in lessons:
-            tokens = fresh.get(lesson.message_id or 0, unpack(lesson.tokens))
-            self.weights[lesson.pk] = self._model.learn(tokens, lesson.label)
+        for lesson in filter(None, map(found.get, lesson_ids)):
+            tokens = unpack(lesson.tokens)
+            weight = self._model.learn(tokens, lesson.label)
+            kept = list(map(sys.intern, tokens)) if weight else []
+            self._replayed[lesson.pk] = _Replayed(lesson.label, lesson.tokeniser_version, weight, kept)
 
-    def save(self, locked: Classifier) -> bool:
-        stored = dict(locked.lessons.values_list("pk", "weight"))
-        if self.weights.keys() - stored.keys() or locked.mixed_through != self._mixed_through:
-            return False
-        for ids in _batches(sorted(stored.keys() - self.weights.keys())):
-            self.learn(ids)
-        if not _take_up_tokens(locked, self._retokenised):
-            return False
+    def drop_withdrawn(self) -> list[int]:
+        """Unlearn the lessons that are gone or changed, and return the ids of those not yet replayed."""
+        stored = dict(self._classifier.lessons.values_list("pk", "tokeniser_version"))
+        for lesson_id, one in list(self._replayed.items()):
+            if stored.get(lesson_id) != one.tokeniser_version:
+                self._model.unlearn(one.tokens, one.label, one.weight)
+                del self._replayed[lesson_id]
+        return sorted(stored.keys() - self._replayed.keys())
+
+    def save(self, locked: Classifier) -> None:
         reweighed = defaultdict(list)
-        for lesson_id, weight in self.weights.items() - stored.items():
-            reweighed[weight].append(lesson_id)
+        for lesson_id, weight in locked.lessons.values_list("pk", "weight"):
+            if self._replayed[lesson_id].weight != weight:
+                reweighed[self._replayed[lesson_id].weight].append(lesson_id)
         for weight, ids in reweighed.items():
             Lesson.objects.filter(pk__among=ids).update(weight=weight)
         save_counts(locked, self._model.counts, locked.token_counts.values_list("token", "label", "count"))
-        Classifier.objects.filter(pk=locked.pk).update(needs_rebuild=False)
-        return True
+        Classifier.objects.filter(pk=locked.pk).update(
+            needs_rebuild=locked.rebuild_requests != self._classifier.rebuild_requests,
+            tokeniser_version=TOKENISER_VERSION,
+        )
 
 
-def _in_replay_order(classifier: Classifier) -> Iterator[list[int]]:
-    lessons = list(classifier.lessons.order_by("pk").values_list("pk", "label"))
-    mixed = [lesson for lesson in lessons if lesson[0] <= classifier.mixed_through]
-    sizes = Counter(label for _, label in mixed)
-    seen: Counter[str] = Counter()
-    way_through_class = {}
-    for lesson_id, label in mixed:
-        way_through_class[lesson_id] = (seen[label] + 0.5) / sizes[label]
-        seen[label] += 1
-    order = sorted(way_through_class, key=way_through_class.__getitem__)
-    return _batches(order + [lesson_id for lesson_id, _ in lessons[len(mixed) :]])
-
-
-def _batches(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-
-
-def _take_up_tokens(classifier: Classifier, message_ids: list[int]) -> bool:
-    """Copy these messages' new tokens into their lessons. False if one of them has been deleted."""
-    tokens = Reading.objects.filter(pk=OuterRef("message_id")).values("tokens")
-    lessons = classifier.lessons.filter(message__among=message_ids)
-    return lessons.update(tokens=Subquery(tokens), tokeniser_version=TOKENISER_VERSION) == len(message_ids)
+def _in_replay_order(classifier: Classifier) -> list[int]:
+    mixed: dict[str, list[int]] = defaultdict(list)
+    later: list[int] = []
+    for lesson_id, label in classifier.lessons.order_by("pk").values_list("pk", "label"):
+        (mixed[label] if lesson_id <= classifier.mixed_through else later).append(lesson_id)
+    return mixed_evenly(mixed.values()) + later

@@ -2,22 +2,23 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from mailfilter.bayes import TokenCounts
-from mailfilter.models import Action, Message, Place
+from mailfilter.models import Action, Message, Place, Source
 
-from ..core.locks import lock_mail
+from ..core.locks import lock_mail, lock_model_and_mail
 from .counts import save_counts
-from .learning import lock_and_learn
 
 
 @transaction.atomic
 def reset_model(owner: User) -> None:
     """Forget every label and its history. Mail, folders, rules and settings stay as they are."""
-    for classifier in lock_and_learn(owner.pk).values():
+    for classifier in lock_model_and_mail(owner.pk).values():
         classifier.token_counts.all().delete()
         classifier.lessons.all().delete()
         classifier.feedback.all().delete()
         save_counts(classifier, TokenCounts(), [])
     Action.objects.filter(owner=owner).delete()
+    # Or removing one import would bring back the labels of another.
+    Source.objects.filter(owner=owner).exclude(label="").update(label="")
     # Otherwise the emptied model would move unread spam out of Spam, and out of Junk on a server.
     Message.objects.filter(owner=owner, is_placed=False).exclude(place=Place.UNSURE).update(is_placed=True)
     labelled = Message.objects.filter(owner=owner).exclude(label="", folder_label="")

@@ -1,6 +1,5 @@
 """Labels worth a second look: those that the rest of the model strongly disputes."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from django.utils import timezone
 
 from mailfilter import policy
 from mailfilter.bayes import Multinomial, sigmoid
-from mailfilter.models import Classifier, Feedback, Message
+from mailfilter.models import Classifier, Feedback, FeedbackKind, Message
 
 from ..core.locks import lock_mail
 from .counts import classifier_of, load_model
@@ -95,18 +94,21 @@ def keep_label(message: Message, label: str, door: str) -> bool:
         return False
     classifier = classifier_of(message.owner_id)
     if not _kept(classifier, [message.digest]):
-        # It teaches nothing new, so it is born learned. With no verdict, it counts as no correction.
+        # It teaches nothing new, so it is born learned.
         now = timezone.now()
         classifier.feedback.create(
-            message=message, digest=message.digest, label=label, door=door, created_at=now, learned_at=now
+            kind=FeedbackKind.CONFIRMATION,
+            message=message,
+            digest=message.digest,
+            label=label,
+            door=door,
+            learned_at=now,
         )
     return True
 
 
 def _kept(classifier: Classifier, digests: Collection[str]) -> set[str]:
-    """Those whose latest feedback repeats the one before."""
-    said = defaultdict(list)
-    entries = Feedback.objects.filter(classifier=classifier, digest__among=digests).order_by("pk")
-    for digest, label in entries.values_list("digest", "label"):
-        said[digest].append(label)
-    return {digest for digest, labels in said.items() if len(labels) > 1 and labels[-1] == labels[-2]}
+    """Those whose latest standing feedback is a confirmation."""
+    entries = Feedback.objects.filter(classifier=classifier, digest__among=digests, is_undone=False)
+    latest = dict(entries.exclude(kind=FeedbackKind.UNDO).order_by("pk").values_list("digest", "kind"))
+    return {digest for digest, kind in latest.items() if kind == FeedbackKind.CONFIRMATION}

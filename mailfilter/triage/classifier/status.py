@@ -6,6 +6,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 
 from mailfilter import policy
+from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Feedback
 
 from .counts import classifier_of
@@ -47,6 +48,6 @@ def model_status(owner: User) -> ModelStatus:
         ham_labels=classifier.examples.get(policy.HAM, 0),
         vocabulary_size=classifier.vocabulary_size,
         trained_at=classifier.trained_at,
-        is_rebuilding=classifier.needs_rebuild,
+        is_rebuilding=classifier.needs_rebuild or classifier.tokeniser_version != TOKENISER_VERSION,
         last_change=classifier.owner.profile.last_change,
     )

@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Iterable
 from itertools import chain
+from typing import Any
 
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.models import Classifier, Lesson, Message
+from mailfilter.models import Classifier, EarlierLesson, Lesson, Message, Step
 
 from .counts import load_model, save_counts
 from .reading import pack, unpack
+
+_KEPT_FIELDS = ("mail_import_id", "label", "weight", "tokeniser_version", "tokens")
 
 
 class Trainer:
@@ -19,7 +22,10 @@ class Trainer:
     def __init__(self, classifier: Classifier, digests: Collection[str], tokens: Iterable[list[str]]) -> None:
         self._classifier = classifier
         self._lessons = {lesson.digest: lesson for lesson in classifier.lessons.filter(digest__among=digests)}
+        self._unwritten: dict[str, Lesson] = {}
         self._dropped: list[int] = []
+        self._earlier: list[EarlierLesson] = []
+        self._has_changed = False
         taught_before = (unpack(lesson.tokens) for lesson in self._lessons.values())
         self.model = load_model(classifier, set(chain(*tokens, *taught_before)))
         self._loaded = list(self.model.counts.cells())
@@ -39,34 +45,62 @@ class Trainer:
             tokeniser_version=TOKENISER_VERSION,
             tokens=pack(tokens),
         )
-        self._learn(lesson, label)
+        self.learn(lesson, label)
 
     def reteach(self, digest: str, label: str) -> None:
         """Change the label of a lesson whose message is gone."""
         if old := self._lessons.get(digest):
-            lesson = Lesson(
-                digest=digest,
-                mail_import_id=old.mail_import_id,
-                tokeniser_version=old.tokeniser_version,
-                tokens=old.tokens,
-            )
-            self._learn(lesson, label)
+            self.learn(Lesson(digest=digest, **_kept_of(old)), label)
+
+    def learn(self, lesson: Lesson, label: str) -> None:
+        """In place of any lesson with the same digest."""
+        self.forget(lesson.digest)
+        lesson.label = label
+        lesson.weight = self.model.learn(unpack(lesson.tokens), label)
+        self._hold(lesson)
 
     def forget(self, digest: str) -> None:
         if lesson := self._lessons.pop(digest, None):
             self.model.unlearn(unpack(lesson.tokens), lesson.label, lesson.weight)
-            if lesson.pk:
+            self._has_changed = True
+            if not self._unwritten.pop(digest, None):
                 self._dropped.append(lesson.pk)
 
+    def keep_for_undo(self, step: Step) -> None:
+        """Call it before the step's lesson is replaced or forgotten."""
+        if lesson := self._lessons.get(step.digest):
+            earlier = EarlierLesson(
+                classifier=self._classifier, step=step, lesson_id=lesson.pk, **_kept_of(lesson)
+            )
+            self._earlier.append(earlier)
+
+    def restore(self, earlier: EarlierLesson, digest: str, message_id: int | None) -> None:
+        """Put a lesson back as it was: with its tokens, its weight and its place in the order."""
+        self._put(Lesson(pk=earlier.lesson_id, digest=digest, message_id=message_id, **_kept_of(earlier)))
+
+    def reread(self, digest: str, tokens: list[str]) -> None:
+        """Give a lesson today's tokens, and change nothing else of it."""
+        old = self._lessons[digest]
+        fields = _kept_of(old) | {"tokens": pack(tokens), "tokeniser_version": TOKENISER_VERSION}
+        self._put(Lesson(pk=old.pk, digest=digest, message_id=old.message_id, **fields))
+
     def save(self) -> None:
-        new = [lesson for lesson in self._lessons.values() if lesson.pk is None]
-        if new or self._dropped:
+        if self._has_changed:
             Lesson.objects.filter(pk__among=self._dropped).delete()
-            Lesson.objects.bulk_create(new)
+            Lesson.objects.bulk_create(self._unwritten.values())
+            EarlierLesson.objects.bulk_create(self._earlier)
             save_counts(self._classifier, self.model.counts, self._loaded)
 
-    def _learn(self, lesson: Lesson, label: str) -> None:
+    def _put(self, lesson: Lesson) -> None:
         self.forget(lesson.digest)
-        lesson.classifier, lesson.label = self._classifier, label
-        lesson.weight = self.model.learn(unpack(lesson.tokens), label)
-        self._lessons[lesson.digest] = lesson
+        self.model.relearn(unpack(lesson.tokens), lesson.label, lesson.weight)
+        self._hold(lesson)
+
+    def _hold(self, lesson: Lesson) -> None:
+        lesson.classifier = self._classifier
+        self._lessons[lesson.digest] = self._unwritten[lesson.digest] = lesson
+        self._has_changed = True
+
+
+def _kept_of(lesson: Lesson | EarlierLesson) -> dict[str, Any]:
+    return {name: getattr(lesson, name) for name in _KEPT_FIELDS}

@@ -1,9 +1,16 @@
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
+from django.db import connection
 from django.db.models import Model, QuerySet
 
 Row = TypeVar("Row", bound=Model)
+Item = TypeVar("Item")
+
+_LONGEST_PAUSE = 0.1
+"""In seconds. A writer that waits for SQLite tries again at least this often."""
 
 
 def in_batches(rows: QuerySet[Row], size: int = 500) -> Iterator[list[Row]]:
@@ -14,3 +21,16 @@ def in_batches(rows: QuerySet[Row], size: int = 500) -> Iterator[list[Row]]:
         last = batch[-1].pk
         yield batch
         batch = list(ordered.filter(pk__gt=last)[:size]) if len(batch) == size else []
+
+
+def slices(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+@contextmanager
+def writers_turn() -> Iterator[None]:
+    """SQLite's writers do not queue, so one that never pauses would keep the others out."""
+    started = time.monotonic()
+    yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(time.monotonic() - started, _LONGEST_PAUSE))

@@ -1,10 +1,193 @@
-"""What long jobs share. A worker claims one, and shows as it goes that it is still at work."""
+"""How every long job runs: under a lease that is claimed once and renewed after each short step.
 
+A worker that dies stops renewing, and another takes the job up. A worker with several users' jobs in hand
+gives each a step in turn.
+"""
+
+import logging
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from mailfilter.models import Lease
+
+from . import queue
+
+logger = logging.getLogger(__name__)
 
 STALLED_AFTER = timedelta(minutes=1)
 """A job that has been quiet for this long may be claimed by another worker."""
+REST_AFTER_FAILURE = timedelta(seconds=30)
+ATTEMPTS = 5
+MOST_IN_HAND = 8
+"""Each holds a batch or a model in memory."""
+LOOK_EVERY = timedelta(milliseconds=250)
+"""For other users' jobs. An idle worker has this long to answer a call first."""
+
+Steps = Iterator[None]
+"""A job's work. It yields between batches, while it holds no lock."""
 
 
 class ClaimLost(Exception):
     """The job is deleted, or another worker has taken it up."""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    name: str
+    """Also that of its Celery task, which takes the subject's id."""
+    subjects: Callable[[], QuerySet[Any]]
+    """The rows for which it has work left."""
+    steps: Callable[[int], Steps]
+    """Goes on from wherever an earlier attempt stopped."""
+    give_up: Callable[[int], None] | None = None
+    """Called in place of the steps after `ATTEMPTS`. Without it, the job is tried for ever."""
+    owner_field: str = "owner_id"
+    queue: str = "bulk"
+
+    def waiting(self) -> QuerySet[Any]:
+        """The subjects that nobody has in hand."""
+        return self.subjects().exclude(pk__in=leases_in_hand().filter(job=self.name).values("subject_id"))
+
+
+def leases_in_hand() -> QuerySet[Lease]:
+    return Lease.objects.filter(held_until__gt=timezone.now())
+
+
+def call(job: Job, subject_id: int) -> None:
+    """Once the transaction commits, put the job in the queue, unless it is there or in hand."""
+
+    def send() -> None:
+        lease = _lease(job, subject_id)
+        is_due = lease.filter(_is_free(), called_at=None).update(called_at=timezone.now())
+        if is_due and not queue.send(f"mailfilter.{job.name}", subject_id, job.queue):
+            lease.update(called_at=None)
+
+    transaction.on_commit(send, robust=True)
+
+
+def call_waiting(jobs: Iterable[Job]) -> None:
+    """Call what a lost call, a dead worker or a failure has left waiting."""
+    now = timezone.now()
+    if not leases_in_hand().exists():
+        # Otherwise a busy worker explains the wait, and will find the job by itself.
+        Lease.objects.filter(called_at__lt=now - STALLED_AFTER).update(called_at=None)
+    for job in jobs:
+        leases = Lease.objects.filter(_is_free(), job=job.name)
+        leases.exclude(subject_id__in=job.subjects().values("pk")).delete()
+        for subject_id, _owner_id in _due(job, Q(called_at__isnull=False)):
+            call(job, subject_id)
+
+
+def run(
+    job: Job, subject_id: int, between: Callable[[], None] = lambda: None, others: Sequence[Job] = ()
+) -> None:
+    """Do a job unless it is done or in hand, and meanwhile other users' jobs of the `others` kinds."""
+    owner_id = job.subjects().filter(pk=subject_id).values_list(job.owner_field, flat=True).first()
+    in_hand = deque([(owner_id, _attempt(job, subject_id))])
+    looked_at, failure = timezone.now(), None
+    while in_hand:
+        owner_id, steps = in_hand.popleft()
+        try:
+            next(steps)
+        except StopIteration:
+            continue
+        except Exception as error:
+            if failure:
+                logger.exception("A job failed.")
+            failure = failure or error
+            continue
+        in_hand.append((owner_id, steps))
+        between()
+        if others and timezone.now() - looked_at > LOOK_EVERY:
+            looked_at = timezone.now()
+            _take_on(others, in_hand)
+    if failure:
+        raise failure
+
+
+def holding(job: Job, subject_id: int, steps: Steps) -> Steps:
+    """Do these steps under the job's lease, as soon as whoever has it is done."""
+    while not (lease := _claim(job, subject_id)):
+        time.sleep(LOOK_EVERY.total_seconds() / 10)
+        yield
+    yield from _renewing(job, lease, steps)
+
+
+def finish(steps: Steps, between: Callable[[], None] = lambda: None) -> None:
+    for _ in steps:
+        between()
+
+
+def _take_on(jobs: Sequence[Job], in_hand: deque[tuple[Any, Steps]]) -> None:
+    """One job a user, so that nobody gets more turns by asking for more."""
+    just_called = Q(called_at__gt=timezone.now() - LOOK_EVERY)
+    for job in jobs:
+        for subject_id, owner_id in _due(job, just_called):
+            if len(in_hand) < MOST_IN_HAND and all(owner_id != other for other, _steps in in_hand):
+                in_hand.appendleft((owner_id, _attempt(job, subject_id)))
+
+
+def _due(job: Job, passed_over: Q) -> list[tuple[int, int]]:
+    """Each subject and its owner, oldest first."""
+    resting = Q(failed_at__gt=timezone.now() - REST_AFTER_FAILURE)
+    not_now = Lease.objects.filter(resting | passed_over, job=job.name).values("subject_id")
+    return list(job.waiting().exclude(pk__in=not_now).order_by("pk").values_list("pk", job.owner_field))
+
+
+def _attempt(job: Job, subject_id: int) -> Steps:
+    def steps(attempts: int) -> Steps:
+        # Asked under the lease, as its last holder may just have finished.
+        if not job.subjects().filter(pk=subject_id).exists():
+            return
+        if job.give_up and attempts > ATTEMPTS:
+            job.give_up(subject_id)
+        else:
+            yield from job.steps(subject_id)
+
+    if lease := _claim(job, subject_id):
+        with suppress(ClaimLost):
+            yield from _renewing(job, lease, steps(lease.attempts))
+
+
+def _claim(job: Job, subject_id: int) -> Lease | None:
+    holder, lease = uuid.uuid4(), _lease(job, subject_id)
+    until = timezone.now() + STALLED_AFTER
+    lease.filter(_is_free()).update(
+        holder=holder, held_until=until, called_at=None, attempts=F("attempts") + 1
+    )
+    return lease.filter(holder=holder).first()
+
+
+def _renewing(job: Job, lease: Lease, steps: Steps) -> Steps:
+    ours = Lease.objects.filter(pk=lease.pk, holder=lease.holder)
+    try:
+        for _ in steps:
+            yield
+            if not ours.update(held_until=timezone.now() + STALLED_AFTER):
+                raise ClaimLost
+    except BaseException:
+        ours.update(holder=None, held_until=None, failed_at=timezone.now())
+        raise
+    ours.delete()
+    # A request that came meanwhile found the job in hand, and made no call.
+    if job.subjects().filter(pk=lease.subject_id).exists():
+        call(job, lease.subject_id)
+
+
+def _lease(job: Job, subject_id: int) -> QuerySet[Lease]:
+    Lease.objects.bulk_create([Lease(job=job.name, subject_id=subject_id)], ignore_conflicts=True)
+    return Lease.objects.filter(job=job.name, subject_id=subject_id)
+
+
+def _is_free() -> Q:
+    return Q(held_until=None) | Q(held_until__lte=timezone.now())

@@ -1,6 +1,7 @@
 """Calls that only wake the worker. The database holds the work, and a sweep finds what a call missed."""
 
 import logging
+import time
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +10,10 @@ from django.utils.module_loading import import_string
 
 logger = logging.getLogger(__name__)
 
+QUIET_SECONDS = 2
+"""After a failure, so that a request with many calls waits for a frozen broker only once."""
+_quiet_until = 0.0
+
 
 def celery_app() -> Any:
     """Loaded on first use, as importing Celery would slow the start of every command."""
@@ -16,19 +21,18 @@ def celery_app() -> Any:
 
 
 def wake_to_learn(classifier_id: int) -> None:
-    _wake("mailfilter.learn", classifier_id, queue="learning")
+    transaction.on_commit(lambda: send("mailfilter.learn", classifier_id, "learning"))
 
 
-def wake_for_job(task: str, row_id: int) -> None:
-    """Call a task that may take long, on the queue that learning does not wait in."""
-    _wake(f"mailfilter.{task}", row_id, queue="bulk")
-
-
-def _wake(task: str, row_id: int, queue: str) -> None:
-    def send() -> None:
-        try:
-            celery_app().send_task(task, [row_id], queue=queue, ignore_result=True, retry=False)
-        except Exception as error:
-            logger.warning("The broker did not take %s (%s); the next sweep will.", task, error)
-
-    transaction.on_commit(send)
+def send(task: str, row_id: int, queue: str) -> bool:
+    """False if the broker did not take it."""
+    global _quiet_until
+    if time.monotonic() < _quiet_until:
+        return False
+    try:
+        celery_app().send_task(task, [row_id], queue=queue, ignore_result=True, retry=False)
+    except Exception as error:
+        logger.warning("The broker did not take %s (%s); a later sweep will.", task, error)
+        _quiet_until = time.monotonic() + QUIET_SECONDS
+        return False
+    return True

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
 
 from mailfilter.models import Message, Profile, Tombstone
+
+from ..core.errors import Refused
 
 Position = tuple[int, int]
 """A change number and a message id. (0, 0) is before everything."""
@@ -16,9 +19,15 @@ class Changes:
     deleted: list[int]
     position: Position
     has_more: bool
+    pruned_change: int = 0
+    """To give back with a position that is behind pruned deletions, of mail that the client never had."""
 
 
-def changes_since(owner: User, position: Position, limit: int) -> Changes:
+class CursorExpired(Refused):
+    """Deletions since the position have been pruned, so the client must start again."""
+
+
+def changes_since(owner: User, position: Position, limit: int, pruned_change: int = 0) -> Changes:
     """Each message once, as it now is. A score that moves without changing the verdict is no change."""
     change, message_id = position
     # Numbers are given under a lock, so all up to this one have been committed, and both tables agree.
@@ -35,10 +44,16 @@ def changes_since(owner: User, position: Position, limit: int) -> Changes:
     found |= dict.fromkeys(
         gone.order_by("change", "message_id").values_list("change", "message_id")[: limit + 1]
     )
+    # Read last, so that it covers any pruning during the queries above.
+    pruned = tuple(Profile.objects.values_list("last_pruned", flat=True).get(pk=owner.pk) or (0, 0))
+    if (0, 0) < position < pruned and pruned_change != pruned[0]:
+        raise CursorExpired(_("This cursor is too old. Drop your copy, and start again without one."))
     taken = sorted(found)[:limit]
+    reached = taken[-1] if taken else position
     return Changes(
         changed=[message for key in taken if (message := found[key])],
         deleted=[key[1] for key in taken if found[key] is None],
-        position=taken[-1] if taken else position,
+        position=reached,
         has_more=len(found) > limit,
+        pruned_change=pruned[0] if reached < pruned else 0,
     )

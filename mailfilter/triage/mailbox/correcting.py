@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, replace
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from mailfilter.models import (
     Action,
@@ -16,7 +18,9 @@ from mailfilter.models import (
     ClassifierKind,
     Door,
     Feedback,
+    FeedbackKind,
     Folder,
+    Label,
     MailImport,
     Message,
     Place,
@@ -25,6 +29,7 @@ from mailfilter.models import (
 
 from ..core import queue
 from ..core.batches import in_batches
+from ..core.errors import Refused
 from ..core.locks import lock_mail
 from .standing import LABEL_FIELDS, Standing
 
@@ -32,8 +37,19 @@ Selection = Collection[int] | QuerySet[Message]
 """Messages by id, or by a query. Those of other users are passed over."""
 
 
+class Change(NamedTuple):
+    digest: str
+    message: Message | None
+    """None if it is deleted. Its lessons outlive it, and can still be changed."""
+    old: Standing
+    new: Standing
+    step: Step | None = None
+
+
 def label(owner: User, selection: Selection, label: str, door: str) -> Action | None:
     """Like every action here, returns None where no message changed."""
+    if label not in Label.values:
+        raise Refused(_("A label is spam or ham."))
     action = Action(owner=owner, kind=ActionKind.LABEL, label=label, door=door)
     return perform(action, selection, lambda message: Standing.of(message).labelled(label))
 
@@ -43,12 +59,16 @@ def unlabel(owner: User, selection: Selection, door: str) -> Action | None:
     return perform(action, selection, lambda message: Standing.of(message).unlabelled(message.verdict))
 
 
-def move(owner: User, selection: Selection, target: str | Folder, door: str) -> Action | None:
+def move(
+    owner: User, selection: Selection, target: str | Folder, door: str, kind: str = FeedbackKind.CORRECTION
+) -> Action | None:
     """Move to one of the owner's folders, or to a `Place`."""
     place, folder = (Place.FOLDER, target) if isinstance(target, Folder) else (target, None)
     folder_id = folder.pk if folder else None
+    if not (folder or (place in Place.values and place != Place.FOLDER)):
+        raise Refused(_("There is no such folder."))
     action = Action(owner=owner, kind=ActionKind.MOVE, place=place, folder=folder, door=door)
-    return perform(action, selection, lambda message: Standing.of(message).moved(place, folder_id))
+    return perform(action, selection, lambda message: Standing.of(message).moved(place, folder_id), kind)
 
 
 def unfile(owner: User, selection: Selection, door: str) -> Action | None:
@@ -72,17 +92,29 @@ def mark_read(owner: User, selection: Selection, is_read: bool = True) -> int:
 
 
 @transaction.atomic
-def perform(action: Action, selection: Selection, outcome: Callable[[Message], Standing]) -> Action | None:
+def perform(
+    action: Action,
+    selection: Selection,
+    outcome: Callable[[Message], Standing],
+    kind: str = FeedbackKind.CORRECTION,
+) -> Action | None:
     """Give each selected message the standing that `outcome` names, and record it for Undo."""
     change = lock_mail(action.owner_id)
+    if action.folder_id and not Folder.objects.filter(pk=action.folder_id, owner_id=action.owner_id).exists():
+        raise Refused(_("There is no such folder."))
     for messages in in_batches(selected(action.owner_id, selection)):
-        changes = [
-            (message, new) for message in messages if (new := outcome(message)) != Standing.of(message)
+        steps = [
+            step_for(message, new)
+            for message in messages
+            if (new := outcome(message)) != Standing.of(message)
         ]
-        if not changes:
-            continue
-        _record(action, [step_for(message, new) for message, new in changes])
-        apply_changes(action.owner_id, changes, action.door, change)
+        if steps:
+            record_steps(action, steps)
+            changes = [
+                Change(step.digest, step.message, Standing(**step.before), Standing(**step.after), step)
+                for step in steps
+            ]
+            apply_changes(action.owner_id, changes, action.door, kind, change)
     return action if action.pk else None
 
 
@@ -100,10 +132,10 @@ def record_relabelling(mail_import: MailImport, steps: Sequence[Step]) -> None:
             label=label,
             defaults={"owner_id": mail_import.owner_id, "kind": ActionKind.LABEL, "door": Door.IMPORT},
         )
-        _record(action, [step for step in steps if step.after["label"] == label])
+        record_steps(action, [step for step in steps if step.after["label"] == label])
 
 
-def _record(action: Action, steps: Sequence[Step]) -> None:
+def record_steps(action: Action, steps: Sequence[Step]) -> None:
     action.message_count += len(steps)
     action.save()
     for step in steps:
@@ -127,24 +159,29 @@ def record_feedback(owner_id: int, kind: str, entries: Sequence[Feedback]) -> No
         queue.wake_to_learn(classifier.pk)
 
 
-def apply_changes(owner_id: int, changes: Sequence[tuple[Message, Standing]], door: str, change: int) -> None:
-    for kind, field in LABEL_FIELDS.items():
+def apply_changes(owner_id: int, changes: Sequence[Change], door: str, kind: str, change: int) -> None:
+    """Move the messages, and leave feedback of this kind. The caller holds the lock on the mail."""
+    for classifier_kind, field in LABEL_FIELDS.items():
         entries = [
             Feedback(
+                kind=kind,
+                step=step,
                 message=message,
-                digest=message.digest,
+                digest=digest,
+                mail_import_id=message.mail_import_id if message else None,
                 label=getattr(new, field),
-                verdict=message.verdict if kind == ClassifierKind.SPAM else "",
+                verdict=message.verdict if message and classifier_kind == ClassifierKind.SPAM else "",
                 door=door,
             )
-            for message, new in changes
-            if getattr(new, field) != getattr(message, field)
+            for digest, message, old, new, step in changes
+            if getattr(new, field) != getattr(old, field)
         ]
-        record_feedback(owner_id, kind, entries)
+        record_feedback(owner_id, classifier_kind, entries)
 
     alike = defaultdict(list)
-    for message, new in changes:
-        alike[new, new.place != message.place].append(message.pk)
+    for one in changes:
+        if one.message:
+            alike[one.new, one.new.place != one.old.place].append(one.message.pk)
     for (new, has_moved), ids in alike.items():
         moved_at = {"moved_at": timezone.now()} if has_moved else {}
         Message.objects.filter(pk__among=ids).update(**asdict(new), **moved_at, change=change)

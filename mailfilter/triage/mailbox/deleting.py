@@ -6,12 +6,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
-from mailfilter.models import Action, Feedback, Lesson, Message, Step, Tombstone
+from mailfilter.models import Action, Feedback, Message, Step, Tombstone
 
-from ..classifier.learning import BATCH, lock_and_learn
+from ..classifier.learning import BATCH, keep_tokens_for_pending, lock_and_learn
 from ..classifier.trainer import Trainer
-from ..core.locks import lock_mail
+from ..core.locks import lock_mail, lock_model_and_mail
 from .correcting import Selection, selected
+from .sources import drop_sources
 from .storage import count_out
 
 
@@ -27,29 +28,25 @@ def delete_messages(owner: User, selection: Selection, *, forget: bool = False) 
 
 @transaction.atomic
 def _delete_batch(owner: User, batch: QuerySet[Message], forget: bool) -> int:
-    # A label that is still pending needs the message's tokens.
     lock_and_learn(owner.pk)
-    ids = list(batch.values_list("pk", flat=True))
-    messages = Message.objects.filter(pk__among=ids)
+    digests = dict(batch.values_list("pk", "digest"))
+    messages = Message.objects.filter(pk__among=digests)
     if forget:
-        forget_lessons(owner, Lesson.objects.filter(message__among=ids))
-        _forget_history(owner, list(messages.values_list("digest", flat=True)))
+        forget_messages(owner, list(digests.values()))
+    keep_tokens_for_pending(digests)
     change = lock_mail(owner.pk)
-    Tombstone.objects.bulk_create(Tombstone(owner=owner, message_id=one, change=change) for one in ids)
+    Tombstone.objects.bulk_create(Tombstone(owner=owner, message_id=one, change=change) for one in digests)
     count_out(owner.pk, messages.aggregate(size=Sum("size", default=0))["size"])
     messages.delete()
-    return len(ids)
+    drop_sources(owner.pk, list(digests.values()))
+    return len(digests)
 
 
 @transaction.atomic
-def forget_lessons(owner: User, lessons: QuerySet[Lesson]) -> None:
-    for classifier in lock_and_learn(owner.pk).values():
-        digests = list(lessons.filter(classifier=classifier).values_list("digest", flat=True))
+def forget_messages(owner: User, digests: Collection[str]) -> None:
+    """Unlearn them, and drop all record of what was said of them."""
+    for classifier in lock_model_and_mail(owner.pk).values():
         Trainer.forget_all(classifier, digests)
-        _forget_history(owner, digests)
-
-
-def _forget_history(owner: User, digests: Collection[str]) -> None:
     Feedback.objects.filter(classifier__owner=owner, digest__among=digests).delete()
     Step.objects.filter(action__owner=owner, digest__among=digests).delete()
     Action.objects.filter(owner=owner, steps=None).delete()

@@ -8,13 +8,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.mail.tokens.folding import fold
-from mailfilter.models import ClassifierKind, Folder, Lesson, Message, Place
+from mailfilter.models import ClassifierKind, Door, Feedback, FeedbackKind, Folder, Message, Place
 
 from ..classifier.learning import lock_and_learn
 from ..classifier.rebuilding import request_rebuild
-from ..classifier.trainer import Trainer
 from ..core.errors import Refused
-from ..core.locks import lock_mail
+from ..core.locks import lock_mail, lock_model_and_mail
+from .correcting import record_feedback
 
 MAX_FOLDERS = 500
 LONGEST_NAME = 100
@@ -38,9 +38,16 @@ def rename_folder(folder: Folder, name: str) -> None:
 @transaction.atomic
 def delete_folder(folder: Folder) -> None:
     """Its mail goes back to the Inbox, and the folder classifier forgets it."""
-    classifier = lock_and_learn(folder.owner_id)[ClassifierKind.FOLDER]
-    lessons = Lesson.objects.filter(classifier=classifier, label=folder.label)
-    Trainer.forget_all(classifier, list(lessons.values_list("digest", flat=True)))
+    classifier = lock_model_and_mail(folder.owner_id)[ClassifierKind.FOLDER]
+    pending = classifier.feedback.filter(learned_at=None)
+    pending.filter(label=folder.label).update(label="")
+    lessons = classifier.lessons.filter(label=folder.label).exclude(digest__in=pending.values("digest"))
+    withdrawals = [
+        Feedback(kind=FeedbackKind.UNDO, message_id=message_id, digest=digest, door=Door.WORKER)
+        for digest, message_id in lessons.values_list("digest", "message_id")
+    ]
+    record_feedback(folder.owner_id, ClassifierKind.FOLDER, withdrawals)
+    lock_and_learn(folder.owner_id)
     change = lock_mail(folder.owner_id)
     messages = Message.objects.filter(owner_id=folder.owner_id)
     messages.filter(folder_label=folder.label).update(folder_label="", change=change)

@@ -1,7 +1,7 @@
 """The road that every stored message takes, whichever door it came by."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from django.contrib.auth.models import User
@@ -12,8 +12,8 @@ from django.utils import timezone
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import (
-    Door,
     Feedback,
+    FeedbackKind,
     Lesson,
     MailImport,
     Message,
@@ -22,15 +22,18 @@ from mailfilter.models import (
     SearchEntry,
     Step,
 )
+from mailfilter.models.feedback import OWN_KINDS
 
 from ..classifier.counts import classifier_of
 from ..classifier.judging import Judge
 from ..classifier.learning import lock_and_learn
 from ..classifier.reading import Incoming, pack, read
 from ..classifier.trainer import Trainer
+from ..core import queue
 from ..core.locks import lock_mail
 from .correcting import record_relabelling, step_for
 from .routing import Route, Router
+from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
 from .storage import count_in
 
@@ -59,17 +62,22 @@ def receive(owner: User, raw: bytes, door: str) -> Receipt:
 
 @transaction.atomic
 def receive_all(
-    owner: User, arrivals: Sequence[Arrival], door: str, mail_import: MailImport | None = None
+    owner: User,
+    arrivals: Sequence[Arrival],
+    door: str,
+    mail_import: MailImport | None = None,
+    label_kind: str = FeedbackKind.IMPORT,
 ) -> list[Receipt]:
     """Take messages in order. Each is judged, and its label learned, before the next is looked at.
 
     A label replaces one from an earlier import, but never a correction that the user made.
     """
-    digests = [arrival.mail.digest for arrival in arrivals]
-    history = Feedback.objects.filter(classifier__owner=owner, digest__among=digests)
+    mails = recognised(owner.pk, [arrival.mail for arrival in arrivals])
+    arrivals = [replace(arrival, mail=mail) for arrival, mail in zip(arrivals, mails, strict=True)]
+    history = Feedback.objects.filter(classifier__owner=owner, digest__among=[mail.digest for mail in mails])
     if any(arrival.label for arrival in arrivals) or history.filter(message=None).exists():
         lock_and_learn(owner.pk)
-    intake = _Intake(owner.pk, arrivals, door, mail_import)
+    intake = _Intake(owner.pk, arrivals, door, mail_import, label_kind)
     receipts = [intake.take(arrival) for arrival in arrivals]
     intake.save()
     return receipts
@@ -77,20 +85,29 @@ def receive_all(
 
 class _Intake:
     def __init__(
-        self, owner_id: int, arrivals: Sequence[Arrival], door: str, mail_import: MailImport | None
+        self,
+        owner_id: int,
+        arrivals: Sequence[Arrival],
+        door: str,
+        mail_import: MailImport | None,
+        label_kind: str,
     ) -> None:
         self.change = lock_mail(owner_id)
         # Read after the wait for that lock, so that its sums belong to the rows that are read below.
         self.classifier = classifier = classifier_of(owner_id)
-        self.door, self.mail_import = door, mail_import
+        self.door, self.mail_import, self.label_kind = door, mail_import, label_kind
         self.now = timezone.now()
         digests = {arrival.mail.digest for arrival in arrivals}
         stored = Message.objects.filter(owner_id=owner_id, digest__among=digests)
         self.messages = {message.digest: message for message in stored}
         history = Feedback.objects.filter(classifier__owner_id=owner_id, digest__among=digests)
-        doors = list(history.values_list("digest", "door"))
-        self.known = {digest for digest, _ in doors}
-        self.corrected = {digest for digest, door in doors if door != Door.IMPORT}
+        said = list(history.values_list("digest", "kind", "is_undone", "learned_at"))
+        self.known = {digest for digest, *_ in said}
+        self.corrected = {
+            digest for digest, kind, is_undone, _ in said if kind in OWN_KINDS and not is_undone
+        }
+        self.pending = {digest for digest, *_, learned_at in said if learned_at is None}
+        self.brought: dict[str, str] = {}
         self.trainer = Trainer(classifier, digests, [arrival.mail.tokens for arrival in arrivals])
         self.judge = Judge.using(self.trainer.model, classifier)
         mails = [arrival.mail for arrival in arrivals]
@@ -112,8 +129,8 @@ class _Intake:
                 self._welcome_back(message)
         was_labelled = arrival.label not in ("", message.label) and mail.digest not in self.corrected
         if was_labelled:
-            self._label(message, arrival.label)
-            self._teach(message, mail.tokens)
+            self._teach(message, mail.tokens, self._label(message, arrival.label))
+        self.brought[mail.digest] = arrival.label or self.brought.get(mail.digest, "")
         return Receipt(message, is_new, was_labelled)
 
     def save(self) -> None:
@@ -146,6 +163,9 @@ class _Intake:
             record_relabelling(self.mail_import, self.relabelled)
         Feedback.objects.bulk_create(self.feedback)
         self.trainer.save()
+        note_sources(self.classifier.owner_id, self.brought, self.door, self.mail_import)
+        if self.pending:
+            queue.wake_to_learn(self.classifier.pk)
 
     def _message(self, arrival: Arrival, route: Route) -> Message:
         parsed = arrival.mail.parsed
@@ -184,33 +204,48 @@ class _Intake:
         """It was here before and was deleted, but what the user said of it still holds."""
         self.returned.append(message)
         lessons = Lesson.objects.filter(classifier__owner_id=message.owner_id, digest=message.digest)
-        for kind, label in lessons.values_list("classifier__kind", "label"):
-            setattr(message, LABEL_FIELDS[kind], label)
+        pending = Feedback.objects.filter(
+            classifier__owner_id=message.owner_id, digest=message.digest, learned_at=None
+        )
+        for rows in (lessons, pending.order_by("pk")):
+            for kind, label in rows.values_list("classifier__kind", "label"):
+                setattr(message, LABEL_FIELDS[kind], label)
         if message.label:
             self._label(message, message.label)
 
-    def _label(self, message: Message, label: str) -> None:
-        standing = Standing.of(message).labelled(label)
+    def _label(self, message: Message, label: str) -> Step | None:
+        """Returns the step for Undo, where an import relabels mail that was already here."""
+        standing, step = Standing.of(message).labelled(label), None
         if message.pk and self.mail_import and message.mail_import_id != self.mail_import.pk:
-            self.relabelled.append(step_for(message, standing))
+            step = step_for(message, standing)
+            self.relabelled.append(step)
         if message.place != standing.place:
             message.moved_at = self.now
         message.label, message.place, message.folder_id = label, standing.place, standing.folder_id
         message.is_placed, message.change = True, self.change
         if message.pk:
             message.save()
+        return step
 
-    def _teach(self, message: Message, tokens: list[str]) -> None:
-        self.trainer.teach(message, message.label, tokens)
+    def _teach(self, message: Message, tokens: list[str], step: Step | None) -> None:
+        # Behind earlier feedback on the same message, it waits its turn with the worker.
+        is_due = message.digest not in self.pending
+        if is_due:
+            if step:
+                self.trainer.keep_for_undo(step)
+            self.trainer.teach(message, message.label, tokens)
         self.feedback.append(
             Feedback(
                 classifier=self.classifier,
+                kind=self.label_kind,
+                step=step,
                 message=message,
                 digest=message.digest,
+                mail_import_id=message.mail_import_id,
                 label=message.label,
                 verdict=message.verdict,
-                door=Door.IMPORT,
+                door=self.door,
                 created_at=self.now,
-                learned_at=self.now,
+                learned_at=self.now if is_due else None,
             )
         )

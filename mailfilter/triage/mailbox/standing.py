@@ -1,5 +1,6 @@
 """Where a message stands: its labels and its place. Every correction is a change of standing."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from mailfilter.models import ClassifierKind, Label, Message, Place, Verdict
@@ -28,6 +29,26 @@ class Standing:
     @classmethod
     def of(cls, message: Message) -> "Standing":
         return cls(message.label, message.folder_label, message.place, message.folder_id, message.is_placed)
+
+    @classmethod
+    def of_deleted(cls, label: str = "") -> "Standing":
+        return cls(label, "", Place.TRASH, None, is_placed=True)
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return self.label, self.folder_label
+
+    @property
+    def where(self) -> tuple[str, int | None]:
+        return self.place, self.folder_id
+
+    def among(self, folder_ids: Container[int]) -> "Standing":
+        """As the deleting of all other folders has left it."""
+        is_gone = self.folder_label.isdigit() and int(self.folder_label) not in folder_ids
+        standing = replace(self, folder_label="") if is_gone else self
+        if self.folder_id and self.folder_id not in folder_ids:
+            return standing.at(Place.INBOX, is_placed=self.is_placed)
+        return standing
 
     def at(self, place: str, folder_id: int | None = None, *, is_placed: bool = True) -> "Standing":
         return replace(self, place=place, folder_id=folder_id, is_placed=is_placed)

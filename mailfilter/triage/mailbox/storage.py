@@ -48,9 +48,9 @@ def count_out(owner_id: int, size: int) -> None:
     Profile.objects.filter(pk=owner_id).update(stored_bytes=F("stored_bytes") - size)
 
 
-def require_room(owner_id: int) -> None:
-    """Raises `OverQuota` if no more mail fits."""
-    if Profile.objects.filter(pk=owner_id, quota_bytes__lte=F("stored_bytes")).exists():
+def require_room(owner_id: int, waiting_bytes: int = 0) -> None:
+    """Raises `OverQuota` if no more mail fits, once what is waiting has come in."""
+    if Profile.objects.filter(pk=owner_id, quota_bytes__lte=F("stored_bytes") + waiting_bytes).exists():
         raise _over_quota()
 
 

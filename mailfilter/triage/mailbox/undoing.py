@@ -1,10 +1,11 @@
-"""Undo: putting back what an action changed."""
+"""Undo: putting back what an action changed, with the lessons that it replaced and the mail that it moved."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from mailfilter.models import (
@@ -12,90 +13,137 @@ from mailfilter.models import (
     ActionKind,
     ClassifierKind,
     Feedback,
+    FeedbackKind,
     Folder,
     Lesson,
-    Message,
+    Place,
     Step,
 )
 
 from ..core.batches import in_batches
 from ..core.locks import lock_mail
-from .correcting import apply_changes, record_feedback, unfile, unlabel
+from .correcting import Change, apply_changes, record_steps, unfile, unlabel
 from .standing import LABEL_FIELDS, Standing, place_for
+
+_LABELS = frozenset(LABEL_FIELDS.values())
+_PLACE = frozenset({"place", "folder_id"})
 
 
 @transaction.atomic
 def undo(action: Action, door: str) -> None:
-    """Put back what the action changed, except what has been changed again since."""
+    """What has been changed again since stays, and is counted in the action's `overruled_count`."""
     change = lock_mail(action.owner_id)
-    action.undone_at = timezone.now()
-    if not Action.objects.filter(pk=action.pk, undone_at=None).update(undone_at=action.undone_at):
-        return
-    folder_ids = set(Folder.objects.filter(owner_id=action.owner_id).values_list("pk", flat=True))
-    for steps in in_batches(action.steps.select_related("message")):
-        overruled = _changed_since(action, steps)
-        changes = [
-            (step.message, _undone(step, step.message, overruled[step.digest], folder_ids))
-            for step in steps
-            if step.message
-        ]
-        if action.kind == ActionKind.REJUDGE:
-            # Otherwise the worker would move them again after the next correction.
-            changes = [(message, replace(standing, is_placed=True)) for message, standing in changes]
-        apply_changes(action.owner_id, changes, door, change)
-        _undo_for_deleted(action.owner_id, [step for step in steps if not step.message], overruled, door)
+    if Action.objects.filter(pk=action.pk).exists():
+        _undo(action, action.steps.all(), door, change)
 
 
-def _changed_since(action: Action, steps: Sequence[Step]) -> dict[str, set[str]]:
-    """By digest, the fields that a later action, which still stands, has changed."""
-    later = Step.objects.filter(
-        digest__among=[step.digest for step in steps],
-        action__owner_id=action.owner_id,
-        action__pk__gt=action.pk,
-        action__undone_at=None,
-    )
-    changed: dict[str, set[str]] = defaultdict(set)
-    for step in later:
-        changed[step.digest] |= {field for field, value in step.after.items() if value != step.before[field]}
-    return changed
-
-
-def _undone(step: Step, message: Message, overruled: set[str], folder_ids: set[int]) -> Standing:
-    before, after, now = Standing(**step.before), Standing(**step.after), Standing.of(message)
-    if "label" in overruled or now.label != after.label:
-        return now
-    undone = replace(now, label=before.label)
-    if "folder_label" not in overruled and now.folder_label == after.folder_label:
-        is_gone = before.folder_label.isdigit() and int(before.folder_label) not in folder_ids
-        undone = replace(undone, folder_label="" if is_gone else before.folder_label)
-    if overruled & {"place", "folder_id"} or (now.place, now.folder_id) != (after.place, after.folder_id):
-        return undone
-    if before.folder_id and before.folder_id not in folder_ids:
-        return undone.at(place_for(undone.label or message.verdict))
-    return undone.at(before.place, before.folder_id, is_placed=before.is_placed)
-
-
-def _undo_for_deleted(
-    owner_id: int, steps: Sequence[Step], overruled: dict[str, set[str]], door: str
-) -> None:
-    """A lesson outlives its message, and so does the Undo of the label behind it."""
-    for kind, field in LABEL_FIELDS.items():
-        entries = [
-            # A folder that the message was in before may be gone, so its lesson is only withdrawn.
-            Feedback(digest=step.digest, label=step.before[field] if field == "label" else "", door=door)
-            for step in steps
-            if step.before[field] != step.after[field] and field not in overruled[step.digest]
-        ]
-        record_feedback(owner_id, kind, entries)
+@transaction.atomic
+def undo_lesson(lesson: Lesson, door: str) -> Action | None:
+    """Go back to the lesson that this one replaced, or else withdraw it. Only that gives an action."""
+    change = lock_mail(lesson.classifier.owner_id)
+    said = Feedback.objects.filter(classifier=lesson.classifier, digest=lesson.digest, is_undone=False)
+    latest = said.exclude(kind__in=[FeedbackKind.UNDO, FeedbackKind.CONFIRMATION]).order_by("pk").last()
+    step = latest.step if latest else None
+    has_earlier = step and step.before[LABEL_FIELDS[lesson.classifier.kind]]
+    if step and has_earlier and _undo(step.action, step.action.steps.filter(pk=step.pk), door, change):
+        return None
+    return withdraw(lesson, door)
 
 
 @transaction.atomic
 def withdraw(lesson: Lesson, door: str) -> Action | None:
-    """Take back the label behind a lesson. There is an action to undo only if its message is still here."""
-    owner, kind = lesson.classifier.owner, lesson.classifier.kind
-    if lesson.message_id is None:
-        lock_mail(owner.pk)
-        record_feedback(owner.pk, kind, [Feedback(digest=lesson.digest, door=door)])
+    """Take back the label behind a lesson, even if its message is deleted."""
+    owner, is_spam = lesson.classifier.owner, lesson.classifier.kind == ClassifierKind.SPAM
+    if lesson.message_id is not None:
+        return (unlabel if is_spam else unfile)(owner, [lesson.message_id], door)
+    change = lock_mail(owner.pk)
+    new = Standing.of_deleted()
+    old = replace(new, label=lesson.label) if is_spam else replace(new, folder_label=lesson.label)
+    action = Action(owner=owner, kind=ActionKind.UNLABEL if is_spam else ActionKind.UNFILE, door=door)
+    step = Step(digest=lesson.digest, before=asdict(old), after=asdict(new))
+    record_steps(action, [step])
+    apply_changes(
+        owner.pk, [Change(lesson.digest, None, old, new, step)], door, FeedbackKind.CORRECTION, change
+    )
+    return action
+
+
+def _undo(action: Action, steps: QuerySet[Step], door: str, change: int, *, is_asked: bool = True) -> bool:
+    """Whether any of these steps was undone. An automatic move also goes, unasked, with its cause."""
+    folder_ids = set(Folder.objects.filter(owner_id=action.owner_id).values_list("pk", flat=True))
+    undone = overruled = 0
+    for batch in in_batches(steps.filter(is_undone=False).select_related("message")):
+        later = _changed_since(action, batch)
+        changes = [one for step in batch if (one := _reverse(action, step, later[step.pk], folder_ids))]
+        if action.kind == ActionKind.REJUDGE and is_asked:
+            # Otherwise the worker would move them again after the next correction.
+            changes = [one._replace(new=replace(one.new, is_placed=True)) for one in changes]
+        ids = [one.step.pk for one in changes if one.step]
+        Step.objects.filter(pk__among=ids).update(is_undone=True)
+        Feedback.objects.filter(step__among=ids).update(is_undone=True)
+        apply_changes(action.owner_id, changes, door, FeedbackKind.UNDO, change)
+        undone, overruled = undone + len(changes), overruled + len(batch) - len(changes)
+
+    action.refresh_from_db()
+    standing = action.steps.filter(is_undone=False).count()
+    if standing == overruled:
+        action.overruled_count = overruled
+        action.undone_at = action.undone_at or (timezone.now() if undone else None)
+        action.save(update_fields=["overruled_count", "undone_at"])
+    if undone:
+        _put_back_look_alikes(action, door, change)
+    return undone > 0
+
+
+def _put_back_look_alikes(cause: Action, door: str, change: int) -> None:
+    """At once where nothing else moved them. Otherwise the model decides, once it has unlearned."""
+    for move in cause.effects.filter(undone_at=None).order_by("-pk"):
+        Action.objects.filter(pk=move.pk).update(is_in_doubt=True)
+        if not Step.objects.filter(action__effects=move, is_undone=False).exists():
+            _undo(move, move.steps.all(), door, change, is_asked=False)
+
+
+def _changed_since(action: Action, steps: Sequence[Step]) -> dict[int, set[str]]:
+    """For each step's id, the fields that later steps, which still stand, have changed."""
+    later = Step.objects.filter(
+        digest__among=[step.digest for step in steps],
+        action__owner_id=action.owner_id,
+        pk__gt=steps[0].pk,
+        is_undone=False,
+    )
+    if action.kind != ActionKind.REJUDGE:
+        # The filter does not overrule the user.
+        later = later.exclude(action__kind=ActionKind.REJUDGE)
+    by_digest = defaultdict(list)
+    for one in later:
+        by_digest[one.digest].append(one)
+    return {
+        step.pk: {field for one in by_digest[step.digest] if one.pk > step.pk for field in _changed_by(one)}
+        for step in steps
+    }
+
+
+def _changed_by(step: Step) -> set[str]:
+    return {field for field, value in step.after.items() if value != step.before[field]}
+
+
+def _reverse(action: Action, step: Step, later: set[str], folder_ids: set[int]) -> Change | None:
+    """None if the step is overruled."""
+    before, after = (Standing(**one).among(folder_ids) for one in (step.before, step.after))
+    now = Standing.of(step.message) if step.message else after
+    has_moved = bool(later & _PLACE) or (now.is_placed and now.where != after.where)
+    new = now
+    if _changed_by(step) & _LABELS:
+        if later & _LABELS or now.labels != after.labels:
+            return None
+        new = replace(now, label=before.label, folder_label=before.folder_label)
+    elif has_moved or (later and action.kind == ActionKind.REJUDGE):
         return None
-    take_back = unlabel if kind == ClassifierKind.SPAM else unfile
-    return take_back(owner, [lesson.message_id], door)
+    if not has_moved:
+        # A label that was given since says which of the filter's lists it returns to.
+        is_relabelled = new.label not in ("", before.label) and before.place in (Place.UNSURE, Place.SPAM)
+        where = (place_for(new.label), None) if is_relabelled else before.where
+        new = new.at(
+            *where, is_placed=before.is_placed or bool(later) or (now.is_placed and not after.is_placed)
+        )
+    return Change(step.digest, step.message, now, new, step)

@@ -11,17 +11,16 @@ from django.utils import timezone
 
 from mailfilter.models import (
     Feedback,
-    ImportStatus,
-    LabRun,
-    LabStatus,
+    Lease,
     MailAccount,
-    MailImport,
     Profile,
     SiteEvent,
     TrainingRun,
 )
 
 from ..classifier.lab import waiting_runs
+from ..classifier.rebuilding import REBUILD
+from ..core.jobs import leases_in_hand
 from ..transfer.uploads import waiting_uploads
 
 WORKER_PATIENCE = timedelta(minutes=1)
@@ -65,7 +64,7 @@ class Health:
     unlearned: int
     unlearned_since: datetime | None
     has_neglected_jobs: bool
-    """An upload or a lab run has waited long, and no other is in hand."""
+    """A long job has waited long, and no other is in hand."""
     failing_runs: list[TrainingRun]
     """The errors that no later run has followed."""
     syncs: list[Sync]
@@ -110,11 +109,7 @@ def recent_runs() -> list[TrainingRun]:
 
 
 def _has_job_in_hand() -> bool:
-    lately = timezone.now() - WORKER_PATIENCE
-    return (
-        MailImport.objects.filter(status=ImportStatus.RUNNING, attempts__gt=0, updated_at__gt=lately).exists()
-        or LabRun.objects.filter(status=LabStatus.RUNNING, updated_at__gt=lately).exists()
-    )
+    return leases_in_hand().exclude(job=REBUILD.name).exists()
 
 
 def _has_neglected_jobs() -> bool:
@@ -122,7 +117,9 @@ def _has_neglected_jobs() -> bool:
     is_waiting = any(
         jobs.filter(updated_at__lt=long_ago).exists() for jobs in (waiting_uploads(), waiting_runs())
     )
-    return is_waiting and not _has_job_in_hand()
+    return (
+        is_waiting or Lease.objects.filter(created_at__lt=long_ago).exists()
+    ) and not leases_in_hand().exists()
 
 
 def _failing_runs() -> list[TrainingRun]:

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 
-from django.db.models import Count, DateField, Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, DateField, Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 from django.utils import timezone
 
 from mailfilter import policy
-from mailfilter.models import Classifier, ClassifierKind, Door, Feedback, Profile, Tally
-
-_CONFIRMS = Q(verdict="", learned_at=F("created_at"))
-"""The entry that keeping a label leaves. It neither adds a label nor replaces one."""
+from mailfilter.models import Classifier, ClassifierKind, Feedback, FeedbackKind, Profile, Tally
+from mailfilter.models.feedback import BROUGHT_KINDS
 
 
 @dataclass(frozen=True)
@@ -93,20 +91,19 @@ class Statistics:
         classifiers = Classifier.objects.filter(kind=ClassifierKind.SPAM)
         if self.owner_id:
             classifiers = classifiers.filter(owner_id=self.owner_id)
-        # Undo writes the earlier label again. Where that came with an import, it is still not the user's.
-        overruling = Feedback.objects.filter(
-            ~_CONFIRMS,
-            Q(pk__gt=OuterRef("pk")) | Q(door=Door.IMPORT, label=OuterRef("label")),
-            classifier=OuterRef("classifier"),
-            digest=OuterRef("digest"),
+        said = Feedback.objects.filter(
+            classifier=OuterRef("classifier"), digest=OuterRef("digest"), is_undone=False
         )
+        replacing = Q(pk__gt=OuterRef("pk"), kind__in=[FeedbackKind.CORRECTION, *BROUGHT_KINDS])
+        # Going back to the label that came with the mail corrects the user, not the filter.
+        brought = Q(kind__in=BROUGHT_KINDS, label=OuterRef("label"))
         labels = Feedback.objects.filter(
             *conditions,
-            ~_CONFIRMS,
             ~Q(label=""),
-            ~Q(door=Door.IMPORT),
-            ~Exists(overruling),
+            ~Exists(said.filter(replacing | brought)),
+            kind=FeedbackKind.CORRECTION,
+            is_undone=False,
             classifier__in=classifiers,
             created_at__gte=datetime.combine(self.days[0], time(), UTC),
         )
-        return labels if self.with_imports else labels.filter(message__mail_import=None)
+        return labels if self.with_imports else labels.filter(mail_import=None)

@@ -3,18 +3,23 @@
 from datetime import timedelta
 
 from django.contrib.sessions.models import Session
+from django.db import transaction
 from django.utils import timezone
 
-from mailfilter.models import Message, Place, Profile
+from mailfilter.models import Action, Message, Place, Profile, Step, Tombstone
 
-from ..accounts.closing import finish_deletions
+from ..core.batches import writers_turn
 from ..mailbox.deleting import delete_messages
+
+HISTORY_KEPT = timedelta(days=90)
+"""For this long an action can be undone, and a client of `changes/` can stay away."""
+ROWS_AT_ONCE = 500
 
 
 def tidy() -> None:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
-    finish_deletions()
     delete_expired()
+    prune_history()
 
 
 def delete_expired() -> None:
@@ -27,3 +32,24 @@ def delete_expired() -> None:
                     profile.user,
                     Message.objects.filter(place=place, moved_at__lt=moved_before, owner=profile.user),
                 )
+
+
+def prune_history() -> None:
+    """Labels and their lessons stay."""
+    long_ago = timezone.now() - HISTORY_KEPT
+    for rows in (
+        Step.objects.filter(action__created_at__lt=long_ago),
+        Action.objects.filter(created_at__lt=long_ago),
+    ):
+        while ids := list(rows.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
+            with writers_turn():
+                rows.model.objects.filter(pk__among=ids).delete()
+    old = Tombstone.objects.filter(created_at__lt=long_ago)
+    for owner_id in set(old.values_list("owner_id", flat=True)):
+        in_order = old.filter(owner_id=owner_id).order_by("change", "message_id")
+        while batch := list(in_order[:ROWS_AT_ONCE]):
+            with writers_turn(), transaction.atomic():
+                Profile.objects.filter(pk=owner_id).update(
+                    last_pruned=[batch[-1].change, batch[-1].message_id]
+                )
+                Tombstone.objects.filter(pk__among=[one.pk for one in batch]).delete()

@@ -1,6 +1,7 @@
 """The record of messages as they were seen on an IMAP server, and how its folders answer to ours."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import QuerySet
@@ -15,6 +16,7 @@ from mailfilter.models import (
 
 from ..classifier.reading import Incoming
 from ..mailbox.receiving import Arrival
+from ..mailbox.sources import recognised
 
 PUT_AWAY = (Place.ARCHIVE, Place.TRASH)
 _PLACES: dict[str, str] = {Role.INBOX: Place.INBOX, Role.JUNK: Place.SPAM, Role.TRASH: Place.TRASH}
@@ -31,6 +33,11 @@ class FetchedMessage:
     @property
     def arrival(self) -> Arrival:
         return Arrival(self.mail, is_read=self.is_seen, received_at=self.delivered_at)
+
+
+def recognise_all(owner_id: int, fetched_messages: Sequence[FetchedMessage]) -> list[FetchedMessage]:
+    mails = recognised(owner_id, [fetched.mail for fetched in fetched_messages])
+    return [replace(fetched, mail=mail) for fetched, mail in zip(fetched_messages, mails, strict=True)]
 
 
 def place_of(remote: RemoteFolder) -> tuple[str, int]:

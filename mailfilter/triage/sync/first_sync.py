@@ -10,6 +10,7 @@ from mailfilter.imap.folders import Role
 from mailfilter.models import (
     ClassifierKind,
     Door,
+    FeedbackKind,
     Folder,
     Label,
     Message,
@@ -23,7 +24,7 @@ from ..classifier.learning import learn_all
 from ..classifier.rebuilding import mix_in_sorted_labels
 from ..mailbox import correcting
 from ..mailbox.receiving import receive_all
-from .copies import PUT_AWAY, FetchedMessage, place_here, place_of, record_copy
+from .copies import PUT_AWAY, FetchedMessage, place_here, place_of, recognise_all, record_copy
 
 
 @transaction.atomic
@@ -31,8 +32,10 @@ def learn_from(remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage])
     """Take mail that was in a folder before we watched it as labelled by being there."""
     owner = remote.account.owner
     label = Label.SPAM if remote.role == Role.JUNK else Label.HAM
+    fetched_messages = recognise_all(owner.pk, fetched_messages)
     arrivals = [replace(fetched.arrival, label=label) for fetched in fetched_messages]
-    messages = [receipt.message for receipt in receive_all(owner, arrivals, Door.IMAP)]
+    receipts = receive_all(owner, arrivals, Door.IMAP, label_kind=FeedbackKind.FIRST_SYNC)
+    messages = [receipt.message for receipt in receipts]
     if remote.folder:
         _file(remote, remote.folder, messages)
     for fetched, message in zip(fetched_messages, messages, strict=True):
@@ -55,7 +58,9 @@ def _file(remote: RemoteFolder, folder: Folder, messages: Sequence[Message]) -> 
     filed = [
         one for one in messages if one.label == Label.HAM and (not one.folder_label or one.pk in paired_ids)
     ]
-    correcting.move(remote.account.owner, [one.pk for one in filed], folder, Door.IMPORT)
+    correcting.move(
+        remote.account.owner, [one.pk for one in filed], folder, Door.IMAP, FeedbackKind.FIRST_SYNC
+    )
     copies.filter(message__in=filed).update(agreed_place=Place.FOLDER, agreed_folder_id=folder.pk)
     for message in filed:
         message.place, message.folder = Place.FOLDER, folder

@@ -18,12 +18,11 @@ from mailfilter.models import (
     RemoteFolder,
 )
 
-from ..classifier.learning import lock_and_learn
-from ..core.locks import lock_mail
+from ..core.locks import lock_mail, lock_model_and_mail
 from ..mailbox import correcting
 from ..mailbox.receiving import receive_all
 from ..mailbox.standing import Standing
-from .copies import PUT_AWAY, FetchedMessage, copies_in, place_here, place_of, record_copy
+from .copies import PUT_AWAY, FetchedMessage, copies_in, place_here, place_of, recognise_all, record_copy
 
 _CLOCK_SLACK = timedelta(hours=1)
 
@@ -37,7 +36,8 @@ def takes_new_mail(remote: RemoteFolder, uid: int, delivered_at: datetime) -> bo
 
 @transaction.atomic
 def observe(remote: RemoteFolder, fetched: FetchedMessage) -> None:
-    lock_and_learn(remote.account.owner_id)
+    lock_model_and_mail(remote.account.owner_id)
+    [fetched] = recognise_all(remote.account.owner_id, [fetched])
     earlier = list(copies_in(remote.account_id).filter(digest=fetched.mail.digest).order_by("-pk"))
     if source := next(
         (copy for copy in earlier if copy.moving_to_id == remote.pk and not copy.has_arrived), None

@@ -1,11 +1,12 @@
 """Taking in many messages, a batch at a time, in memory that does not grow with their number."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
@@ -14,8 +15,8 @@ from mailfilter.models import Door, ImportStatus, Label, MailImport, Message, Pl
 
 from ..classifier.counts import classifier_of
 from ..classifier.reading import read
-from ..classifier.rebuilding import mix_in_sorted_labels
-from ..core.errors import OverQuota
+from ..classifier.rebuilding import mixing_in
+from ..core.errors import OverQuota, Refused
 from ..core.jobs import ClaimLost
 from ..mailbox.receiving import Arrival, receive_all
 
@@ -42,6 +43,8 @@ def begin_import(
     label_by_folder: bool = False,
     status: str = ImportStatus.RUNNING,
 ) -> MailImport:
+    if label not in ("", *Label.values):
+        raise Refused(_("A label is spam or ham."))
     name = storable(", ".join(file_names))[:200]
     return MailImport.objects.create(
         owner=owner, door=Door.IMPORT, name=name, label=label, label_by_folder=label_by_folder, status=status
@@ -58,12 +61,17 @@ def import_messages(
 
     Reading needs no database, so `map_batches` may do it in another process.
     """
-
-    def pause(problems: list[Unreadable]) -> None:
-        keep_claim(mail_import)
+    for problems in importing(mail_import, found, map_batches):
         if progress:
             progress(problems)
 
+
+def importing(
+    mail_import: MailImport,
+    found: Iterable[FoundMessage | Unreadable],
+    map_batches: Callable[..., Iterable[list[_Readable | Unreadable]]] = map,
+) -> Iterator[list[Unreadable]]:
+    """The steps of `import_messages`, each with what it could not read."""
     status = ImportStatus.DONE
     batches = batches_of(found, BATCH_MESSAGES)
     for outcomes in map_batches(lambda batch: [_read(item, mail_import) for item in batch], batches):
@@ -75,17 +83,19 @@ def import_messages(
             problems = [Unreadable.of(mail_import.name, Refusal.OVER_QUOTA)]
             _store(mail_import, [], problems)
             status = ImportStatus.FAILED
-        pause(problems)
+        yield problems
         if status == ImportStatus.FAILED:
             break
     if mail_import.label or mail_import.label_by_folder:
         classifier = classifier_of(mail_import.owner_id)
-        mix_in_sorted_labels(classifier.pk, mail_import.labelled, lambda: pause([]))
+        for _step in mixing_in(classifier.pk, mail_import.labelled):
+            keep_claim(mail_import)
+            yield []
     finish(mail_import, status)
 
 
 def keep_claim(mail_import: MailImport, *changed: str) -> None:
-    """Show that the import is alive, and save the `changed` fields. Raises `ClaimLost`."""
+    """Save the `changed` fields. Raises `ClaimLost`, and so rolls a batch back, if another has taken over."""
     ours = MailImport.objects.filter(pk=mail_import.pk, attempts=mail_import.attempts)
     fields = {name: getattr(mail_import, name) for name in changed}
     if not ours.exclude(status=ImportStatus.REMOVING).update(**fields, updated_at=timezone.now()):

@@ -1,21 +1,151 @@
-"""Taking an import out again."""
+"""Taking an import out again. Mail that something else also brought stays, as that would have left it."""
 
-from mailfilter.models import Door, Lesson, MailImport
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from ..classifier.learning import BATCH
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from mailfilter.models import (
+    ClassifierKind,
+    Door,
+    Feedback,
+    FeedbackKind,
+    ImportStatus,
+    Lesson,
+    MailImport,
+    Message,
+    Source,
+)
+from mailfilter.models.feedback import OWN_KINDS
+
+from ..classifier.learning import BATCH, lock_and_learn
 from ..classifier.rebuilding import request_rebuild
-from ..mailbox.deleting import delete_messages, forget_lessons
+from ..core import jobs
+from ..core.batches import writers_turn
+from ..core.errors import Refused
+from ..core.locks import lock_mail
+from ..mailbox.correcting import Change, apply_changes
+from ..mailbox.deleting import delete_messages, forget_messages
+from ..mailbox.standing import Standing
 from ..mailbox.undoing import undo
+
+REMOVED_AT_ONCE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """How many of an import's messages its removal deletes, and how many it keeps."""
+
+    deleted: int
+    kept: int
+
+
+def removal_of(mail_import: MailImport) -> Removal:
+    here = Message.objects.filter(owner_id=mail_import.owner_id, digest=OuterRef("digest"))
+    others = Source.objects.filter(owner_id=mail_import.owner_id, digest=OuterRef("digest"))
+    brought = mail_import.sources.filter(Exists(here))
+    kept = brought.filter(Exists(others.exclude(pk=OuterRef("pk")))).count()
+    return Removal(brought.count() - kept, kept)
+
+
+def request_removal(mail_import: MailImport) -> bool:
+    """Remove a finished import with all that it taught. Returns False if that is left to the worker."""
+    status = MailImport.objects.values_list("status", flat=True).get(pk=mail_import.pk)
+    if status not in (ImportStatus.DONE, ImportStatus.FAILED, ImportStatus.REMOVING):
+        raise Refused(_("An import can be removed once it has finished."))
+    if status != ImportStatus.REMOVING and mail_import.sources.count() <= REMOVED_AT_ONCE:
+        remove_import(mail_import)
+        return True
+    _begin(mail_import)
+    jobs.call(REMOVAL, mail_import.pk)
+    return False
 
 
 def remove_import(mail_import: MailImport) -> None:
-    """Delete the messages that an import brought, with all that they taught, and undo its other labels."""
-    owner = mail_import.owner
+    """Now, however large it is. If this is cut short, the worker does the rest."""
+    _begin(mail_import)
+    jobs.finish(jobs.holding(REMOVAL, mail_import.pk, _removing(mail_import.pk)))
+
+
+def _begin(mail_import: MailImport) -> None:
+    MailImport.objects.filter(pk=mail_import.pk).update(
+        status=ImportStatus.REMOVING, updated_at=timezone.now()
+    )
+
+
+def _begun() -> QuerySet[MailImport]:
+    return MailImport.objects.filter(status=ImportStatus.REMOVING)
+
+
+def _removing(import_id: int) -> jobs.Steps:
+    if not (mail_import := MailImport.objects.select_related("owner").filter(pk=import_id).first()):
+        return
     for action in mail_import.actions.order_by("-pk"):
         undo(action, Door.IMPORT)
-    delete_messages(owner, mail_import.messages.all(), forget=True)
-    while lesson_ids := list(mail_import.lessons.values_list("pk", flat=True)[:BATCH]):
-        forget_lessons(owner, Lesson.objects.filter(pk__among=lesson_ids))
-    mail_import.delete()
-    # What the remaining lessons added depended on those that are gone.
-    request_rebuild(owner.pk)
+        yield
+    while digests := list(mail_import.sources.values_list("digest", flat=True)[:BATCH]):
+        with writers_turn():
+            _remove_batch(mail_import, digests)
+        yield
+    with transaction.atomic():
+        # What the remaining lessons added depended on those that are gone.
+        request_rebuild(mail_import.owner_id)
+        mail_import.delete()
+
+
+REMOVAL = jobs.Job("remove_import", _begun, _removing)
+
+
+@transaction.atomic
+def _remove_batch(mail_import: MailImport, digests: Sequence[str]) -> None:
+    owner = mail_import.owner
+    lock_and_learn(owner.pk)
+    others: dict[str, list[Source]] = defaultdict(list)
+    going: list[Source] = []
+    for source in Source.objects.filter(owner=owner, digest__among=digests).order_by("pk"):
+        (going if source.mail_import_id == mail_import.pk else others[source.digest]).append(source)
+    Source.objects.filter(pk__among=[source.pk for source in going]).delete()
+    alone = [digest for digest in digests if digest not in others]
+    forget_messages(owner, alone)
+    delete_messages(owner, owner.messages.filter(digest__among=alone))
+    _hand_over(mail_import, others)
+    _take_back_labels(
+        owner.pk, {one.digest: others[one.digest] for one in going if one.label and one.digest in others}
+    )
+
+
+def _hand_over(mail_import: MailImport, others: dict[str, list[Source]]) -> None:
+    """Mail that it was the first to bring now counts as brought by the next."""
+    heirs = defaultdict(list)
+    for digest, sources in others.items():
+        heirs[sources[0].mail_import_id, sources[0].door].append(digest)
+    change = lock_mail(mail_import.owner_id)
+    for (heir_id, door), digests in heirs.items():
+        mail_import.messages.filter(digest__among=digests).update(
+            mail_import=heir_id, door=door, change=change
+        )
+        for model in (Lesson, Feedback):
+            model.objects.filter(mail_import=mail_import, digest__among=digests).update(mail_import=heir_id)
+
+
+def _take_back_labels(owner_id: int, others: dict[str, list[Source]]) -> None:
+    """Each message gets the last label that it still came with, or none, unless the user has corrected it."""
+    said = Feedback.objects.filter(classifier__owner_id=owner_id, digest__among=others)
+    corrected = set(said.filter(kind__in=OWN_KINDS, is_undone=False).values_list("digest", flat=True))
+    labels = dict(
+        said.filter(classifier__kind=ClassifierKind.SPAM).order_by("pk").values_list("digest", "label")
+    )
+    messages = {one.digest: one for one in Message.objects.filter(owner_id=owner_id, digest__among=others)}
+    changes = []
+    for digest in others.keys() - corrected:
+        label = next((source.label for source in reversed(others[digest]) if source.label), "")
+        message = messages.get(digest)
+        old = Standing.of(message) if message else Standing.of_deleted(labels.get(digest, ""))
+        if label != old.label:
+            new = old.labelled(label) if label else old.unlabelled(message.verdict if message else old.label)
+            changes.append(Change(digest, message, old, new))
+    apply_changes(owner_id, changes, Door.IMPORT, FeedbackKind.IMPORT, lock_mail(owner_id))

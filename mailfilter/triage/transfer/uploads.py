@@ -2,43 +2,39 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import timedelta
-from functools import partial
 from itertools import groupby, islice
 from typing import IO
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable, messages_in_file
-from mailfilter.models import ImportStatus, MailImport, UploadChunk
+from mailfilter.models import ImportStatus, MailImport, Profile, UploadChunk
 
-from ..classifier.learning import BATCH, let_corrections_through
-from ..core import queue
-from ..core.errors import Refused
-from ..core.jobs import STALLED_AFTER, ClaimLost
-from ..mailbox.deleting import delete_messages
+from ..classifier.learning import let_corrections_through
+from ..core import jobs
+from ..core.errors import OverQuota, Refused
 from ..mailbox.storage import require_room
-from .importing import begin_import, finish, import_messages, keep_claim, storable
-from .removing import remove_import
+from .importing import begin_import, finish, importing, keep_claim, storable
+from .removing import REMOVAL
 
 CHUNK_BYTES = 4 * MEGABYTE
 ABANDONED_AFTER = timedelta(minutes=10)
-ATTEMPTS = 5
-REMOVED_AT_ONCE = 200
 MOST_WAITING = 100
+QUOTA_SLACK = 0.25
+"""The share of the quota by which an upload may exceed the room left, as not all of it may be new mail."""
 
 
 def upload(
     owner: User, files: Sequence[tuple[str, IO[bytes]]], *, label: str = "", label_by_folder: bool = False
 ) -> MailImport:
     """Queue the import of some files, each given with its name. Raises `Refused`."""
-    require_room(owner.pk)
+    require_room(owner.pk, _waiting_bytes(owner))
     if owner.imports.filter(status=ImportStatus.WAITING).count() >= MOST_WAITING:
         raise Refused(_("%(limit)s uploads are waiting, which is the limit.") % {"limit": MOST_WAITING})
     names = [name for name, _file in files]
@@ -46,61 +42,74 @@ def upload(
         owner, names, label=label, label_by_folder=label_by_folder, status=ImportStatus.UPLOADING
     )
     # No transaction around this: a large upload would keep SQLite's one writer for too long.
-    for number, (name, file) in enumerate(files):
-        store = partial(mail_import.chunks.create, file_number=number, file_name=storable(name))
-        store(content=file.read(CHUNK_BYTES))
-        while content := file.read(CHUNK_BYTES):
-            store(content=content)
-            keep_claim(mail_import)
+    try:
+        for number, (name, file) in enumerate(files):
+            _store_chunk(mail_import, number, name, file.read(CHUNK_BYTES))
+            while content := file.read(CHUNK_BYTES):
+                _store_chunk(mail_import, number, name, content)
+    except OverQuota:
+        _drop_chunks(mail_import.chunks.all())
+        mail_import.delete()
+        raise
     finish(mail_import, ImportStatus.WAITING)
-    queue.wake_for_job("run_upload", mail_import.pk)
+    jobs.call(UPLOAD, mail_import.pk)
     return mail_import
 
 
-def request_removal(mail_import: MailImport) -> bool:
-    """Remove a finished import with all that it taught. Returns False if that is left to the worker."""
-    if max(mail_import.imported, mail_import.labelled) <= REMOVED_AT_ONCE:
-        remove_import(mail_import)
-        return True
-    MailImport.objects.filter(pk=mail_import.pk).update(
-        status=ImportStatus.REMOVING, attempts=0, updated_at=timezone.now()
+def _store_chunk(mail_import: MailImport, file_number: int, file_name: str, content: bytes) -> None:
+    # Counted first, so that uploads side by side see each other.
+    mail_import.uploaded_bytes += len(content)
+    keep_claim(mail_import, "uploaded_bytes")
+    quota, stored = Profile.objects.values_list("quota_bytes", "stored_bytes").get(pk=mail_import.owner_id)
+    if quota is not None and stored + _waiting_bytes(mail_import.owner) > quota * (1 + QUOTA_SLACK):
+        raise OverQuota(
+            _("This is more than your storage has room for. Upload less, or ask the admin for more.")
+        )
+    mail_import.chunks.create(file_number=file_number, file_name=storable(file_name), content=content)
+
+
+def _waiting_bytes(owner: User) -> int:
+    waiting = owner.imports.filter(
+        status__in=[ImportStatus.UPLOADING, ImportStatus.WAITING, ImportStatus.RUNNING]
     )
-    queue.wake_for_job("run_upload", mail_import.pk)
-    return False
+    size: int = waiting.aggregate(size=Sum("uploaded_bytes", default=0))["size"]
+    return size
 
 
 def waiting_uploads() -> QuerySet[MailImport]:
     """Those whose import or removal is not begun, and those whose worker has gone quiet."""
-    stalled = Q(
-        status__in=[ImportStatus.RUNNING, ImportStatus.REMOVING],
-        attempts__gt=0,
-        updated_at__lt=timezone.now() - STALLED_AFTER,
-    )
-    return MailImport.objects.filter(
-        Q(status=ImportStatus.WAITING) | Q(status=ImportStatus.REMOVING, attempts=0) | stalled
-    )
+    return UPLOAD.waiting() | REMOVAL.waiting()
 
 
 def run_upload(import_id: int) -> None:
     """Import or remove an upload, going on from where an earlier attempt stopped."""
-    if (
-        waiting_uploads()
-        .filter(pk=import_id, status=ImportStatus.REMOVING)
-        .update(attempts=1, updated_at=timezone.now())
-    ):
-        _remove(MailImport.objects.select_related("owner").get(pk=import_id))
-        return
-    claim = {"status": ImportStatus.RUNNING, "attempts": F("attempts") + 1, "updated_at": timezone.now()}
-    if not waiting_uploads().filter(pk=import_id).exclude(status=ImportStatus.REMOVING).update(**claim):
-        return
+    jobs.run(job_for(import_id), import_id, let_corrections_through)
+
+
+def job_for(import_id: int) -> jobs.Job:
+    return REMOVAL if REMOVAL.subjects().filter(pk=import_id).exists() else UPLOAD
+
+
+def _unfinished() -> QuerySet[MailImport]:
+    # One that runs with no attempt is a command's, whose files no worker has.
+    return MailImport.objects.filter(
+        Q(status=ImportStatus.WAITING) | Q(status=ImportStatus.RUNNING, attempts__gt=0)
+    )
+
+
+def _importing(import_id: int) -> jobs.Steps:
+    _unfinished().filter(pk=import_id).update(status=ImportStatus.RUNNING, attempts=F("attempts") + 1)
     mail_import = MailImport.objects.select_related("owner").get(pk=import_id)
-    with suppress(ClaimLost):
-        if mail_import.attempts > ATTEMPTS:
-            finish(mail_import, ImportStatus.FAILED)
-        else:
-            remaining = islice(_uploaded_messages(mail_import), mail_import.seen, None)
-            import_messages(mail_import, remaining, lambda _problems: let_corrections_through())
-        _drop_chunks(mail_import.chunks.all())
+    for _problems in importing(mail_import, islice(_uploaded_messages(mail_import), mail_import.seen, None)):
+        yield
+    _drop_chunks(mail_import.chunks.all())
+
+
+def _give_up(import_id: int) -> None:
+    _unfinished().filter(pk=import_id).update(status=ImportStatus.FAILED, updated_at=timezone.now())
+
+
+UPLOAD = jobs.Job("run_upload", _unfinished, _importing, give_up=_give_up)
 
 
 def close_abandoned_imports() -> None:
@@ -109,14 +118,6 @@ def close_abandoned_imports() -> None:
     now = timezone.now()
     begun.filter(updated_at__lt=now - ABANDONED_AFTER).update(status=ImportStatus.FAILED, updated_at=now)
     _drop_chunks(UploadChunk.objects.filter(mail_import__status__in=[ImportStatus.DONE, ImportStatus.FAILED]))
-
-
-def _remove(mail_import: MailImport) -> None:
-    while ids := list(mail_import.messages.values_list("pk", flat=True)[:BATCH]):
-        delete_messages(mail_import.owner, ids, forget=True)
-        MailImport.objects.filter(pk=mail_import.pk).update(updated_at=timezone.now())
-        let_corrections_through()
-    remove_import(mail_import)
 
 
 def _uploaded_messages(mail_import: MailImport) -> Iterator[FoundMessage | Unreadable]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_safe
 
-from mailfilter.triage.accounts.closing import delete_account
+from mailfilter.triage.accounts.closing import request_deletion
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.transfer.takeout import takeout
 
@@ -32,7 +32,7 @@ def page(request: UserRequest) -> HttpResponse:
         try:
             if authenticate(request, username=request.user.username, **form.cleaned_data) != request.user:
                 raise Refused(_("That is not your password."))
-            delete_account(request.user)
+            request_deletion(request.user)
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:

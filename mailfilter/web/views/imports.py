@@ -9,8 +9,9 @@ from django.views.decorators.http import require_safe
 
 from mailfilter.models import Door, ImportStatus, MailImport
 from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.transfer.removing import removal_of, request_removal
 from mailfilter.triage.transfer.samples import has_samples
-from mailfilter.triage.transfer.uploads import request_removal, upload
+from mailfilter.triage.transfer.uploads import upload
 
 from ..access import UserRequest, owned, private
 from ..forms import BY_FOLDER, UploadForm
@@ -58,10 +59,13 @@ def import_page(request: UserRequest, import_id: int) -> HttpResponse:
 def remove(request: UserRequest, import_id: int) -> HttpResponse:
     mail_import = owned(request, MailImport, import_id)
     if request.method != "POST":
-        return render(request, "imports/remove.html", {"section": "upload", "mail_import": mail_import})
-    if not mail_import.is_finished:
+        context = {"section": "upload", "mail_import": mail_import, "removal": removal_of(mail_import)}
+        return render(request, "imports/remove.html", context)
+    try:
+        is_gone = request_removal(mail_import)
+    except Refused:
         return redirect("import", import_id)
-    if request_removal(mail_import):
+    if is_gone:
         messages.success(request, _("The import is gone, with all that it taught."))
     else:
         messages.success(request, _("The import is being removed. You can leave this page."))

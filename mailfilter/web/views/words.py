@@ -1,6 +1,5 @@
 """From a word to the labels that taught it, and taking one of those back."""
 
-from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -12,7 +11,7 @@ from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.mailbox import undoing
 
 from ..access import UserRequest, owned, private
-from ..announcements import announce
+from ..announcements import announce, tell
 from ..explanation.inquiry import take_inquiry
 from ..explanation.reasons import word_panel
 from ..explanation.words import trace_word
@@ -44,8 +43,8 @@ def beside_message(request: UserRequest, message_id: int) -> HttpResponse:
 @require_POST
 def withdraw(request: UserRequest, lesson_id: int) -> HttpResponse:
     lesson = get_object_or_404(Lesson, classifier__owner=request.user, pk=lesson_id)
-    if action := undoing.withdraw(lesson, Door.WEB):
+    if action := undoing.undo_lesson(lesson, Door.WEB):
         announce(request, action)
     else:
-        messages.success(request, _("The filter forgets what that message taught."))
+        tell(request, _("Undone. The message has its earlier label again."))
     return back(request)

@@ -1,16 +1,15 @@
 import io
-from datetime import timedelta
 
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 
+from mailfilter import tasks
 from mailfilter.models import Door
 from mailfilter.triage.accounts import closing, staffing
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting, folders, rules
-from mailfilter.triage.operations import tidying
 from mailfilter.triage.transfer import uploads
 from tests.support.mail import train
 
@@ -52,8 +51,14 @@ def test_a_deletion_that_was_cut_short_cannot_be_enabled_and_is_finished_later(o
         closing.delete_account(owner)
     with pytest.raises(Refused, match="partly deleted"):
         staffing.enable(outsider, owner)
-    tidying.tidy()
-    assert User.objects.count() == 2
-    monkeypatch.setattr(closing, "CUT_SHORT_AFTER", timedelta(0))
-    tidying.tidy()
+    closing.finish_deletions()
+    assert list(User.objects.all()) == [outsider]
+
+
+def test_a_large_account_is_shut_at_once_and_deleted_by_the_worker(owner, outsider, monkeypatch):
+    furnish(owner)
+    monkeypatch.setattr(closing, "FEW_MESSAGES", 5)
+    assert not closing.request_deletion(owner)
+    assert not User.objects.get(pk=owner.pk).is_active and owner.messages.exists()
+    tasks.delete_account(owner.pk)
     assert list(User.objects.all()) == [outsider]

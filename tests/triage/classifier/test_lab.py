@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.core.management import call_command
 from django.utils import timezone
 
-from mailfilter.models import Door, LabRun
+from mailfilter.models import Door, LabRun, Lease
 from mailfilter.triage.classifier import lab
 from mailfilter.triage.classifier.reading import original_bytes
 from mailfilter.triage.classifier.status import model_status
@@ -54,8 +54,9 @@ def test_a_run_is_taken_up_again_only_once_its_worker_has_gone_quiet(owner):
     train(owner, each=10)
     run = requested(owner)
     LabRun.objects.update(status="running", attempts=1)
+    Lease.objects.create(job=lab.LAB.name, subject_id=run.pk, held_until=timezone.now() + timedelta(hours=1))
     lab.run_lab(run.pk)
     assert LabRun.objects.get().status == "running"
-    LabRun.objects.update(updated_at=timezone.now() - timedelta(hours=1))
+    Lease.objects.update(held_until=timezone.now())
     lab.run_lab(run.pk)
     assert LabRun.objects.get().status == "done"

@@ -1,9 +1,14 @@
+from collections import Counter
+
+import pytest
+
 from mailfilter import tasks
-from mailfilter.models import Door, Lesson, Reading
+from mailfilter.models import Classifier, Door, Lesson, Reading
 from mailfilter.triage.classifier import reading, rebuilding
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.transfer import samples
 from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import deliver, spam_mail, train
@@ -49,16 +54,39 @@ def test_a_rebuild_takes_up_a_new_tokeniser(owner):
     assert_counts_equal_lessons(owner)
 
 
-def test_a_rebuild_gives_way_to_a_correction_made_meanwhile(owner, monkeypatch):
-    message = train(owner)[0]
+def test_a_rebuild_keeps_its_replay_through_a_relabel_made_meanwhile(owner, monkeypatch):
+    message, replayed = train(owner)[0], []
+    learn = rebuilding._Replay.learn
+    monkeypatch.setattr(
+        rebuilding._Replay, "learn", lambda self, ids: (replayed.extend(ids), learn(self, ids))
+    )
 
-    def correct_meanwhile(outdated):
+    def correct_meanwhile():
         correcting.label(owner, [message.pk], "ham", Door.WEB)
         learn_all(owner.pk)
-        return {}
 
-    monkeypatch.setattr(rebuilding, "stored_tokens", correct_meanwhile)
-    assert not rebuilding.rebuild(classifier_of(owner.pk).pk)
+    assert rebuilding.rebuild(classifier_of(owner.pk).pk, correct_meanwhile)
+    assert (len(replayed), message.lessons.get().label) == (13, "ham")
+    assert_counts_equal_lessons(owner)
+
+
+def test_a_rebuild_asked_for_during_another_is_not_taken_for_done(owner):
+    train(owner)
+    rebuilding.rebuild(classifier_of(owner.pk).pk, lambda: rebuilding.request_rebuild(owner.pk))
+    assert classifier_of(owner.pk).needs_rebuild
+
+
+@pytest.mark.parametrize("spam_left", [0, 3, 6])
+def test_a_new_tokeniser_is_taken_up_unasked_and_for_the_same_share_of_each_class(owner, spam_left):
+    train(owner)
+    delete_messages(owner, [message.pk for message in owner.messages.filter(label="spam")[spam_left:]])
+    for model in (Classifier, Lesson, Reading):
+        model.objects.update(tokeniser_version=0)
+    for classifier in rebuilding.REBUILD.waiting():
+        tasks.rebuild(classifier.pk)
+    reread = Counter(Lesson.objects.exclude(tokeniser_version=0).values_list("label", flat=True))
+    assert (reread["spam"], reread["ham"], Lesson.objects.count()) == (spam_left, spam_left, 12)
+    assert not rebuilding.REBUILD.waiting()
     assert_counts_equal_lessons(owner)
 
 

@@ -4,11 +4,14 @@ import pytest
 
 from mailfilter import tasks
 from mailfilter.models import Door, Feedback, Folder, Lesson, Message, Place
+from mailfilter.triage.classifier import learning
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.classifier.explaining import Teaching, explain, teaching_of
 from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting, undoing
 from mailfilter.triage.mailbox.deleting import delete_messages
+from mailfilter.triage.mailbox.folders import delete_folder
 from mailfilter.triage.mailbox.standing import Standing
 from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
@@ -130,3 +133,32 @@ def test_undo_holds_for_a_deleted_message_that_comes_again(owner, returns_first)
     message = deliver(owner, spam_mail())
     learn_all(owner.pk)
     assert (message.label, stored_counts(owner)) == ("", {})
+
+
+def test_mail_cannot_be_moved_to_another_users_folder_or_given_an_unknown_label(owner, outsider):
+    ids = [deliver(owner, ham_mail()).pk]
+    for target in (Folder.objects.create(owner=outsider, name="Theirs"), Place.FOLDER, "attic"):
+        with pytest.raises(Refused):
+            correcting.move(owner, ids, target, Door.API)
+    with pytest.raises(Refused):
+        correcting.label(owner, ids, "junk", Door.API)
+    assert not owner.actions.exists()
+
+
+def test_a_request_learns_only_a_few_pending_labels_and_loses_none(owner, monkeypatch):
+    monkeypatch.setattr(learning, "FEW", 2)
+    ids = [deliver(owner, spam_mail(number)).pk for number in range(12)]
+    folder = Folder.objects.create(owner=owner, name="Going")
+    correcting.move(owner, ids, folder, Door.WEB)
+    for request in (
+        lambda: delete_messages(owner, ids[-1:]),
+        lambda: delete_folder(folder),
+        lambda: train(owner, 1),
+    ):
+        before = Feedback.objects.filter(classifier__kind="spam", learned_at=None).count()
+        request()
+        assert Feedback.objects.filter(classifier__kind="spam", learned_at=None).count() == before - 2
+    learn_all(owner.pk)
+    assert classifier_of(owner.pk).examples == {"ham": 13, "spam": 1}
+    assert "ref11x" in Lesson.objects.get(message=None).tokens and not stored_counts(owner, "folder")
+    assert_counts_equal_lessons(owner)

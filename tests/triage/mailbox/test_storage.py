@@ -32,8 +32,8 @@ def test_mail_past_the_quota_is_refused_until_some_is_deleted(owner):
 
 
 def test_an_import_past_the_quota_stops_and_says_why(owner):
-    Profile.objects.update(quota_bytes=10)
     mail_import = uploads.upload(owner, [("a.eml", BytesIO(ham_mail()))])
+    Profile.objects.update(quota_bytes=10)
     uploads.run_upload(mail_import.pk)
     mail_import.refresh_from_db()
     assert mail_import.status == "failed" and "storage is full" in mail_import.problems[0]["reason"]

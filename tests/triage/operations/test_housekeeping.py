@@ -3,8 +3,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from mailfilter.models import Door, Place
+from mailfilter.models import Action, Door, EarlierLesson, Place, Step
 from mailfilter.triage.accounts import preferences
+from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.mailbox import correcting, deleting
 from mailfilter.triage.mailbox.change_feed import changes_since
 from mailfilter.triage.mailbox.deleting import delete_messages
@@ -63,3 +64,15 @@ def test_mail_rescued_while_spam_is_being_emptied_is_spared(owner, monkeypatch):
     )
     assert delete_messages(owner, owner.messages.filter(place="spam")) == 5
     assert owner.messages.get(pk=rescued.pk).place == "inbox"
+
+
+def test_old_actions_are_pruned_and_their_labels_stay(owner):
+    first, second = train(owner)[:2]
+    correcting.label(owner, [first.pk], "ham", Door.WEB)
+    Action.objects.update(created_at=timezone.now() - tidying.HISTORY_KEPT)
+    recent = correcting.label(owner, [second.pk], "spam", Door.WEB)
+    learn_all(owner.pk)
+    counts = stored_counts(owner)
+    tidying.tidy()
+    assert [step.action for step in Step.objects.all()] == list(Action.objects.all()) == [recent]
+    assert (EarlierLesson.objects.count(), stored_counts(owner)) == (1, counts)

@@ -5,11 +5,11 @@ import pytest
 from django.utils import timezone
 
 from mailfilter.mail.mailboxes import mbox_entry
-from mailfilter.models import Door, Lesson, MailImport, Profile, UploadChunk
+from mailfilter.models import Door, Lease, Lesson, MailImport, Profile, UploadChunk
 from mailfilter.triage.classifier.learning import learn_all
-from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.core.errors import OverQuota, Refused
 from mailfilter.triage.mailbox import correcting
-from mailfilter.triage.transfer import importing, uploads
+from mailfilter.triage.transfer import importing, removing, uploads
 from tests.support.mail import deliver, ham_mail
 
 
@@ -34,9 +34,9 @@ def test_an_interrupted_upload_goes_on_from_where_it_stopped(owner, monkeypatch)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(uploads, "let_corrections_through", lambda: 1 / 0)
         uploads.run_upload(mail_import.pk)
-    assert not uploads.waiting_uploads().exists()
+    assert MailImport.objects.get().imported == 2
 
-    MailImport.objects.update(updated_at=timezone.now() - timedelta(hours=1))
+    Lease.objects.update(held_until=timezone.now())
     uploads.run_upload(mail_import.pk)
     mail_import.refresh_from_db()
     assert (mail_import.status, mail_import.imported, mail_import.duplicates) == ("done", 5, 0)
@@ -50,9 +50,9 @@ def test_an_upload_that_was_cut_off_is_closed_and_its_pieces_dropped(owner):
 
 
 def test_a_large_import_is_removed_by_the_worker_with_all_that_it_taught(owner, monkeypatch):
-    monkeypatch.setattr(uploads, "REMOVED_AT_ONCE", 2)
+    monkeypatch.setattr(removing, "REMOVED_AT_ONCE", 2)
     uploads.run_upload(uploads.upload(owner, [("Inbox", mbox(5))], label="ham").pk)
-    assert not uploads.request_removal(MailImport.objects.get())
+    assert not removing.request_removal(MailImport.objects.get())
     assert owner.messages.count() == 5
     uploads.run_upload(uploads.waiting_uploads().get().pk)
     assert not (MailImport.objects.exists() or owner.messages.exists() or Lesson.objects.exists())
@@ -63,7 +63,7 @@ def test_removing_an_import_takes_back_its_labels_from_mail_that_was_here(owner)
     uploads.run_upload(uploads.upload(owner, [("Inbox", mbox(3))], label="spam").pk)
     assert owner.messages.filter(label="spam").count() == 3
     correcting.label(owner, [corrected.pk], "ham", Door.WEB)
-    uploads.request_removal(MailImport.objects.get())
+    removing.request_removal(MailImport.objects.get())
     learn_all(owner.pk)
     standings = set(owner.messages.values_list("pk", "label", "place"))
     assert standings == {(untouched.pk, "", untouched.place), (corrected.pk, "ham", "inbox")}
@@ -87,3 +87,19 @@ def test_an_upload_is_refused_behind_too_many_others_or_with_storage_full(owner,
     with pytest.raises(Refused, match="storage is full"):
         uploads.upload(owner, [("Inbox", mbox(1))])
     assert MailImport.objects.count() == 1
+
+
+def test_waiting_uploads_count_against_the_quota(owner):
+    size = len(mbox(4).getvalue())
+    Profile.objects.update(quota_bytes=size)
+    with pytest.raises(OverQuota, match="more than your storage has room for"):
+        uploads.upload(owner, [("Inbox", mbox(8))])
+    assert not (MailImport.objects.exists() or UploadChunk.objects.exists())
+    uploads.upload(owner, [("Inbox", mbox(4))])
+    with pytest.raises(OverQuota):
+        uploads.upload(owner, [("Inbox", mbox(1))])
+
+
+def test_an_unfinished_import_cannot_be_removed(owner):
+    with pytest.raises(Refused, match="once it has finished"):
+        removing.request_removal(uploads.upload(owner, [("Inbox", mbox(1))]))

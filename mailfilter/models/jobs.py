@@ -1,0 +1,21 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Lease(models.Model):
+    """Who has a long job in hand. The work itself is recorded with its subject, such as an import."""
+
+    job = models.CharField(max_length=30)
+    subject_id = models.BigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+    called_at = models.DateTimeField(null=True, help_text="When it was put in the queue, while it is there.")
+    holder = models.UUIDField(null=True)
+    held_until = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+    failed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "subject_id"], name="lease_once")]
+
+    def __str__(self) -> str:
+        return f"Lease of {self.job} {self.subject_id}"

@@ -1,0 +1,17 @@
+"""The long jobs, and how the worker takes them."""
+
+from ..accounts.closing import DELETION
+from ..classifier.lab import LAB
+from ..classifier.learning import let_corrections_through
+from ..classifier.rebuilding import REBUILD
+from ..core import jobs
+from ..mailbox.rejudging import REJUDGING
+from ..transfer.removing import REMOVAL
+from ..transfer.uploads import UPLOAD
+
+JOBS = (REJUDGING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION)
+
+
+def work_on(job: jobs.Job, subject_id: int) -> None:
+    """Between its steps come everyone's corrections, and a step of each other user's job."""
+    jobs.run(job, subject_id, let_corrections_through, JOBS)
