@@ -8,22 +8,27 @@ from django.db.models.functions import Substr
 
 from mailfilter.mail.identity import digest_of
 
-# Where a message was first stored, and what else is known to have brought it. Each selects owner, digest,
-# door, import and label.
+# The label that a message first came with. One that an import gave to mail already here left a step.
 _FIRST_LABEL = """COALESCE((
     SELECT said.label FROM mailfilter_feedback said
-    WHERE said.message_id = message.id AND said.kind IN ('import', 'first_sync') AND said.verdict <> ''
+    WHERE said.classifier_id = (SELECT id FROM mailfilter_classifier WHERE owner_id = {owner} AND kind = 'spam')
+    AND said.digest = {digest} AND said.kind IN ('import', 'first_sync') AND said.verdict <> ''
     AND NOT EXISTS (
         SELECT 1 FROM mailfilter_step step JOIN mailfilter_action done ON done.id = step.action_id
-        WHERE step.message_id = message.id AND done.mail_import_id IS NOT NULL AND CAST(step.before AS TEXT) LIKE '%"label": ""%'
+        WHERE step.digest = {digest} AND done.owner_id = {owner} AND done.door = 'import' AND done.kind = 'label'
+        AND CAST(step.before AS TEXT) LIKE '%"label": ""%'
     ) ORDER BY said.id LIMIT 1), '')"""
+# Where a message was first stored, and what else is known to have brought it. Each selects owner, digest,
+# door, import and label.
 _SOURCES = [
-    f"SELECT owner_id, digest, door, mail_import_id, {_FIRST_LABEL} FROM mailfilter_message message ORDER BY id",
-    """SELECT brought.owner_id, lesson.digest, brought.door, brought.id, MAX(CASE WHEN lesson.label IN ('spam', 'ham') THEN lesson.label ELSE '' END)
+    f"""SELECT owner_id, digest, door, mail_import_id,
+    {_FIRST_LABEL.format(owner="message.owner_id", digest="message.digest")}
+    FROM mailfilter_message message ORDER BY id""",
+    f"""SELECT DISTINCT brought.owner_id, lesson.digest, brought.door, brought.id,
+    {_FIRST_LABEL.format(owner="brought.owner_id", digest="lesson.digest")}
     FROM mailfilter_lesson lesson JOIN mailfilter_mailimport brought ON brought.id = lesson.mail_import_id
     WHERE NOT EXISTS (SELECT 1 FROM mailfilter_source known WHERE known.owner_id = brought.owner_id
-        AND known.digest = lesson.digest AND known.mail_import_id = brought.id)
-    GROUP BY brought.owner_id, lesson.digest, brought.door, brought.id""",
+        AND known.digest = lesson.digest AND known.mail_import_id = brought.id)""",
     """SELECT DISTINCT message.owner_id, message.digest, 'imap', CAST(NULL AS BIGINT), ''
     FROM mailfilter_message message JOIN mailfilter_remotecopy seen ON seen.message_id = message.id
     WHERE message.door <> 'imap'""",
@@ -43,7 +48,13 @@ def describe_history(apps: Any, schema_editor: Any) -> None:
 
     feedback = rows["Feedback"]
     feedback.filter(door="import").update(kind="import")
-    feedback.filter(door="import", message__door="imap").update(kind="first_sync")
+    relabelled = rows["Step"].filter(
+        message=OuterRef("message"),
+        action__door="import",
+        action__kind="label",
+        action__label=OuterRef("label"),
+    )
+    feedback.filter(~Exists(relabelled), door="import", message__door="imap").update(kind="first_sync")
     feedback.filter(verdict="", learned_at=F("created_at")).exclude(door="import").update(kind="confirmation")
     message = rows["Message"].filter(pk=OuterRef("message_id"))
     lesson = rows["Lesson"].filter(classifier=OuterRef("classifier"), digest=OuterRef("digest"))

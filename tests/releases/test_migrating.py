@@ -1,0 +1,52 @@
+"""What the migrations work out about mail that 1.0.0 stored."""
+
+import json
+
+import pytest
+
+from tests.support.postgres import new_database
+from tests.support.site import Site
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def migrated(request, tmp_path_factory):
+    url = new_database(request.getfixturevalue("postgres_url")) if request.param == "postgresql" else ""
+    site = Site(tmp_path_factory.mktemp("old"), DATABASE_URL=url, REDIS_URL="")
+    return json.loads(site.python("from tests.releases.stored_by_1_0_0 import *; migrate_and_report()"))
+
+
+def test_twins_are_kept_and_each_is_found_as_itself(migrated):
+    assert migrated["messages"] == 10
+    assert migrated["recognised"]["twin"] == ["LF twin", "CRLF twin", "LF twin"]
+
+
+def test_stored_mail_is_recognised_in_every_form(migrated):
+    assert migrated["recognised"]["plain"] == ["plain"] * 3
+    assert migrated["recognised"]["Takeout"] == ["Takeout"] * 3
+    assert migrated["recognised"]["new"] == [None] * 3
+
+
+def test_each_source_has_the_label_that_it_brought(migrated):
+    second = ["import", "second", "spam"]
+    posted = {name: [["api", None, ""]] for name in ("corrected", "LF twin", "CRLF twin", "plain", "Takeout")}
+    assert migrated["sources"] == posted | {
+        "shared": [["import", "first", "ham"], second],
+        "gone": [["import", "first", "ham"], second],
+        "bare": [["import", "first", ""], second],
+        "labelled by a removed import": [["import", "first", ""]],
+        "synced": [["imap", None, "ham"]],
+        "synced, then imported": [["imap", None, ""], second],
+    }
+
+
+def test_feedback_gets_its_kind_and_the_import_of_its_message(migrated):
+    imported = ["import", "first"]
+    assert migrated["feedback"] == {
+        "shared": [imported] * 2,
+        "gone": [imported] * 2,
+        "bare": [imported],
+        "labelled by a removed import": [imported] * 2,
+        "synced": [["first_sync", None]],
+        "synced, then imported": [["import", None]],
+        "corrected": [["correction", None], ["confirmation", None]],
+    }
