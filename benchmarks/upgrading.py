@@ -1,0 +1,71 @@
+"""Accuracy across a change of tokeniser, for a user who has deleted all, most or none of their spam."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from tests.support.site import Site, SiteUser
+
+from .harness.corpora import Corpus
+from .harness.options import upgrade_options
+from .harness.sites import copy_of, scratch_folder
+from .harness.tables import print_table
+
+SPAM_KEPT = {"None": 0.0, "The newest 10%": 0.1, "All": 1.0}
+COLUMNS = ["Spam still stored", "Model", "(1-ROCA)%", "Spam caught", "Ham lost"]
+# This runs in the earlier release too, so it uses only names that every release has.
+SAVE_TOKENS = """
+import json, pathlib
+from mailfilter.mail.mailboxes.index import read_index
+from mailfilter.mail.parse import parse_message
+from mailfilter.mail.tokens import tokenise
+entries = read_index(pathlib.Path({index!r}))
+mail = [(tokenise(parse_message(entry.path.read_bytes())), entry.label) for entry in entries]
+pathlib.Path({path!r}).write_text(json.dumps(mail))
+"""
+
+
+def run(corpus: Corpus, earlier: Path | None) -> None:
+    with scratch_folder() as scratch:
+        half = len(corpus.entries) // 2
+        for name, entries in (("first", corpus.entries[:half]), ("later", corpus.entries[half:])):
+            (scratch / name).write_text("".join(f"{entry.label} {entry.path}\n" for entry in entries))
+        user = _earlier_user(scratch, earlier)
+        title = f"{corpus.name}: the later {len(corpus.entries) - half:,} messages, after learning {half:,}"
+        print_table(title, COLUMNS, _rows(user, scratch))
+
+
+def _earlier_user(scratch: Path, earlier: Path | None) -> SiteUser:
+    """Their site is migrated but not rebuilt. Beside it is the later mail as each tokeniser reads it."""
+    site = Site(scratch / "site")
+    site.folder.mkdir()
+    site.python(SAVE_TOKENS.format(index=str(scratch / "later"), path=str(scratch / "today.json")))
+    maker = Site(site.folder)
+    if earlier:
+        maker.program, maker.cwd = [sys.executable, earlier / "manage.py"], earlier
+    maker.run("migrate")
+    maker.python("User.objects.create_user('owner')")
+    maker.run("import_mail", "owner", "--index", scratch / "first")
+    if earlier:
+        maker.python(SAVE_TOKENS.format(index=str(scratch / "later"), path=str(scratch / "earlier.json")))
+        site.run("migrate")
+    else:
+        _call(site, f"simulate_earlier_tokeniser({str(scratch)!r})")
+    return SiteUser(site, "owner", "")
+
+
+def _rows(user: SiteUser, scratch: Path) -> Iterator[list[str]]:
+    for row in json.loads(_call(user.site, f"print_before({str(scratch)!r})")):
+        yield ["Any", *row]
+    for name, share in SPAM_KEPT.items():
+        for row in json.loads(_call(copy_of(user).site, f"print_after({str(scratch)!r}, {share})")):
+            yield [name, *row]
+
+
+def _call(site: Site, call: str) -> str:
+    return str(site.python(f"from benchmarks.harness.upgrades import *; {call}"))
+
+
+if __name__ == "__main__":
+    run(*upgrade_options(__doc__))
