@@ -43,8 +43,8 @@ def outcome_of_undo(action: Action) -> str:
         )
     else:
         text = ngettext(
-            "Not undone: the message was changed again since. Undo that first.",
-            "Not undone: all %(count)s messages were changed again since. Undo that first.",
+            "Not undone: the message had been changed again. That change must be undone first.",
+            "Not undone: all %(count)s messages had been changed again. Those changes must be undone first.",
             count,
         )
     return text % {"count": count}

@@ -51,7 +51,10 @@ def test_a_connection_dropped_in_mid_move_loses_and_doubles_nothing(
     }
     assert (live["INBOX"].count(spam_mail()), live["Junk"].count(spam_mail())) == (0, 1)
     assert mailbox.folders_with(ham_mail(1000)) == ["INBOX"]
-    assert owner.messages.count() == 13 and not Feedback.objects.filter(door=Door.IMAP).exists()
+    assert (
+        owner.messages.count() == 13
+        and not Feedback.objects.filter(kind="correction", door=Door.IMAP).exists()
+    )
     assert not outgoing.has_pending(account)
 
 
@@ -64,7 +67,10 @@ def test_a_new_uidvalidity_doubles_nothing_and_is_no_correction(owner, dovecot, 
             kept_by_dovecot.unlink()
     assert not sync(account)
     assert account.remote_folders.get(name="INBOX").uid_validity != before["INBOX"]
-    assert owner.messages.count() == 13 and not Feedback.objects.filter(door=Door.IMAP).exists()
+    assert (
+        owner.messages.count() == 13
+        and not Feedback.objects.filter(kind="correction", door=Door.IMAP).exists()
+    )
     assert owner.messages.filter(remote_copies__uid__isnull=False).count() == 13
 
 

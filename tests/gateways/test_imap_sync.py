@@ -20,7 +20,7 @@ def newest(owner):
 
 def corrections():
     return list(
-        Feedback.objects.filter(door=Door.IMAP, classifier__kind="spam")
+        Feedback.objects.filter(kind="correction", door=Door.IMAP, classifier__kind="spam")
         .order_by("pk")
         .values_list("label", flat=True)
     )

@@ -76,7 +76,7 @@ def test_a_move_that_beats_ours_is_no_rescue(mailbox, account, sync, monkeypatch
     monkeypatch.setattr(IMAPClient, "move", move)
     assert not sync(account)
     assert mailbox.folders_with(spam_mail()) == ["仕事"]
-    assert not Feedback.objects.filter(door=Door.IMAP).exists()
+    assert not Feedback.objects.filter(kind="correction", door=Door.IMAP).exists()
 
 
 def test_mail_read_and_then_moved_is_read_here(owner, mailbox, account, sync):

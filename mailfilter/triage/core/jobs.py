@@ -123,6 +123,13 @@ def holding(job: Job, subject_id: int, steps: Steps) -> Steps:
     yield from _renewing(job, lease, steps)
 
 
+def extend(job: Job, subject_id: int) -> None:
+    """Renew the lease from within a step that cannot be made short."""
+    leases_in_hand().filter(job=job.name, subject_id=subject_id).update(
+        held_until=timezone.now() + STALLED_AFTER
+    )
+
+
 def finish(steps: Steps, between: Callable[[], None] = lambda: None) -> None:
     for _ in steps:
         between()

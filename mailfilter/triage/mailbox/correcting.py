@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
@@ -126,13 +127,13 @@ def step_for(message: Message, new: Standing) -> Step:
 
 def record_relabelling(mail_import: MailImport, steps: Sequence[Step]) -> None:
     """Keep for Undo the labels that an import gave to mail that was already here, an action a label."""
-    for label in {step.after["label"] for step in steps}:
-        action, _ = mail_import.actions.filter(undone_at=None).get_or_create(
+    for label, run in groupby(steps, key=lambda step: step.after["label"]):
+        action, _is_new = mail_import.actions.filter(undone_at=None).get_or_create(
             mail_import=mail_import,
             label=label,
             defaults={"owner_id": mail_import.owner_id, "kind": ActionKind.LABEL, "door": Door.IMPORT},
         )
-        record_steps(action, [step for step in steps if step.after["label"] == label])
+        record_steps(action, list(run))
 
 
 def record_steps(action: Action, steps: Sequence[Step]) -> None:

@@ -29,9 +29,9 @@ def note_sources(owner_id: int, labels: Mapping[str, str], door: str, mail_impor
     here = (door, mail_import.pk if mail_import else None)
     known = {one.digest: one for one in noted if (one.door, one.mail_import_id) == here}
     for digest, source in known.items():
-        if labels[digest] not in ("", source.label):
-            source.label = labels[digest]
-            source.save(update_fields=["label"])
+        if source.is_deleted or labels[digest] not in ("", source.label):
+            source.label, source.is_deleted = labels[digest] or source.label, False
+            source.save(update_fields=["label", "is_deleted"])
     Source.objects.bulk_create(
         Source(owner_id=owner_id, digest=digest, door=door, mail_import=mail_import, label=label)
         for digest, label in labels.items()
@@ -45,6 +45,7 @@ def drop_sources(owner_id: int, digests: Collection[str]) -> None:
     pending = Feedback.objects.filter(classifier__owner_id=owner_id, digest__among=digests, learned_at=None)
     kept = {*taught.values_list("digest", flat=True), *pending.values_list("digest", flat=True)}
     Source.objects.filter(owner_id=owner_id, digest__among=set(digests) - kept).delete()
+    Source.objects.filter(owner_id=owner_id, digest__among=kept).update(is_deleted=True)
 
 
 def _has_old_digests(owner_id: int) -> bool:

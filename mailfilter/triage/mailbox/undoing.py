@@ -15,6 +15,7 @@ from mailfilter.models import (
     Feedback,
     FeedbackKind,
     Folder,
+    ImportStatus,
     Lesson,
     Place,
     Step,
@@ -39,13 +40,18 @@ def undo(action: Action, door: str) -> None:
 
 @transaction.atomic
 def undo_lesson(lesson: Lesson, door: str) -> Action | None:
-    """Go back to the lesson that this one replaced, or else withdraw it. Only that gives an action."""
+    """Undo the step that gave a lesson. One that came with the mail is withdrawn, by a new action."""
     change = lock_mail(lesson.classifier.owner_id)
-    said = Feedback.objects.filter(classifier=lesson.classifier, digest=lesson.digest, is_undone=False)
-    latest = said.exclude(kind__in=[FeedbackKind.UNDO, FeedbackKind.CONFIRMATION]).order_by("pk").last()
-    step = latest.step if latest else None
-    has_earlier = step and step.before[LABEL_FIELDS[lesson.classifier.kind]]
-    if step and has_earlier and _undo(step.action, step.action.steps.filter(pk=step.pk), door, change):
+    said = Feedback.objects.filter(classifier=lesson.classifier, digest=lesson.digest)
+    if said.filter(learned_at=None).exists():
+        return None  # It is on its way out already, and a second press must not take the one before it.
+    standing = said.filter(is_undone=False).exclude(kind__in=[FeedbackKind.UNDO, FeedbackKind.CONFIRMATION])
+    latest = standing.order_by("pk").last()
+    if (
+        latest
+        and (step := latest.step)
+        and _undo(step.action, step.action.steps.filter(pk=step.pk), door, change)
+    ):
         return None
     return withdraw(lesson, door)
 
@@ -82,6 +88,8 @@ def _undo(action: Action, steps: QuerySet[Step], door: str, change: int, *, is_a
         Step.objects.filter(pk__among=ids).update(is_undone=True)
         Feedback.objects.filter(step__among=ids).update(is_undone=True)
         apply_changes(action.owner_id, changes, door, FeedbackKind.UNDO, change)
+        if action.mail_import and action.mail_import.status != ImportStatus.REMOVING:
+            action.mail_import.sources.filter(digest__among=[one.digest for one in changes]).update(label="")
         undone, overruled = undone + len(changes), overruled + len(batch) - len(changes)
 
     action.refresh_from_db()

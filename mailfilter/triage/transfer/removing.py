@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -19,6 +19,8 @@ from mailfilter.models import (
     MailImport,
     Message,
     Source,
+    Step,
+    Verdict,
 )
 from mailfilter.models.feedback import OWN_KINDS
 
@@ -46,7 +48,7 @@ class Removal:
 
 def removal_of(mail_import: MailImport) -> Removal:
     here = Message.objects.filter(owner_id=mail_import.owner_id, digest=OuterRef("digest"))
-    others = Source.objects.filter(owner_id=mail_import.owner_id, digest=OuterRef("digest"))
+    others = Source.objects.filter(owner_id=mail_import.owner_id, digest=OuterRef("digest"), is_deleted=False)
     brought = mail_import.sources.filter(Exists(here))
     kept = brought.filter(Exists(others.exclude(pk=OuterRef("pk")))).count()
     return Removal(brought.count() - kept, kept)
@@ -111,7 +113,9 @@ def _remove_batch(mail_import: MailImport, digests: Sequence[str]) -> None:
     Source.objects.filter(pk__among=[source.pk for source in going]).delete()
     alone = [digest for digest in digests if digest not in others]
     forget_messages(owner, alone)
-    delete_messages(owner, owner.messages.filter(digest__among=alone))
+    # Mail that the user had deleted, and that only this import brought back, goes again. Its lesson stays.
+    unheld = [digest for digest in digests if all(one.is_deleted for one in others.get(digest, []))]
+    delete_messages(owner, owner.messages.filter(digest__among=unheld))
     _hand_over(mail_import, others)
     _take_back_labels(
         owner.pk, {one.digest: others[one.digest] for one in going if one.label and one.digest in others}
@@ -141,11 +145,26 @@ def _take_back_labels(owner_id: int, others: dict[str, list[Source]]) -> None:
     )
     messages = {one.digest: one for one in Message.objects.filter(owner_id=owner_id, digest__among=others)}
     changes = []
-    for digest in others.keys() - corrected:
-        label = next((source.label for source in reversed(others[digest]) if source.label), "")
+    for digest, sources in others.items():
+        label = next((source.label for source in reversed(sources) if source.label), "")
+        if digest in corrected:
+            _rebase_correction(owner_id, digest, label)
+            continue
         message = messages.get(digest)
         old = Standing.of(message) if message else Standing.of_deleted(labels.get(digest, ""))
         if label != old.label:
             new = old.labelled(label) if label else old.unlabelled(message.verdict if message else old.label)
             changes.append(Change(digest, message, old, new))
     apply_changes(owner_id, changes, Door.IMPORT, FeedbackKind.IMPORT, lock_mail(owner_id))
+
+
+def _rebase_correction(owner_id: int, digest: str, label: str) -> None:
+    """Undoing the user's first correction must lead to `label`, and not to the one that has been removed."""
+    steps = Step.objects.filter(
+        action__owner_id=owner_id, digest=digest, is_undone=False, action__mail_import=None
+    )
+    first = steps.exclude(before__label=F("after__label")).order_by("pk").first()
+    if first and (before := Standing(**first.before)).label != label:
+        first.before = asdict(before.labelled(label) if label else before.unlabelled(Verdict.UNSURE))
+        first.save(update_fields=["before"])
+        first.earlier_lessons.filter(classifier__kind=ClassifierKind.SPAM).delete()

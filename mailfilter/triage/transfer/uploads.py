@@ -26,6 +26,8 @@ from .removing import REMOVAL
 CHUNK_BYTES = 4 * MEGABYTE
 ABANDONED_AFTER = timedelta(minutes=10)
 MOST_WAITING = 100
+SKIPPED_A_RENEWAL = 1000
+"""Going on with an upload passes over all that has come in, which may take longer than a lease lasts."""
 QUOTA_SLACK = 0.25
 """The share of the quota by which an upload may exceed the room left, as not all of it may be new mail."""
 
@@ -100,7 +102,8 @@ def _unfinished() -> QuerySet[MailImport]:
 def _importing(import_id: int) -> jobs.Steps:
     _unfinished().filter(pk=import_id).update(status=ImportStatus.RUNNING, attempts=F("attempts") + 1)
     mail_import = MailImport.objects.select_related("owner").get(pk=import_id)
-    for _problems in importing(mail_import, islice(_uploaded_messages(mail_import), mail_import.seen, None)):
+    remaining = islice(_uploaded_messages(mail_import), mail_import.seen, None)
+    for _problems in importing(mail_import, remaining):
         yield
     _drop_chunks(mail_import.chunks.all())
 
@@ -126,10 +129,14 @@ def _uploaded_messages(mail_import: MailImport) -> Iterator[FoundMessage | Unrea
         # It has no name, so a worker that is killed leaves no mail behind on the disk.
         with tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:
             for chunk in pieces:
+                jobs.extend(UPLOAD, mail_import.pk)
                 keep_claim(mail_import)
                 file.write(UploadChunk.objects.values_list("content", flat=True).get(pk=chunk[2]))
             file.seek(0)
-            yield from messages_in_file(file, name, settings.MAIL_LIMITS)
+            for number, found in enumerate(messages_in_file(file, name, settings.MAIL_LIMITS), 1):
+                if number % SKIPPED_A_RENEWAL == 0:
+                    jobs.extend(UPLOAD, mail_import.pk)
+                yield found
 
 
 def _drop_chunks(chunks: QuerySet[UploadChunk]) -> None:

@@ -46,5 +46,5 @@ def withdraw(request: UserRequest, lesson_id: int) -> HttpResponse:
     if action := undoing.undo_lesson(lesson, Door.WEB):
         announce(request, action)
     else:
-        tell(request, _("Undone. The message has its earlier label again."))
+        tell(request, _("Undone."))
     return back(request)

@@ -12,6 +12,7 @@ from mailfilter.triage.classifier.reading import original_bytes
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.receiving import receive
+from mailfilter.triage.mailbox.undoing import undo
 from mailfilter.triage.operations.statistics import Statistics
 from mailfilter.triage.transfer import removing, uploads
 from tests.support.counts import assert_counts_equal_lessons
@@ -111,3 +112,28 @@ def test_a_correction_of_imported_mail_stays_left_out_once_the_mail_is_deleted(o
     assert sum(Statistics(7).spam_let_through) == 1
     assert sum(Statistics(7, with_imports=False).spam_let_through) == 0
     assert set(Feedback.objects.values_list("kind", "door")) == {("import", "import"), ("correction", "api")}
+
+
+def test_a_label_that_was_undone_does_not_come_back_when_another_import_is_removed(owner):
+    as_ham, as_spam = imported(owner, [0], "ham"), imported(owner, [0], "spam")
+    undo(as_spam.actions.get(), Door.WEB)
+    remove(as_ham)
+    assert labels(owner) == [""]
+
+
+def test_undo_does_not_bring_back_the_label_of_a_removed_import(owner):
+    message, mail_import = deliver(owner, ham_mail()), imported(owner, [0], "spam")
+    action = correcting.label(owner, [message.pk], "ham", Door.WEB)
+    remove(mail_import)
+    undo(action, Door.WEB)
+    learn_all(owner.pk)
+    assert labels(owner) == [""] and owner.messages.get().place == "unsure"
+
+
+def test_deleted_mail_that_an_import_brought_back_goes_with_it_and_keeps_its_lesson(owner):
+    correcting.label(owner, [deliver(owner, ham_mail()).pk], "spam", Door.WEB)
+    delete_messages(owner, owner.messages.all())
+    mail_import = imported(owner, [0])
+    assert removing.removal_of(mail_import) == removing.Removal(deleted=1, kept=0)
+    remove(mail_import)
+    assert labels(owner) == [] and Lesson.objects.get().label == "spam"

@@ -123,9 +123,10 @@ def test_undo_in_a_words_panel_gives_back_the_earlier_lesson_of_that_message_alo
     action = correcting.label(owner, [first.pk, second.pk], "spam", Door.WEB)
     learn_all(owner.pk)
     client.force_login(owner)
-    page = client.post(reverse("withdraw-lesson", args=[first.lessons.get().pk]), follow=True)
+    for _press in range(2):
+        page = client.post(reverse("withdraw-lesson", args=[first.lessons.get().pk]), follow=True)
     learn_all(owner.pk)
-    assert "has its earlier label again" in page.text
+    assert "Undone." in page.text
     assert (first.lessons.values().get(), second.lessons.get().label) == (before, "spam")
     undoing.undo(action, Door.WEB)
     learn_all(owner.pk)
@@ -133,7 +134,8 @@ def test_undo_in_a_words_panel_gives_back_the_earlier_lesson_of_that_message_alo
     assert_counts_equal_lessons(owner)
 
 
-def test_look_alikes_come_back_opened_or_not_unless_the_user_has_placed_them(owner):
+@pytest.mark.parametrize("by_panel", [False, True])
+def test_look_alikes_come_back_opened_or_not_unless_the_user_has_placed_them(owner, by_panel):
     train(owner)
     first, unread, opened, archived = campaign(owner, AMULETS, 4)
     action = mark(owner, first)
@@ -141,7 +143,10 @@ def test_look_alikes_come_back_opened_or_not_unless_the_user_has_placed_them(own
     assert places(unread, opened, archived) == ["spam"] * 3
     correcting.mark_read(owner, [opened.pk])
     correcting.move(owner, [archived.pk], Place.ARCHIVE, Door.WEB)
-    undoing.undo(action, Door.WEB)
+    if by_panel:
+        undoing.undo_lesson(first.lessons.get(), Door.WEB)
+    else:
+        undoing.undo(action, Door.WEB)
     assert places(first, unread, opened, archived) == ["unsure", "unsure", "unsure", "archive"]
     work(owner)
     assert places(first, unread, opened, archived) == ["unsure", "unsure", "unsure", "archive"]
