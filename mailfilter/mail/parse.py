@@ -56,6 +56,7 @@ def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
         list_id=first.get("list-id", "").rpartition("<")[2].partition(">")[0].strip(),
         headers=tuple([(name, decode_words(value)) for name, value in unfolded]),
         text=text,
+        seen_text=text,
         html="\n".join(content.html),
         part_types=tuple(part.content_type for part in splitter.parts),
         charsets=charsets,

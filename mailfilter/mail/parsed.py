@@ -40,3 +40,9 @@ class ParsedMessage:
     inline_images: tuple[Attachment, ...] = ()
     """Images that the HTML shows by `cid:`."""
     partly_read: bool = False
+    seen_text: str = ""
+    """The text to score: what a mail program shows, then the words of attached messages and PDFs."""
+    hidden_characters: int = 0
+    """How many letters the HTML holds but hides from the reader."""
+    is_past_limits: bool = False
+    """It has more parts, or deeper ones, than the limits allow, and was read as far as it could be."""
