@@ -9,6 +9,7 @@ from .triage.classifier.lab import LAB
 from .triage.classifier.rebuilding import REBUILD
 from .triage.core import jobs, queue
 from .triage.mailbox.rejudging import REJUDGING
+from .triage.mailbox.threads import THREADING
 from .triage.operations import sweeping, tidying
 from .triage.operations.working import work_on
 from .triage.transfer import uploads
@@ -52,6 +53,11 @@ def run_lab(run_id: int) -> None:
 @shared_task(name="mailfilter.delete_account")
 def delete_account(user_id: int) -> None:
     work_on(DELETION, user_id)
+
+
+@shared_task(name="mailfilter.thread_mail")
+def thread_mail(owner_id: int) -> None:
+    work_on(THREADING, owner_id)
 
 
 @shared_task(name="mailfilter.sweep")

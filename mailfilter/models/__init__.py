@@ -3,7 +3,7 @@
 from . import lookups
 from .accounts import Address, ApiToken, Profile
 from .actions import Action, ActionKind, Step
-from .choices import Door, Label, Place, Verdict
+from .choices import Direction, Door, Label, Place, Verdict
 from .classifiers import Classifier, ClassifierKind, EarlierLesson, Lesson, TokenCount, TrainingRun
 from .feedback import Feedback, FeedbackKind
 from .folders import Folder
@@ -26,6 +26,7 @@ __all__ = [
     "Classifier",
     "ClassifierKind",
     "DigestAlias",
+    "Direction",
     "Door",
     "EarlierLesson",
     "Feedback",

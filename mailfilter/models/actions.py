@@ -13,6 +13,7 @@ class ActionKind(models.TextChoices):
     MOVE = "move"
     RESTORE = "restore"
     REJUDGE = "rejudge"
+    ANSWER = "answer"
 
 
 class Action(models.Model):

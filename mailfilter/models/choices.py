@@ -27,9 +27,18 @@ class Place(models.TextChoices):
     INBOX = "inbox", _("Inbox")
     UNSURE = "unsure", _("Unsure")
     SPAM = "spam", _("Spam")
+    SENT = "sent", _("Sent")
     ARCHIVE = "archive", _("Archive")
     TRASH = "trash", _("Trash")
     FOLDER = "folder", _("Folder")
+
+
+class Direction(models.TextChoices):
+    """Whether the folder or door that brought a message holds what the user sent, or what they received."""
+
+    SENT = "sent"
+    RECEIVED = "received"
+    UNKNOWN = "unknown"
 
 
 class Door(models.TextChoices):

@@ -10,6 +10,7 @@ class FeedbackKind(models.TextChoices):
     FIRST_SYNC = "first_sync"
     CONFIRMATION = "confirmation"
     UNDO = "undo"
+    ANSWER = "answer"
 
 
 BROUGHT_KINDS = (FeedbackKind.IMPORT, FeedbackKind.FIRST_SYNC)

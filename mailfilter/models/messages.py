@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from mailfilter.bayes import sigmoid
 from mailfilter.mail.origin import Origin
+from mailfilter.mail.threads import LONGEST_ID
 
 from .choices import Door, Label, Place, Verdict
 
@@ -30,6 +31,23 @@ class Message(models.Model):
     snippet = models.TextField()
     has_attachments = models.BooleanField(default=False)
     partly_read = models.BooleanField(default=False)
+
+    message_id = models.CharField(
+        max_length=LONGEST_ID, default="", db_default="", help_text="Its Message-ID, without the brackets."
+    )
+    conversation = models.CharField(
+        max_length=LONGEST_ID, default="", db_default="", help_text="The id of the message that began it."
+    )
+    reply_to = models.TextField(default="", db_default="", help_text="The first address in Reply-To.")
+    needs_threading = models.BooleanField(
+        default=False, db_default=True, help_text="1.0.0 stored it, and those three are yet to be filled."
+    )
+
+    is_sent = models.BooleanField(default=False, db_default=False, help_text="The user sent it.")
+    recipients = models.JSONField(null=True, help_text="Of sent mail: each one's `name` and `address`.")
+    answered_id = models.CharField(
+        max_length=LONGEST_ID, default="", db_default="", help_text="Of sent mail: the id that it replies to."
+    )
 
     verdict = models.CharField(max_length=10, choices=Verdict)
     log_odds = models.FloatField()
@@ -83,6 +101,14 @@ class Message(models.Model):
                 name="message_untouched",
             ),
             models.Index("owner", "place", Abs("log_odds"), "id", name="message_by_doubt"),
+            models.Index(fields=["owner", "message_id"], name="message_by_message_id"),
+            models.Index(fields=["owner", "conversation"], name="message_by_conversation"),
+            models.Index(
+                fields=["owner", "answered_id"], condition=models.Q(is_sent=True), name="message_by_answered"
+            ),
+            models.Index(
+                fields=["owner", "id"], condition=models.Q(needs_threading=True), name="message_unthreaded"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db import models
 
-from .choices import Door, Label
+from .choices import Direction, Door, Label
 
 
 class Source(models.Model):
@@ -14,6 +14,7 @@ class Source(models.Model):
     door = models.CharField(max_length=10, choices=Door)
     mail_import = models.ForeignKey("MailImport", models.CASCADE, null=True, related_name="sources")
     label = models.CharField(max_length=10, choices=Label, blank=True, help_text="That it came with.")
+    direction = models.CharField(max_length=10, choices=Direction, blank=True, default="", db_default="")
     is_deleted = models.BooleanField(db_default=False, help_text="The copy that it brought has been deleted.")
 
     class Meta:

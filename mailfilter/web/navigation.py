@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import IntegerField, OuterRef, Subquery
+from django.db.models import Exists, IntegerField, OuterRef, Subquery
 from django.urls import reverse
 
 from mailfilter.models import Folder, Message, Place
 from mailfilter.triage.classifier.status import ModelStatus
 
-LISTS = (Place.INBOX, Place.UNSURE, Place.SPAM, Place.ARCHIVE, Place.TRASH)
+LISTS = (Place.INBOX, Place.UNSURE, Place.SPAM, Place.SENT, Place.ARCHIVE, Place.TRASH)
 MOST_COUNTED = 999
 """Counting stops past this, so that a page costs no more in a large mailbox."""
 
@@ -47,10 +47,12 @@ def folder_section(folder_id: int) -> str:
 
 def place_entries(owner: User) -> list[Entry]:
     counters = (_Unread(owner, place=place, folder=None) for place in LISTS)
-    counts = User.objects.filter(pk=owner.pk).values_list(*counters).get()
+    sent = Exists(Message.objects.filter(owner=owner, place=Place.SENT))
+    has_sent, *counts = User.objects.filter(pk=owner.pk).values_list(sent, *counters).get()
     return [
         Entry(place.value, str(place.label), reverse("list", args=[place.value]), place.value, unread)
         for place, unread in zip(LISTS, counts, strict=True)
+        if has_sent or place != Place.SENT
     ]
 
 

@@ -3,11 +3,12 @@
 import re
 import stat
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from mailfilter.mail.limits import MEGABYTE, Limits
-from mailfilter.mail.mailboxes.folders import gmail_label, has_trash_label
+from mailfilter.mail.mailboxes.folders import folder_direction, gmail_direction, gmail_label, has_trash_label
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
 from mailfilter.mail.mailboxes.marks import Marks, read_marks
 from mailfilter.mail.mailboxes.mbox import is_mbox, split_mbox
@@ -50,9 +51,9 @@ def file_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[F
         return
     if place.parts[-1].endswith(".emlx") and (length := _EMLX_LENGTH.match(raw)):
         raw = raw[length.end() : length.end() + int(length[1])]
-    yield _found(
-        place.name, raw, read_marks(raw), place.label_as_message, place.is_trashed_as_message, place.is_read
-    )
+    marks = read_marks(raw)
+    found = _found(place.name, raw, marks, place.label_as_message, place.is_trashed_as_message, place.is_read)
+    yield replace(found, direction=_direction(folder_direction(place.parts[:-1]), marks))
 
 
 def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unreadable:
@@ -71,6 +72,7 @@ def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unread
 
 def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
     label, is_trashed = place.label_as_mbox, place.is_trashed_as_mbox
+    of_folder = folder_direction(place.parts)
     for position, message in enumerate(split_mbox(stream, limits.message_bytes), start=1):
         name = f"{place.name}#{position}"
         if message.raw is None:
@@ -82,7 +84,15 @@ def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[
             # Until it compacts a folder, Thunderbird keeps what was deleted or moved out of it:
             # spam that the user moved to Junk would be learned from the inbox as ham.
             if message.is_own_export or not marks.is_expunged:
-                yield _found(name, message.raw, marks, label, is_trashed)
+                # Our own export gives back whatever was posted to the API, with any field on top.
+                direction = of_folder if message.is_own_export else _direction(of_folder, marks)
+                yield replace(_found(name, message.raw, marks, label, is_trashed), direction=direction)
+
+
+def _direction(of_folder: str | None, marks: Marks) -> str | None:
+    if of_folder == "received" or not marks.is_from_takeout:
+        return of_folder
+    return gmail_direction(marks.gmail_labels or []) or of_folder
 
 
 def _found(

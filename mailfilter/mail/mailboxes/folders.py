@@ -12,9 +12,11 @@ _SPAM = (
     "迷惑メール|迷惑メールフォルダ|迷惑メールフォルダー|迷惑メールボックス|迷惑|スパム|スパムメール|"
     "ジャンク|ジャンクメール"
 )
-_HAM = (
-    "inbox|ham|easy ham|hard ham|not spam|non spam|nonspam|not junk|"
-    "受信トレイ|受信箱|受信ボックス|受信フォルダ|受信"
+_INBOX = "inbox|受信トレイ|受信箱|受信ボックス|受信フォルダ|受信"
+_HAM = f"{_INBOX}|ham|easy ham|hard ham|not spam|non spam|nonspam|not junk"
+_SENT = (
+    "sent|sent items|sent mail|sent messages|"
+    "送信済み|送信済みトレイ|送信済みアイテム|送信済みメール|送信済みメッセージ|送信箱|送信"
 )
 _TRASH = (
     "trash|bin|deleted|deleted items|deleted messages|"
@@ -22,10 +24,9 @@ _TRASH = (
 )
 # The user wrote this mail, or it is of both kinds.
 _NEITHER = (
-    "draft|drafts|templates|sent|sent items|sent mail|"
-    "sent messages|outbox|unsent messages|chat|chats|unsure|all mail|all mail including spam and trash|"
-    "下書き|草稿|テンプレート|送信済み|"
-    "送信済みトレイ|送信済みアイテム|送信済みメール|送信済みメッセージ|送信トレイ|送信箱|送信|"
+    f"{_SENT}|draft|drafts|templates|"
+    "outbox|unsent messages|chat|chats|unsure|all mail|all mail including spam and trash|"
+    "下書き|草稿|テンプレート|送信トレイ|"
     "未送信メッセージ|チャット|すべてのメール|迷惑メールとゴミ箱を含むすべてのメール"
 )
 _LABELS: dict[str, str | None] = {
@@ -34,6 +35,11 @@ _LABELS: dict[str, str | None] = {
     for name in names.split("|")
 }
 _TRASH_NAMES = frozenset(_TRASH.split("|"))
+_DIRECTIONS = {
+    name: direction
+    for names, direction in [(_SENT, "sent"), (_INBOX, "received"), (_SPAM, "received")]
+    for name in names.split("|")
+}
 
 _CONTAINER_SUFFIX = re.compile(r"\.(?:mbox|mbx|mbs|sbd|zip)\Z")
 _TRAILING_NUMBERS = "0123456789() "
@@ -45,6 +51,17 @@ def folder_label(folders: Sequence[str], is_mail_folder: bool) -> str | None:
         if name in _LABELS:
             return _LABELS[name]
     return "ham" if is_mail_folder else None
+
+
+def folder_direction(folders: Sequence[str]) -> str | None:
+    """Whether its mail is "sent" or "received". A folder such as Archive or Trash holds both."""
+    return next((_DIRECTIONS.get(name) for name in _names_from_innermost(folders) if name in _LABELS), None)
+
+
+def gmail_direction(labels: Sequence[str]) -> str | None:
+    """Mail to oneself has the labels of both, and counts as received."""
+    directions = {_DIRECTIONS.get(_normalised(label)) for label in labels}
+    return next((one for one in ("received", "sent") if one in directions), None)
 
 
 def is_trash_folder(folders: Sequence[str]) -> bool:

@@ -14,6 +14,7 @@ class FoundMessage:
     `name` is the path, plus the position inside an mbox or zip. `label` is a corpus index's.
     `folder_label` is "spam" or "ham" as the folder or Gmail's labels suggest.
     `is_sorted` says that there is a spam folder or Gmail's labels to learn from.
+    `direction` is "sent" or "received", where the folder or Takeout's labels tell.
     """
 
     name: str
@@ -23,6 +24,7 @@ class FoundMessage:
     is_read: bool | None = None
     is_trashed: bool = False
     is_sorted: bool = False
+    direction: str | None = field(default=None, compare=False)  # one made as in 1.0.0 is still equal
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ _HEAD_BYTES = 64 * 1024
 _VALUE_BYTES = 4096
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _MARK = re.compile(rb"^(status|x-mozilla-status|x-gmail-labels):(.*(?:\n[ \t].*)*)", re.I | re.M)
+# Takeout writes its labels above every field of the message. A sender's come below those of the delivery.
+_TAKEOUT_START = re.compile(rb"(?:x-gm-thrid:.*\n)?x-gmail-labels:", re.I)
 
 _MOZILLA_READ = 0x1
 _MOZILLA_EXPUNGED = 0x8
@@ -22,6 +24,7 @@ class Marks:
     is_read: bool | None
     is_expunged: bool
     gmail_labels: list[str] | None
+    is_from_takeout: bool = False
 
 
 def read_marks(raw: bytes) -> Marks:
@@ -40,7 +43,7 @@ def read_marks(raw: bytes) -> Marks:
     if re.fullmatch("[0-9A-Fa-f]{4}", mozilla := values.get(b"x-mozilla-status", "")):
         flags = int(mozilla, 16)
         is_read, is_expunged = bool(flags & _MOZILLA_READ), bool(flags & _MOZILLA_EXPUNGED)
-    return Marks(is_read, is_expunged, labels)
+    return Marks(is_read, is_expunged, labels, bool(_TAKEOUT_START.match(head)))
 
 
 def _gmail_labels(value: str) -> list[str]:

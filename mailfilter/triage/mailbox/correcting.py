@@ -52,7 +52,8 @@ def label(owner: User, selection: Selection, label: str, door: str) -> Action | 
     if label not in Label.values:
         raise Refused(_("A label is spam or ham."))
     action = Action(owner=owner, kind=ActionKind.LABEL, label=label, door=door)
-    return perform(action, selection, lambda message: Standing.of(message).labelled(label))
+    received = selected(owner.pk, selection).filter(is_sent=False)
+    return perform(action, received, lambda message: Standing.of(message).labelled(label))
 
 
 def unlabel(owner: User, selection: Selection, door: str) -> Action | None:
@@ -68,6 +69,8 @@ def move(
     folder_id = folder.pk if folder else None
     if not (folder or (place in Place.values and place != Place.FOLDER)):
         raise Refused(_("There is no such folder."))
+    if place == Place.SENT and selected(owner.pk, selection).filter(is_sent=False).exists():
+        raise Refused(_("Only mail that you sent can go to Sent."))
     action = Action(owner=owner, kind=ActionKind.MOVE, place=place, folder=folder, door=door)
     return perform(action, selection, lambda message: Standing.of(message).moved(place, folder_id), kind)
 
@@ -107,7 +110,7 @@ def perform(
         steps = [
             step_for(message, new)
             for message in messages
-            if (new := outcome(message)) != Standing.of(message)
+            if (new := outcome(message).fit_for(message)) != Standing.of(message)
         ]
         if steps:
             record_steps(action, steps)
@@ -130,8 +133,9 @@ def record_relabelling(mail_import: MailImport, steps: Sequence[Step]) -> None:
     for label, run in groupby(steps, key=lambda step: step.after["label"]):
         action, _is_new = mail_import.actions.filter(undone_at=None).get_or_create(
             mail_import=mail_import,
+            kind=ActionKind.LABEL,
             label=label,
-            defaults={"owner_id": mail_import.owner_id, "kind": ActionKind.LABEL, "door": Door.IMPORT},
+            defaults={"owner_id": mail_import.owner_id, "door": Door.IMPORT},
         )
         record_steps(action, list(run))
 
@@ -162,6 +166,7 @@ def record_feedback(owner_id: int, kind: str, entries: Sequence[Feedback]) -> No
 
 def apply_changes(owner_id: int, changes: Sequence[Change], door: str, kind: str, change: int) -> None:
     """Move the messages, and leave feedback of this kind. The caller holds the lock on the mail."""
+    changes = [one._replace(new=one.new.fit_for(one.message)) if one.message else one for one in changes]
     for classifier_kind, field in LABEL_FIELDS.items():
         entries = [
             Feedback(

@@ -12,6 +12,7 @@ from ..classifier.learning import BATCH, keep_tokens_for_pending, lock_and_learn
 from ..classifier.trainer import Trainer
 from ..core.locks import lock_mail, lock_model_and_mail
 from .correcting import Selection, selected
+from .sent import note_unsent
 from .sources import drop_sources
 from .storage import count_out
 
@@ -37,6 +38,7 @@ def _delete_batch(owner: User, batch: QuerySet[Message], forget: bool) -> int:
     change = lock_mail(owner.pk)
     Tombstone.objects.bulk_create(Tombstone(owner=owner, message_id=one, change=change) for one in digests)
     count_out(owner.pk, messages.aggregate(size=Sum("size", default=0))["size"])
+    note_unsent(owner.pk, list(messages.filter(is_sent=True)))
     messages.delete()
     drop_sources(owner.pk, list(digests.values()))
     return len(digests)

@@ -37,7 +37,7 @@ def rename_folder(folder: Folder, name: str) -> None:
 
 @transaction.atomic
 def delete_folder(folder: Folder) -> None:
-    """Its mail goes back to the Inbox, and the folder classifier forgets it."""
+    """Its mail goes back to the Inbox or to Sent, and the folder classifier forgets it."""
     classifier = lock_model_and_mail(folder.owner_id)[ClassifierKind.FOLDER]
     pending = classifier.feedback.filter(learned_at=None)
     pending.filter(label=folder.label).update(label="")
@@ -52,6 +52,8 @@ def delete_folder(folder: Folder) -> None:
     messages = Message.objects.filter(owner_id=folder.owner_id)
     messages.filter(folder_label=folder.label).update(folder_label="", change=change)
     messages.filter(suggested_folder=folder).update(suggested_folder=None, change=change)
+    sent = folder.messages.filter(is_sent=True)
+    sent.update(place=Place.SENT, folder=None, moved_at=timezone.now(), change=change)
     folder.messages.update(place=Place.INBOX, folder=None, moved_at=timezone.now(), change=change)
     folder.delete()
     request_rebuild(folder.owner_id, ClassifierKind.FOLDER)

@@ -1,5 +1,6 @@
 """The road that every stored message takes, whichever door it came by."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -9,9 +10,12 @@ from django.db import transaction
 from django.forms import model_to_dict
 from django.utils import timezone
 
+from mailfilter.mail.threads import is_to_its_sender
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import (
+    Direction,
+    Door,
     Feedback,
     FeedbackKind,
     Lesson,
@@ -31,11 +35,14 @@ from ..classifier.reading import Incoming, pack, read
 from ..classifier.trainer import Trainer
 from ..core import queue
 from ..core.locks import lock_mail
+from . import sent
+from .answering import label_if_answered
 from .correcting import record_relabelling, step_for
 from .routing import Route, Router
 from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
-from .storage import count_in
+from .storage import count_in, tally
+from .threads import set_thread
 
 SNIPPET_LENGTH = 160
 
@@ -46,6 +53,7 @@ class Arrival:
     label: str = ""
     is_read: bool = False
     received_at: datetime | None = None
+    direction: str = Direction.RECEIVED
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,17 +124,25 @@ class _Intake:
         self.returned: list[Message] = []
         self.feedback: list[Feedback] = []
         self.relabelled: list[Step] = []
+        self.earlier_directions = sent.directions_of(owner_id, self.messages)
+        self.directions: dict[str, set[str]] = defaultdict(set)
+        self.were_sent = {digest for digest, message in self.messages.items() if message.is_sent}
 
     def take(self, arrival: Arrival) -> Receipt:
         mail = arrival.mail
         message = self.messages.get(mail.digest)
         is_new = message is None
+        is_sent = self._note_direction(arrival)
         if message is None:
-            route = self.router.route(self.judge.judge(mail.tokens), mail.origin, mail.tokens)
+            route = sent.SENT_ROUTE if is_sent and mail.digest not in self.known else self._route(mail)
             message = self.messages[mail.digest] = self._message(arrival, route)
+            set_thread(message, mail.parsed)
             self.new.append((message, mail))
             if mail.digest in self.known:
                 self._welcome_back(message)
+        self._turn(message, arrival, is_sent)
+        if message.is_sent:
+            arrival = replace(arrival, label="")
         was_labelled = arrival.label not in ("", message.label) and mail.digest not in self.corrected
         if was_labelled:
             self._teach(message, mail.tokens, self._label(message, arrival.label))
@@ -163,9 +179,51 @@ class _Intake:
             record_relabelling(self.mail_import, self.relabelled)
         Feedback.objects.bulk_create(self.feedback)
         self.trainer.save()
-        note_sources(self.classifier.owner_id, self.brought, self.door, self.mail_import)
+        note_sources(self.classifier.owner_id, self.brought, self.door, self.mail_import, self.directions)
+        self._note_sent_and_answered()
         if self.pending:
             queue.wake_to_learn(self.classifier.pk)
+
+    def _route(self, mail: Incoming) -> Route:
+        return self.router.route(self.judge.judge(mail.tokens), mail.origin, mail.tokens)
+
+    def _note_direction(self, arrival: Arrival) -> bool:
+        """Returns whether, by all that have brought it, the message is sent mail."""
+        mail, direction = arrival.mail, arrival.direction
+        if direction == Direction.UNKNOWN and is_to_its_sender(mail.parsed):
+            direction = Direction.RECEIVED
+        self.directions[mail.digest].add(direction)
+        earlier = self.earlier_directions.get(mail.digest, set())
+        return sent.is_only_sent(earlier | self.directions[mail.digest], mail.parsed)
+
+    def _turn(self, message: Message, arrival: Arrival, is_sent: bool) -> None:
+        """Make it sent mail, or received mail, if it is not that yet."""
+        if is_sent and sent.can_become_sent(message):
+            sent.make_sent(message, arrival.mail.parsed)
+        elif message.is_sent and not is_sent:
+            sent.make_received(message, self._route(arrival.mail))
+            message.is_read = arrival.is_read
+        else:
+            return
+        message.change = self.change
+        if message.pk:
+            message.save()
+
+    def _note_sent_and_answered(self) -> None:
+        owner_id, messages = self.classifier.owner_id, self.messages.values()
+        if unsent := [one for one in messages if one.digest in self.were_sent and not one.is_sent]:
+            tally(owner_id, unsent, self.mail_import)
+            sent.note_unsent(owner_id, unsent)
+        if newly_sent := [one for one in messages if one.is_sent and one.digest not in self.were_sent]:
+            sent.note_sent(owner_id, newly_sent)
+        # Only these doors bring old mail. What is delivered now cannot have been answered yet.
+        if self.door in (Door.IMPORT, Door.IMAP):
+            label_if_answered(owner_id, [message for message, _ in self.new])
+            unlabelled = {one.pk: one for one in messages if not one.label}
+            for pk in (
+                Message.objects.filter(pk__among=unlabelled).exclude(label="").values_list("pk", flat=True)
+            ):
+                unlabelled[pk].refresh_from_db()
 
     def _message(self, arrival: Arrival, route: Route) -> Message:
         parsed = arrival.mail.parsed

@@ -54,10 +54,10 @@ def _condition(owner: User, operator: str, text: str) -> Q:
     if operator == "from":
         return Q(search_entry__sender__contains=fold(text))
     if operator == "in":
-        if place := find_place(text):
-            return Q(place=place)
-        if folder := find_folder(owner.pk, text):
-            return Q(folder=folder)
+        place, folder = find_place(text), find_folder(owner.pk, text)
+        if place or folder:
+            # A folder that was made under 1.0.0 may be called Sent.
+            return (Q(place=place) if place else Q()) | (Q(folder=folder) if folder else Q())
         raise Refused(_("There is no folder called “%(name)s”.") % {"name": text})
     if flag := _FLAGS.get(f"{operator}:{text.lower()}"):
         return flag

@@ -4,7 +4,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from mailfilter.mail.identity import digest_of, old_digests
-from mailfilter.models import DigestAlias, Feedback, Lesson, MailImport, Message, Profile, RemoteCopy, Source
+from mailfilter.models import (
+    DigestAlias,
+    Direction,
+    Feedback,
+    Lesson,
+    MailImport,
+    Message,
+    Profile,
+    RemoteCopy,
+    Source,
+)
 
 from ..classifier.reading import Incoming
 
@@ -22,18 +32,33 @@ def known_digest(owner_id: int, raw: bytes) -> str:
     return _known_digests(owner_id, [[*old, digest_of(raw)]])[0]
 
 
-def note_sources(owner_id: int, labels: Mapping[str, str], door: str, mail_import: MailImport | None) -> None:
+def note_sources(
+    owner_id: int,
+    labels: Mapping[str, str],
+    door: str,
+    mail_import: MailImport | None,
+    directions: Mapping[str, Collection[str]],
+) -> None:
     """`labels` has each message's digest, with the label that it came with or none."""
     noted = Source.objects.filter(owner_id=owner_id, digest__among=labels)
     # The import is compared here, or the database might go through all its rows to find these.
     here = (door, mail_import.pk if mail_import else None)
     known = {one.digest: one for one in noted if (one.door, one.mail_import_id) == here}
     for digest, source in known.items():
-        if source.is_deleted or labels[digest] not in ("", source.label):
+        direction = _strongest([*directions[digest], "" if source.is_deleted else source.direction])
+        if source.is_deleted or labels[digest] not in ("", source.label) or direction != source.direction:
+            source.direction = direction
             source.label, source.is_deleted = labels[digest] or source.label, False
-            source.save(update_fields=["label", "is_deleted"])
+            source.save(update_fields=["label", "is_deleted", "direction"])
     Source.objects.bulk_create(
-        Source(owner_id=owner_id, digest=digest, door=door, mail_import=mail_import, label=label)
+        Source(
+            owner_id=owner_id,
+            digest=digest,
+            door=door,
+            mail_import=mail_import,
+            label=label,
+            direction=_strongest(directions[digest]),
+        )
         for digest, label in labels.items()
         if digest not in known
     )
@@ -46,6 +71,10 @@ def drop_sources(owner_id: int, digests: Collection[str]) -> None:
     kept = {*taught.values_list("digest", flat=True), *pending.values_list("digest", flat=True)}
     Source.objects.filter(owner_id=owner_id, digest__among=set(digests) - kept).delete()
     Source.objects.filter(owner_id=owner_id, digest__among=kept).update(is_deleted=True)
+
+
+def _strongest(directions: Collection[str]) -> str:
+    return next((one for one in (Direction.RECEIVED, Direction.SENT) if one in directions), Direction.UNKNOWN)
 
 
 def _has_old_digests(owner_id: int) -> bool:

@@ -50,6 +50,13 @@ class Standing:
             return standing.at(Place.INBOX, is_placed=self.is_placed)
         return standing
 
+    def fit_for(self, message: Message) -> "Standing":
+        """Sent mail takes no label and stays out of the filter's lists. No other mail is in Sent."""
+        if message.is_sent:
+            standing = self.at(Place.SENT) if self.place in _PLACES.values() else self
+            return replace(standing, label="", folder_label="", is_placed=True)
+        return self.at(place_for(self.label or message.verdict)) if self.place == Place.SENT else self
+
     def at(self, place: str, folder_id: int | None = None, *, is_placed: bool = True) -> "Standing":
         return replace(self, place=place, folder_id=folder_id, is_placed=is_placed)
 

@@ -26,6 +26,11 @@ def count_in(owner_id: int, messages: Sequence[Message], mail_import: MailImport
         stored_bytes=F("stored_bytes") + size
     ):
         raise _over_quota()
+    tally(owner_id, [message for message in messages if not message.is_sent], mail_import)
+
+
+def tally(owner_id: int, messages: Sequence[Message], mail_import: MailImport | None) -> None:
+    """Count the verdicts that these were given on arrival."""
     keys: Counter[tuple[date, str, int]] = Counter()
     for message in messages:
         # The samples pretend to have come over ten days. All other mail counts on the day it was judged.

@@ -6,10 +6,11 @@ from ..classifier.learning import let_corrections_through
 from ..classifier.rebuilding import REBUILD
 from ..core import jobs
 from ..mailbox.rejudging import REJUDGING
+from ..mailbox.threads import THREADING
 from ..transfer.removing import REMOVAL
 from ..transfer.uploads import UPLOAD
 
-JOBS = (REJUDGING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION)
+JOBS = (REJUDGING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION, THREADING)
 
 
 def work_on(job: jobs.Job, subject_id: int) -> None:

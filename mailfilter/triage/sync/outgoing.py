@@ -74,4 +74,5 @@ def _rows(copies: Sequence[RemoteCopy]) -> QuerySet[RemoteCopy]:
 
 
 def _present(account: MailAccount) -> QuerySet[RemoteCopy]:
-    return copies_in(account.pk).filter(uid__isnull=False, message__isnull=False, has_arrived=False)
+    """Nothing that is done to sent mail here reaches a server."""
+    return copies_in(account.pk).filter(uid__isnull=False, message__is_sent=False, has_arrived=False)

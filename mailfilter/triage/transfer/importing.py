@@ -11,9 +11,20 @@ from django.utils.translation import gettext as _
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
 from mailfilter.mail.refusals import Refusal
-from mailfilter.models import Door, ImportStatus, Label, MailImport, Message, Place
+from mailfilter.models import (
+    Action,
+    ActionKind,
+    Direction,
+    Door,
+    ImportStatus,
+    Label,
+    MailImport,
+    Message,
+    Place,
+)
 
 from ..classifier.counts import classifier_of
+from ..classifier.learning import learn_all
 from ..classifier.reading import read
 from ..classifier.rebuilding import mixing_in
 from ..core.errors import OverQuota, Refused
@@ -86,6 +97,8 @@ def importing(
         yield problems
         if status == ImportStatus.FAILED:
             break
+    if Action.objects.filter(owner_id=mail_import.owner_id, kind=ActionKind.ANSWER).exists():
+        learn_all(mail_import.owner_id)
     if mail_import.label or mail_import.label_by_folder:
         classifier = classifier_of(mail_import.owner_id)
         for _step in mixing_in(classifier.pk, mail_import.labelled):
@@ -117,7 +130,9 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable
     folder_label = item.folder_label if mail_import.label_by_folder else None
     label = mail_import.label or item.label or folder_label or ""
     is_read = bool(label) if item.is_read is None else item.is_read
-    arrival = Arrival(mail, label, is_read, received_at=mail.parsed.date)
+    is_label_given = bool(mail_import.label or item.label)
+    direction = Direction.RECEIVED if is_label_given else item.direction or Direction.UNKNOWN
+    arrival = Arrival(mail, label, is_read, received_at=mail.parsed.date, direction=direction)
     has_unused_label = item.is_sorted and not label and not mail_import.label_by_folder
     return _Readable(arrival, item.is_trashed, has_unused_label)
 
