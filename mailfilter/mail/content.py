@@ -2,13 +2,16 @@
 
 import mimetypes
 import re
+from itertools import chain
 from urllib.parse import unquote
 
+from .alternatives import BodyText, plain_alternative, shown_alternative
 from .charsets import decode_text
 from .headers import decode_words, parameters, unfold
-from .html_text import html_to_text
 from .mime import Part
 from .parsed import Attachment
+from .pdf_text import is_pdf
+from .seeing.seen import Allowance
 from .transfer import decode_body
 
 _READABLE = frozenset(
@@ -31,17 +34,27 @@ _TYPES.add_type("text/calendar", ".ics")
 class Content:
     """Collects from one message's parts. `damaged` tells whether any of them could not be read in full."""
 
-    def __init__(self, raw: bytes, likely_charset: str) -> None:
+    def __init__(self, raw: bytes, likely_charset: str, allowance: Allowance | None = None) -> None:
         self._raw = raw
         self._likely_charset = likely_charset
         self._files: list[Attachment] = []
         self.html: list[str] = []
+        self.messages: list[bytes] = []
+        """Those that are attached as files, and so are not in the text."""
+        self.pdfs: list[bytes] = []
         self.damaged = False
+        self._shown: list[BodyText] = []
+        self._allowance = allowance or Allowance()
 
     def read(self, root: Part) -> str:
         """Collect everything under `root`, and return its text."""
-        texts = (html_to_text(text) if is_html else text for text, is_html in self._visit(root, False))
-        return "\n".join(filter(None, texts))
+        texts, self._shown = self._visit(root, False)
+        return "\n".join(filter(None, (text.whole for text in texts)))
+
+    def seen(self) -> tuple[str, int]:
+        """After `read`: the text that a mail program shows, and how many letters the HTML hides."""
+        text = "\n".join(filter(None, (shown.seen.text for shown in self._shown)))
+        return text, sum(shown.seen.hidden_characters for shown in self._shown)
 
     def files(self) -> tuple[tuple[Attachment, ...], tuple[Attachment, ...]]:
         """The attachments, and apart from them the images that the HTML shows."""
@@ -55,21 +68,26 @@ class Content:
             (images if is_shown else attachments).append(file)
         return tuple(attachments), tuple(images)
 
-    def _visit(self, part: Part, enclosed: bool) -> list[tuple[str, bool]]:
-        """Each text under `part`, with whether it is HTML. An enclosed message gives only its text."""
+    def _visit(self, part: Part, enclosed: bool) -> tuple[list[BodyText], list[BodyText]]:
+        """The texts under `part`: preferring plain alternatives, and as a mail program chooses.
+
+        An enclosed message gives only its text.
+        """
         self.damaged |= part.content_type in _ENCRYPTED
         if not part.children:
-            return self._leaf(part, enclosed)
+            texts = self._leaf(part, enclosed)
+            return texts, texts
         if part.content_type.startswith("message/"):
             if not enclosed:
                 self._keep(part, self._name(part), self._raw[part.start : part.end])
             return self._visit(part.children[0], True)
-        branches = [texts for child in part.children if (texts := self._visit(child, enclosed))]
+        branches = [found for child in part.children if (found := self._visit(child, enclosed))[0]]
+        plain, shown = [texts for texts, _ in branches], [texts for _, texts in branches]
         if part.content_type == "multipart/alternative" and branches:
-            return next((texts for texts in branches if not any(html for _, html in texts)), branches[-1])
-        return [text for texts in branches for text in texts]
+            return plain_alternative(plain), shown_alternative(shown)
+        return list(chain.from_iterable(plain)), list(chain.from_iterable(shown))
 
-    def _leaf(self, part: Part, enclosed: bool) -> list[tuple[str, bool]]:
+    def _leaf(self, part: Part, enclosed: bool) -> list[BodyText]:
         name = self._name(part)
         readable = part.content_type in _READABLE or part.content_type.startswith("multipart/")
         readable = readable and part.keyword("content-disposition") != "attachment"
@@ -79,6 +97,10 @@ class Content:
         if not enclosed and (name or not (readable or part.content_type in _PROTOCOL_ONLY)):
             self._keep(part, name, data)
         if not readable:
+            if part.content_type in ("message/rfc822", "message/global") or name.lower().endswith(".eml"):
+                self.messages.append(data)
+            elif is_pdf(data):
+                self.pdfs.append(data)
             return []
         text = decode_text(data, part.charset)
         self.damaged |= "\ufffd" in text and "\ufffd".encode() not in data
@@ -91,7 +113,7 @@ class Content:
             self.html.append(text)
         if not is_html and part.parameters.get("format", "").lower() == "flowed":
             text = _unflow(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
-        return [(text, is_html)]
+        return [BodyText(text, is_html, self._allowance)]
 
     def _name(self, part: Part) -> str:
         for field in ("content-disposition", "content-type"):

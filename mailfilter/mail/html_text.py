@@ -1,10 +1,11 @@
-"""The text that a reader sees in an HTML part."""
+"""The text of an HTML part, whether or not its styles hide it."""
 
 import re
+from collections.abc import Iterable
 
-from turbohtml import TokenType, tokenize
+from turbohtml import Token, TokenType, tokenize
 
-_UNSEEN = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
+UNSEEN = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
 _BREAKS = {
     **dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "hr", "table"), 2),
     **dict.fromkeys(("div", "tr", "li", "ul", "ol", "dl", "dt", "dd", "center", "form", "address"), 1),
@@ -19,11 +20,15 @@ def html_to_text(html: str) -> str:
 
     It reads tokens, not a tree: turbohtml's `to_text` drops deeply nested text and pads table cells.
     """
+    return lay_out(tokenize(html, capture_attributes=False))
+
+
+def lay_out(tokens: Iterable[Token]) -> str:
     pieces: list[str] = []
     breaks = 0
     space = unseen = preformatted = False
     text_token, start_tag = TokenType.TEXT, TokenType.START_TAG
-    for token in tokenize(html, capture_attributes=False):
+    for token in tokens:
         kind = token.type
         if kind is text_token:
             data = token.data or ""
@@ -44,6 +49,6 @@ def html_to_text(html: str) -> str:
             breaks += 1
         elif tag in _CELLS:
             space = True
-        elif tag in _UNSEEN:
+        elif tag in UNSEEN:
             unseen = kind is start_tag
     return "".join(pieces).replace("\0", "")

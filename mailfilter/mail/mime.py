@@ -95,16 +95,11 @@ class Splitter:
             raise OverLimit.of(Refusal.PARTS_TOO_DEEP, limit=self.limits.nesting)
         if len(self.parts) > self.limits.parts:  # the message itself is not counted
             raise OverLimit.of(Refusal.TOO_MANY_PARTS, limit=self.limits.parts)
-        first = dict(reversed(fields))
-        declared = first.get("content-type", b"").translate(None, b"\r\n\0").decode("latin-1")
-        named = _CONTENT_TYPE.match(declared)
-        part = Part(
-            first, f"{named[1]}/{named[2]}".lower() if named else default, parameters(declared), start
-        )
+        part = new_part(fields, start, default)
         self.parts.append(part)
         if part.content_type.startswith("multipart/"):
             after = self._multipart(part, depth)
-        elif _is_shown_message(part):
+        elif is_shown_message(part):
             inner, after = self._part(*self.read_header(start), depth + 1, "text/plain")
             part.children.append(inner)
         else:
@@ -152,7 +147,14 @@ class Splitter:
         return _Delimiter(len(raw), len(raw), -1, True)
 
 
-def _is_shown_message(part: Part) -> bool:
+def new_part(fields: list[Field], start: int, default: str) -> Part:
+    first = dict(reversed(fields))
+    declared = first.get("content-type", b"").translate(None, b"\r\n\0").decode("latin-1")
+    named = _CONTENT_TYPE.match(declared)
+    return Part(first, f"{named[1]}/{named[2]}".lower() if named else default, parameters(declared), start)
+
+
+def is_shown_message(part: Part) -> bool:
     return (
         part.content_type in ("message/rfc822", "message/global")
         and part.keyword("content-disposition") != "attachment"

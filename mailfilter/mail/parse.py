@@ -1,16 +1,29 @@
 """From the bytes that arrived to a parsed message."""
 
+from collections import deque
+from contextlib import suppress
+from dataclasses import replace
+
 from .addresses import parse_addresses
 from .content import Content
 from .dates import parse_date
-from .errors import NotMail, OverLimit
+from .errors import NotMail, OverLimit, RefusedMail
+from .flattening import flatten
 from .headers import decode_words, unfold
-from .limits import DEFAULT_LIMITS, Limits
+from .limits import DEFAULT_LIMITS, MEGABYTE, Limits
 from .mime import Splitter
 from .parsed import Correspondent, ParsedMessage
+from .pdf_text import pdf_text
 from .recognise import format_refusal
 from .refusals import Refusal
 from .saved_forms import as_sent
+from .seeing.seen import Allowance, count_letters
+
+MAX_ATTACHED_MESSAGES = 20
+MAX_ATTACHED_BYTES = 10 * MEGABYTE
+MAX_PDFS = 2
+NEXT_TO_NOTHING = 200
+"""A body with fewer letters than this leaves the talking to its PDF."""
 
 # "Note: buy milk" has the shape of a field, so a message must have one that only mail has.
 _MAIL_FIELDS = frozenset(
@@ -22,8 +35,53 @@ _MAIL_FIELDS = frozenset(
 _NOBODY = Correspondent("", "")
 
 
-def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
-    """Read a message, however damaged. Raises only NotMail and OverLimit."""
+def parse_message(
+    raw: bytes, limits: Limits = DEFAULT_LIMITS, *, read_past_limits: bool = False
+) -> ParsedMessage:
+    """Read a message, however damaged. Raises only NotMail and OverLimit.
+
+    With `read_past_limits`, too many parts or too deep a nesting sets `is_past_limits` and raises nothing.
+    """
+    allowance = Allowance()
+    message, content = _parse(raw, limits, read_past_limits, allowance)
+    if content.messages or content.pdfs:
+        message = _with_attached_text(message, content, limits, allowance)
+    if message.text and not message.seen_text:
+        return replace(message, seen_text=" ")
+    return message
+
+
+def _with_attached_text(
+    message: ParsedMessage, content: Content, limits: Limits, allowance: Allowance
+) -> ParsedMessage:
+    texts, hidden, is_past_limits = [message.seen_text], message.hidden_characters, message.is_past_limits
+    waiting, pdfs, bytes_left = deque(content.messages), list(content.pdfs), MAX_ATTACHED_BYTES
+    for _ in range(MAX_ATTACHED_MESSAGES):
+        if not waiting:
+            break
+        raw = waiting.popleft()[:bytes_left]
+        bytes_left -= len(raw)
+        with suppress(RefusedMail):
+            inner, content = _parse(raw, limits, True, allowance)
+            texts += [inner.subject, inner.seen_text]
+            hidden += inner.hidden_characters
+            is_past_limits |= inner.is_past_limits
+            waiting += content.messages
+            pdfs += content.pdfs
+    if pdfs and sum(map(count_letters, texts)) < NEXT_TO_NOTHING:
+        texts += map(pdf_text, pdfs[:MAX_PDFS])
+    return replace(
+        message,
+        seen_text="\n".join(filter(None, texts)),
+        hidden_characters=hidden,
+        is_past_limits=is_past_limits,
+        partly_read=message.partly_read or is_past_limits,
+    )
+
+
+def _parse(
+    raw: bytes, limits: Limits, read_past_limits: bool, allowance: Allowance
+) -> tuple[ParsedMessage, Content]:
     if len(raw) > limits.message_bytes:
         raise OverLimit.of(Refusal.MESSAGE_TOO_LARGE, limit_bytes=limits.message_bytes)
     if refusal := format_refusal(raw):
@@ -35,18 +93,24 @@ def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
     needed = 1 if begins_with_field else 2
     if len(_MAIL_FIELDS.intersection([name for name, _ in fields])) < needed:
         raise NotMail.of(_why_not_mail(raw))
-    root = splitter.split(fields, body_start)
+    try:
+        root, is_past_limits = splitter.split(fields, body_start), False
+    except OverLimit:
+        if not read_past_limits:
+            raise
+        root, is_past_limits = flatten(splitter, fields, body_start), True
     charsets = tuple(dict.fromkeys(_printable(part.charset) for part in splitter.parts if part.charset))
     likely_charset = charsets[0] if charsets else ""
-    content = Content(raw, likely_charset)
+    content = Content(raw, likely_charset, allowance)
     text = content.read(root)
+    seen_text, hidden_characters = content.seen()
     attachments, inline_images = content.files()
 
     unfolded = [(name, unfold(value, likely_charset)) for name, value in fields]
     first = dict(reversed(unfolded))
     senders = parse_addresses(first.get("from", ""))
     sender = senders[0] if senders else _NOBODY
-    return ParsedMessage(
+    message = ParsedMessage(
         subject=decode_words(first.get("subject", "")),
         from_name=sender.name,
         from_address=sender.address,
@@ -56,14 +120,17 @@ def parse_message(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> ParsedMessage:
         list_id=first.get("list-id", "").rpartition("<")[2].partition(">")[0].strip(),
         headers=tuple([(name, decode_words(value)) for name, value in unfolded]),
         text=text,
-        seen_text=text,
         html="\n".join(content.html),
         part_types=tuple(part.content_type for part in splitter.parts),
         charsets=charsets,
-        attachments=attachments,
+        attachments=attachments[: limits.parts],
         inline_images=inline_images,
-        partly_read=splitter.damaged or content.damaged,
+        partly_read=splitter.damaged or content.damaged or is_past_limits,
+        seen_text=seen_text,
+        hidden_characters=hidden_characters,
+        is_past_limits=is_past_limits,
     )
+    return message, content
 
 
 def _why_not_mail(raw: bytes) -> Refusal:

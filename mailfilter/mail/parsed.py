@@ -30,7 +30,7 @@ class ParsedMessage:
     headers: tuple[tuple[str, str], ...] = ()
     """Every top-level field in order, as its lower-case name and its unfolded, decoded value."""
     text: str = ""
-    """What a reader sees: the plain parts, or the HTML's text where there are none."""
+    """The text to display and search: the plain parts, or the HTML's text where there are none."""
     html: str = ""
     """The HTML parts, decoded but not sanitised."""
     part_types: tuple[str, ...] = ()
@@ -41,7 +41,10 @@ class ParsedMessage:
     """Images that the HTML shows by `cid:`."""
     partly_read: bool = False
     seen_text: str = ""
-    """The text to score: what a mail program shows, then the words of attached messages and PDFs."""
+    """The text to score: what a mail program shows, then the words of attached messages and PDFs.
+
+    It is one space where `text` has words but none is shown, so that empty means "not worked out".
+    """
     hidden_characters: int = 0
     """How many letters the HTML holds but hides from the reader."""
     is_past_limits: bool = False

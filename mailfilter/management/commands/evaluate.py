@@ -94,7 +94,9 @@ class Command(BaseCommand):
                 line.show(done)
             try:
                 message = (
-                    item if isinstance(item, Unreadable) else parse_message(item.raw, settings.MAIL_LIMITS)
+                    item
+                    if isinstance(item, Unreadable)
+                    else parse_message(item.raw, settings.MAIL_LIMITS, read_past_limits=True)
                 )
             except RefusedMail as error:
                 message = Unreadable.from_error(item.name, error)

@@ -45,7 +45,7 @@ def classify(owner: User, raw: bytes) -> Judgement:
 
 def classify_with_reasons(owner: User, raw: bytes, number: int) -> Classification:
     """Raises `RefusedMail`. Reads only the rows of tokens not met since the model last changed."""
-    parsed = parse_message(raw, settings.MAIL_LIMITS)
+    parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
     tokens = tokenise(parsed)
     state = spam_state(owner.pk)
     judge = _remembered_judge(state)

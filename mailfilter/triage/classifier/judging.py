@@ -79,7 +79,7 @@ class Judge:
 
     def _judge_found(self, message: FoundMessage) -> tuple[str, Judgement] | Unreadable:
         try:
-            parsed = parse_message(message.raw, settings.MAIL_LIMITS)
+            parsed = parse_message(message.raw, settings.MAIL_LIMITS, read_past_limits=True)
         except RefusedMail as error:
             return Unreadable.from_error(message.name, error)
         ruling = self.rules.ruling(Origin.of(parsed)) if self.rules else Ruling()

@@ -30,7 +30,7 @@ class Incoming:
 
 def read(raw: bytes) -> Incoming:
     """Raises `RefusedMail` for what is not a message or is past a limit."""
-    parsed = parse_message(raw, settings.MAIL_LIMITS)
+    parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
     return Incoming(
         raw, digest_of(raw), parsed, tokenise(parsed), terms_of_message(parsed), Origin.of(parsed)
     )
@@ -52,7 +52,7 @@ def open_message(message: Message | int) -> ParsedMessage:
     """Parse a stored message. It opens even if the size limit has been lowered since it came."""
     raw = original_bytes(message)
     try:
-        return parse_message(raw, Limits(message_bytes=len(raw)))
+        return parse_message(raw, Limits(message_bytes=len(raw)), read_past_limits=True)
     except RefusedMail:
         return ParsedMessage(partly_read=True)
 
