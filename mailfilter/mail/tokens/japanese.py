@@ -1,8 +1,10 @@
 """Japanese words, as MeCab cuts them with the UniDic dictionary."""
 
+import re
 import shlex
 import threading
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ KANJI = r"\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U00032
 
 # MeCab crashes on very long input.
 _CHARACTERS_AT_A_TIME = 1000
+_LONGEST_WORD = 30
+_RUN = re.compile(f"[{KANA}{KANJI}]+")
 
 # A tagger is not thread-safe.
 _thread = threading.local()
@@ -20,6 +24,15 @@ def japanese_words(run: str) -> Iterator[str]:
     """Cut a run of kana and kanji into words, which together spell the whole run."""
     for start in range(0, len(run), _CHARACTERS_AT_A_TIME):
         yield from _tagger().parse(run[start : start + _CHARACTERS_AT_A_TIME]).split()
+
+
+@lru_cache(maxsize=4096)
+def is_known_word(word: str, shortest: int = 1) -> bool:
+    """Whether the dictionary has it as one word, of at least that length."""
+    if not shortest <= len(word) <= _LONGEST_WORD or not _RUN.fullmatch(word):
+        return False
+    nodes = _tagger()(word)
+    return len(nodes) == 1 and not nodes[0].is_unk
 
 
 def _tagger() -> Any:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from .folding import fold, origins
 from .names import TokenSource
 from .subject import MAX_SUBJECT_WORDS, without_verdict_tags
+from .unmasking import unmask_with_origins
 from .words import MAX_BODY_WORDS, blocks, placed_words
 
 
@@ -36,8 +36,8 @@ def locate_subject_words(subject: str) -> list[Span]:
 def _spans(text: str, prefix: str) -> Iterator[Span]:
     end = 0
     for offset, block in blocks(text):
-        places = origins(block)
-        for position, word in placed_words(fold(block)):
+        folded, places = unmask_with_origins(block)
+        for position, word in placed_words(folded):
             start = max(end, offset + places[position][0])
             end = offset + places[position + len(word) - 1][1]
             yield Span(start, end, prefix + word)

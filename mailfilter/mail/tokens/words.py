@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from .folding import fold
 from .japanese import KANA, KANJI, japanese_words
+from .unmasking import unmask
 
 MAX_BODY_WORDS = 1000
 MAX_WORD_LENGTH = 40
 
 # Text is read a block at a time, so that a long message costs no more than its first words.
 _BLOCK_LENGTH = 3000
-_MAX_BLOCKS = 40
-_BLOCK_START = re.compile(r"[^\W_\u115f\u1160\u3164\uffa0]|[$€£¥＄￥\u3200-\u33ff]")
+_MAX_BLOCKS = 60
+_BLOCK_START = re.compile(r"[^\W_\u115f\u1160\u3164\uffa0]|[$€£¥＄￥\u3200-\u33ff\U0001f150-\U0001f189]")
 _BLOCK_END = re.compile(r"[!-~。、]\s|\n\r?\n")
 
 # Thai, Lao, Myanmar, Khmer and Hangul: scripts whose spaces, if any, do not part words.
@@ -34,10 +34,10 @@ _RUN = re.compile(rf"([{KANA}{KANJI}]+)|([{_UNSPACED}]+)")
 
 
 def words(text: str, limit: int = MAX_BODY_WORDS) -> list[str]:
-    """The first words of a text, folded, with repeats."""
+    """The first words of a text, folded and without disguise, with repeats."""
     found: list[str] = []
     for _, block in blocks(text):
-        folded = fold(block)
+        folded = unmask(block)
         if folded.isascii():
             found += _ASCII_WORD.findall(folded)
         elif _RUN.search(folded):
