@@ -69,6 +69,7 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
             *("verdict", "label", "spam_probability", "log_odds", "arrival_verdict", "arrival_log_odds"),
             *("place", "is_read", "size", "has_attachments", "partly_read", "is_sample"),
             *("folder", "suggested_folder", "rule", "arrival_rule"),
+            *("is_sent", "message_id", "conversation", "reply_to"),
         ]
         extra_kwargs = {
             "verdict": {"help_text": "What the filter said when it last judged the message."},

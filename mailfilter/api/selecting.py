@@ -28,7 +28,9 @@ class MessageFilter(Input):
 
 
 class Destination(Input):
-    place = serializers.ChoiceField(Place.choices, required=False, help_text="Any but `unsure`.")
+    place = serializers.ChoiceField(
+        Place.choices, required=False, help_text="Any but `unsure`. `sent` takes only sent mail."
+    )
     folder = OwnId(Folder, required=False, allow_null=True, help_text="With this, `place` may be left out.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -49,6 +51,8 @@ def matching(owner: User, wanted: dict[str, Any]) -> QuerySet[Message]:
     with blaming("q"):
         messages = search(owner, wanted.get("q", ""))
     exact = {name: value for name, value in wanted.items() if name in _COLUMNS}
+    if "verdict" in exact:
+        exact["is_sent"] = False
     if label := wanted.get("label"):
         exact["label"] = "" if label == NO_LABEL else label
     if action := wanted.get("action"):

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from imapclient import IMAPClient
 
-from mailfilter.mail.mailboxes.folders import folder_label, is_trash_folder
+from mailfilter.mail.mailboxes.folders import folder_direction, folder_label, is_trash_folder
 from mailfilter.mail.tokens.folding import fold
 
 MAX_FOLDERS = 2000
@@ -15,19 +15,19 @@ class Role(StrEnum):
     JUNK = "junk"
     TRASH = "trash"
     ARCHIVE = "archive"
+    SENT = "sent"
     OTHER = "other"
 
 
-_BY_FLAG = {b"\\junk": Role.JUNK, b"\\trash": Role.TRASH, b"\\archive": Role.ARCHIVE}
+_BY_FLAG = {b"\\junk": Role.JUNK, b"\\trash": Role.TRASH, b"\\archive": Role.ARCHIVE, b"\\sent": Role.SENT}
 _ARCHIVE_NAMES = ("archive", "archives", "アーカイブ")
-# Gmail repeats mail in some of these, and the user's own mail says nothing about spam.
+# Gmail repeats mail in some of these, and a draft has been sent to nobody.
 _NOT_WATCHED = {
     b"\\noselect",
     b"\\nonexistent",
     b"\\all",
     b"\\flagged",
     b"\\important",
-    b"\\sent",
     b"\\drafts",
 }
 
@@ -44,6 +44,8 @@ def list_folders(client: IMAPClient) -> dict[str, Role]:
             by_flag[name] = role
         else:
             by_name[name] = role_by_name(name.rpartition(delimiter.decode())[2] if delimiter else name)
+    if Role.SENT in by_flag.values():
+        by_name = {name: Role.OTHER if role == Role.SENT else role for name, role in by_name.items()}
     return by_flag | by_name
 
 
@@ -68,4 +70,6 @@ def role_by_name(name: str) -> Role:
         return Role.JUNK
     if is_trash_folder([name]):
         return Role.TRASH
+    if folder_direction([name]) == "sent":
+        return Role.SENT
     return Role.ARCHIVE if fold(name) in _ARCHIVE_NAMES else Role.OTHER

@@ -46,3 +46,17 @@ def train(owner, each=6):
         for make, label in ((spam_mail, "spam"), (ham_mail, "ham"))
     ]
     return [receipt.message for receipt in receive_all(owner, arrivals, Door.IMPORT)]
+
+
+def question(number=0, **headers):
+    return make_mail(
+        "A question", f"How much is number {number}?", Message_ID=f"<q{number}@example.com>", **headers
+    )
+
+
+def answer(number=0, to="Sender <sender@example.com>", **headers):
+    """What the owner sent in reply to `question`."""
+    raw = make_mail(
+        "Re: A question", "Ten.", "me@example.org", In_Reply_To=f"<q{number}@example.com>", **headers
+    )
+    return raw.replace(b"To: owner@example.org", f"To: {to}".encode())

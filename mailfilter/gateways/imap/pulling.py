@@ -15,7 +15,7 @@ from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.models import MailAccount, RemoteFolder
 from mailfilter.triage.classifier.reading import read
-from mailfilter.triage.sync import first_sync, mirroring, progress
+from mailfilter.triage.sync import first_sync, mirroring, progress, sent_folder
 from mailfilter.triage.sync.copies import FetchedMessage, copies_in
 from mailfilter.triage.sync.mail_accounts import note_folders
 
@@ -39,8 +39,13 @@ class Puller:
 
     def pull(self) -> None:
         remotes = note_folders(self._account, list_folders(self._client))
+        sent = [remote for remote in remotes if remote.role == Role.SENT]
+        remotes = [remote for remote in remotes if remote.role != Role.SENT]
         if unlearned := [remote for remote in remotes if remote.needs_learning]:
             self._learn(unlearned)
+        # Before new mail is judged, as that may be a reply.
+        for remote in sent:
+            self._read_sent(remote)
         # Departures first, so that a move is seen as one whichever way it went.
         changed = [remote for remote in remotes if self._has_changed(remote)]
         for remote in changed:
@@ -97,6 +102,19 @@ class Puller:
         first_sync.finish_learning(self._account.owner_id, sum(map(len, recent.values())))
         for remote, uids in recent.items():
             progress.end_learning(remote, uids)
+
+    def _read_sent(self, remote: RemoteFolder) -> None:
+        if not self._has_changed(remote):
+            if remote.needs_learning and remote.pk not in self._last_status:
+                sent_folder.put_off(remote)
+            return
+        numbering = remote.uid_validity
+        self._open(remote)
+        if remote.needs_learning or remote.uid_validity != numbering:
+            sent_folder.start_before(remote, sorted(self._client.search(["UNDELETED"]))[-RECENT:])
+        found = self._client.search(["UID", f"{remote.last_uid + 1}:*"])
+        for batch in self._batches(sorted(uid for uid in found if uid > remote.last_uid)):
+            sent_folder.take_sent(remote, self._download(batch), batch[-1].uid)
 
     def _note_flags(self, remote: RemoteFolder) -> None:
         self._open(remote)

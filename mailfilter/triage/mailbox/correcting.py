@@ -71,6 +71,10 @@ def move(
         raise Refused(_("There is no such folder."))
     if place == Place.SENT and selected(owner.pk, selection).filter(is_sent=False).exists():
         raise Refused(_("Only mail that you sent can go to Sent."))
+    if place == Place.INBOX and not selected(owner.pk, selection).filter(is_sent=False).exists():
+        place = Place.SENT  # where they will go, so that History says so
+    if place == Place.SPAM:
+        selection = selected(owner.pk, selection).filter(is_sent=False)
     action = Action(owner=owner, kind=ActionKind.MOVE, place=place, folder=folder, door=door)
     return perform(action, selection, lambda message: Standing.of(message).moved(place, folder_id), kind)
 

@@ -39,7 +39,7 @@ def rejudge(owner_id: int) -> list[Action]:
     doubted = list(Action.objects.filter(owner_id=owner_id, is_in_doubt=True).values_list("pk", flat=True))
     unread = _unplaced(owner_id).filter(is_read=False).order_by("-received_at", "-pk")[:RECENT]
     in_doubt = _unplaced(owner_id).filter(steps__action__among=doubted) if doubted else []
-    routes = _routes(owner_id, list({*unread, *in_doubt}))
+    routes = routes_for(owner_id, list({*unread, *in_doubt}))
     with transaction.atomic():
         causes = {action_id for found in learned for action_id in found.values()}
         moves = _follow(owner_id, routes, doubted, causes) if routes else []
@@ -84,7 +84,7 @@ def _learned_since_followed(classifier: Classifier) -> dict[int, int]:
     return dict(learned.filter(step__is_undone=False).values_list("pk", "step__action_id"))
 
 
-def _routes(owner_id: int, messages: list[Message]) -> dict[int, Route]:
+def routes_for(owner_id: int, messages: list[Message]) -> dict[int, Route]:
     tokens = stored_tokens([message.pk for message in messages])
     if not tokens:
         return {}

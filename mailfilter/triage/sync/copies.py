@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from mailfilter.imap.folders import Role
 from mailfilter.models import (
+    Direction,
     Message,
     Place,
     RemoteCopy,
@@ -20,6 +21,11 @@ from ..mailbox.sources import recognised
 
 PUT_AWAY = (Place.ARCHIVE, Place.TRASH)
 _PLACES: dict[str, str] = {Role.INBOX: Place.INBOX, Role.JUNK: Place.SPAM, Role.TRASH: Place.TRASH}
+_DIRECTIONS: dict[str, str] = {
+    Role.INBOX: Direction.RECEIVED,
+    Role.JUNK: Direction.RECEIVED,
+    Role.SENT: Direction.SENT,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +39,9 @@ class FetchedMessage:
     @property
     def arrival(self) -> Arrival:
         return Arrival(self.mail, is_read=self.is_seen, received_at=self.delivered_at)
+
+    def arrival_in(self, remote: RemoteFolder) -> Arrival:
+        return replace(self.arrival, direction=_DIRECTIONS.get(remote.role, Direction.UNKNOWN))
 
 
 def recognise_all(owner_id: int, fetched_messages: Sequence[FetchedMessage]) -> list[FetchedMessage]:

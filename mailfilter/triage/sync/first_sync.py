@@ -33,7 +33,7 @@ def learn_from(remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage])
     owner = remote.account.owner
     label = Label.SPAM if remote.role == Role.JUNK else Label.HAM
     fetched_messages = recognise_all(owner.pk, fetched_messages)
-    arrivals = [replace(fetched.arrival, label=label) for fetched in fetched_messages]
+    arrivals = [replace(fetched.arrival_in(remote), label=label) for fetched in fetched_messages]
     receipts = receive_all(owner, arrivals, Door.IMAP, label_kind=FeedbackKind.FIRST_SYNC)
     messages = [receipt.message for receipt in receipts]
     if remote.folder:

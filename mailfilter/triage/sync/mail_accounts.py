@@ -99,9 +99,16 @@ def note_folders(account: MailAccount, roles: dict[str, Role]) -> list[RemoteFol
     known = {remote.name: remote for remote in account.remote_folders.all()}
     for rank, (name, role) in enumerate(roles.items()):
         remote = known.setdefault(name, RemoteFolder(account=account, name=name))
+        if role == Role.SENT and remote.folder_id:
+            # Paired under 1.0.0, so it may hold received mail that was filed there.
+            role = Role.OTHER
         if (remote.role, remote.rank) != (role, rank):
+            fields = ["role", "rank"]
+            if role == Role.SENT and remote.role != role:
+                remote.needs_learning = True
+                fields.append("needs_learning")
             remote.role, remote.rank = role, rank
-            remote.save(update_fields=["role", "rank"] if remote.pk else None)
+            remote.save(update_fields=fields if remote.pk else None)
     return [known[name] for name in roles]
 
 

@@ -127,7 +127,7 @@ def _follow_users_move(remote: RemoteFolder, fetched: FetchedMessage, earlier: l
         record_copy(remote, fetched, None, place_of(remote))
         return
     if message is None and remote.role != Role.TRASH:
-        message = receive_all(owner, [fetched.arrival], Door.IMAP)[0].message
+        message = receive_all(owner, [fetched.arrival_in(remote)], Door.IMAP)[0].message
     if message:
         is_rescued = came_from.role == Role.JUNK and remote.role not in (Role.JUNK, Role.TRASH)
         _move_here(remote, message, is_ham=is_rescued)
@@ -142,7 +142,7 @@ def _follow_users_move(remote: RemoteFolder, fetched: FetchedMessage, earlier: l
 
 
 def _take_new(remote: RemoteFolder, fetched: FetchedMessage) -> None:
-    [receipt] = receive_all(remote.account.owner, [fetched.arrival], Door.IMAP)
+    [receipt] = receive_all(remote.account.owner, [fetched.arrival_in(remote)], Door.IMAP)
     message, agreed = receipt.message, place_of(remote)
     if remote.folder_id or _is_from_before(remote, fetched.delivered_at):
         # A move keeps the delivery time, so old mail that turns up was put here by the user.

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.models import (
+    ActionKind,
     ClassifierKind,
     Door,
     Feedback,
@@ -34,6 +35,7 @@ from ..mailbox.correcting import Change, apply_changes
 from ..mailbox.deleting import delete_messages, forget_messages
 from ..mailbox.standing import Standing
 from ..mailbox.undoing import undo
+from .removing_sent import settle_directions, take_back_answers
 
 REMOVED_AT_ONCE = 200
 
@@ -86,12 +88,17 @@ def _begun() -> QuerySet[MailImport]:
 def _removing(import_id: int) -> jobs.Steps:
     if not (mail_import := MailImport.objects.select_related("owner").filter(pk=import_id).first()):
         return
-    for action in mail_import.actions.order_by("-pk"):
+    for action in mail_import.actions.exclude(kind=ActionKind.ANSWER).order_by("-pk"):
         undo(action, Door.IMPORT)
         yield
     while digests := list(mail_import.sources.values_list("digest", flat=True)[:BATCH]):
         with writers_turn():
             _remove_batch(mail_import, digests)
+        yield
+    for action in mail_import.actions.filter(kind=ActionKind.ANSWER).order_by("-pk"):
+        take_back_answers(action)
+        for digest in action.steps.filter(is_undone=False).values_list("digest", flat=True):
+            _rebase_correction(mail_import.owner_id, digest, "")
         yield
     with transaction.atomic():
         # What the remaining lessons added depended on those that are gone.
@@ -120,6 +127,7 @@ def _remove_batch(mail_import: MailImport, digests: Sequence[str]) -> None:
     _take_back_labels(
         owner.pk, {one.digest: others[one.digest] for one in going if one.label and one.digest in others}
     )
+    settle_directions(owner.pk, others)
 
 
 def _hand_over(mail_import: MailImport, others: dict[str, list[Source]]) -> None:

@@ -17,7 +17,7 @@ from mailfilter.triage.mailbox.standing import place_for
 
 from .inquiry import MAX_LEFT_OUT, Inquiry
 from .naming import ShownToken, show_token
-from .tinting import tint
+from .tinting import plain, tint
 from .waterfall import STRONGEST, waterfall
 from .words import trace_word
 
@@ -70,6 +70,14 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
         ),
         "text": tint(parsed.text, locate_words, explanation, SHOWN_CHARACTERS, silenced),
         "waterfall": waterfall(explanation, thresholds, None if inquiry.lists_all else STRONGEST),
+    }
+
+
+def untinted(parsed: ParsedMessage) -> dict[str, Any]:
+    """In place of the reasons, for mail that is not judged."""
+    return {
+        "subject": plain(parsed.subject, SHOWN_SUBJECT_CHARACTERS),
+        "text": plain(parsed.text, SHOWN_CHARACTERS),
     }
 
 

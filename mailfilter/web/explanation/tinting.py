@@ -27,6 +27,10 @@ class TintedText:
     is_cut: bool
 
 
+def plain(text: str, limit: int) -> TintedText:
+    return TintedText([Piece(text[:limit])] if text else [], is_cut=len(text) > limit)
+
+
 def tint(
     text: str,
     locate: Callable[[str], list[Span]],

@@ -15,7 +15,7 @@ from mailfilter.triage.mailbox.correcting import mark_read
 
 from ..access import UserRequest, owned, private
 from ..explanation.inquiry import Inquiry, take_inquiry
-from ..explanation.reasons import is_learning, reasons
+from ..explanation.reasons import is_learning, reasons, untinted
 from ..responses import not_yet
 from .contents import asks_for_remote
 from .lists import list_context
@@ -55,7 +55,9 @@ def _reading(request: UserRequest, message: Message, inquiry: Inquiry | None = N
     inquiry = inquiry or take_inquiry(request)
     parsed = open_message(message)
     html = _formatted(parsed)
-    return reasons(request.user, message, parsed, inquiry) | {
+    shown = untinted(parsed) if message.is_sent else reasons(request.user, message, parsed, inquiry)
+    return shown | {
+        "inquiry": inquiry,
         "message": message,
         "parsed": parsed,
         "html": html,
