@@ -58,12 +58,12 @@ ACCEPTED: dict[str, Shape] = {
     "10 MB of one letter": (one_letter, 10 * MEGABYTE),
     "10,000 parts": (parts, 10_000),
     "HTML 50,000 deep": (nested_html, 50_000),
+    "200,000 parts": (parts, 10 * DEFAULT_LIMITS.parts),
+    "Parts nested 50,000 deep": (nested_parts, 1000 * DEFAULT_LIMITS.nesting),
 }
 REFUSED: dict[str, Shape] = {
     "Size": (one_letter, 2 * DEFAULT_LIMITS.message_bytes),
     "Header size": (long_header, 10 * DEFAULT_LIMITS.header_bytes),
-    "Parts": (parts, 10 * DEFAULT_LIMITS.parts),
-    "Nesting": (nested_parts, 1000 * DEFAULT_LIMITS.nesting),
 }
 
 

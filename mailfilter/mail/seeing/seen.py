@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from turbohtml import Token, TokenType, tokenize
 
-from ..html_text import UNSEEN, lay_out
+from ..html_text import UNSEEN, html_to_text, lay_out
 
 _MAY_HIDE = re.compile(
     r"style|color|hidden|size|<img|text\s*=|<(?:template|noscript|d[aei][tsa]|rp|video|audio|metad)"
 )
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _POINTS_ELSEWHERE = re.compile(r"<img|<a\s|background")
+_COST_OF_A_PART = 20
 _PIXEL = re.compile(r"\s*[0-3](?:px)?\s*")
 
 
@@ -72,7 +73,8 @@ class _Sifter:
                 if is_code:
                     continue
                 if element.hides_text and not (data := token.data or "").isspace():
-                    self.hidden.append(data)
+                    # The tokeniser gives the markup inside a noscript as text.
+                    self.hidden.append(html_to_text(data) if element.tag == "noscript" else data)
                     continue
             elif (tag := token.tag) in UNSEEN:
                 is_code = kind is TokenType.START_TAG
@@ -88,7 +90,7 @@ class _Sifter:
                 yield token
             if elements.work + styles.work > self._allowance.elements:
                 break
-        self._allowance.elements -= elements.work + styles.work
+        self._allowance.elements -= _COST_OF_A_PART + elements.work + styles.work
         self._allowance.css_characters = styles.characters_left
         yield from tokens
 

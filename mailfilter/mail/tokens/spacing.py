@@ -15,6 +15,8 @@ _THREE_ALONE = re.compile(rb" a +a +a ")
 _LONGEST_GAP = 3
 _LONGEST_WORD = 15
 _SHORTEST_TO_CUT = 5
+_RUNS = re.compile(r"[a-z]{1,200}|[^a-z]+")
+_MOST_WORDS_A_RUN = 90
 
 
 def close_up(folded: str) -> str:
@@ -78,7 +80,11 @@ def _cut(letters: str) -> list[str]:
     import wordninja
 
     words: list[str] = []
-    for run in re.findall(r"[a-z]{1,500}|[^a-z]+", letters):
-        words += wordninja.split(run) if run.isalpha() else [run]
+    for run in _RUNS.finditer(letters):
+        found = wordninja.split(run[0]) if run[0].isalpha() else [run[0]]
+        words += found
+        if len(found) > _MOST_WORDS_A_RUN and run.end() < len(letters):
+            words.append(letters[run.end() :])  # it is not English, and cutting is slow
+            break
     is_unknown_word = len(letters) <= _LONGEST_WORD and len(letters) < 2.5 * len(words)
     return [letters] if is_unknown_word or "".join(words) != letters else words
