@@ -1,12 +1,23 @@
 """How scores become verdicts. The server and the evaluation both take their settings from here."""
 
-from .bayes import MultinomialSettings, TokenCounts
+from .bayes import MultinomialSettings, Section, Sections, TokenCounts
 
 SPAM = "spam"
 HAM = "ham"
 UNSURE = "unsure"
 
-SPAM_SETTINGS = MultinomialSettings()
+SPAM_SETTINGS = MultinomialSettings(shrinkage=1.5)
+SPAM_SECTIONS = Sections(
+    suspect=SPAM,
+    innocent=HAM,
+    header=Section(
+        ("from:", "to:", "header:", "has:", "order:", "route:", "shape:", "type:", "charset:", "attachment:"),
+        1.9,
+        20,
+    ),
+    layout=Section(("link:", "tag:", "attribute:"), 0.6, 10),
+    subject_prefixes=("subject:", "pair:", "punctuation:subject:"),
+)
 FOLDER_SETTINGS = MultinomialSettings(smoothing=0.05, shrinkage=0.5, rarity=0.5, margin=5.0, max_weight=2)
 
 # In log-odds. Losing good mail costs most, so spam needs the stronger evidence.

@@ -69,6 +69,10 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
     is_ready = serializers.BooleanField(
         source="spam.is_ready", help_text="False while too few labels keep every verdict unsure."
     )
+    by_passage = serializers.BooleanField(
+        source="spam.by_passage",
+        help_text="One passage decides. The rest of the text is padding, and has no say.",
+    )
     contributions = ContributionSerializer(
         source="spam.explanation.contributions", many=True, help_text="All of them, strongest first."
     )

@@ -3,22 +3,28 @@
 from .base import Contribution, Explanation, NaiveBayes, sigmoid
 from .bernoulli import ABSENT_TOKENS, Bernoulli
 from .counts import TokenCounts
+from .document import Document, every_token
 from .gaussian import Gaussian
 from .multinomial import Multinomial, MultinomialSettings
 from .scorer import Scorer
+from .sections import Section, Sections
 from .textbook import TextbookMultinomial
 
 __all__ = [
     "ABSENT_TOKENS",
     "Bernoulli",
     "Contribution",
+    "Document",
     "Explanation",
     "Gaussian",
     "Multinomial",
     "MultinomialSettings",
     "NaiveBayes",
     "Scorer",
+    "Section",
+    "Sections",
     "TextbookMultinomial",
     "TokenCounts",
+    "every_token",
     "sigmoid",
 ]

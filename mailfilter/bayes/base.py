@@ -56,6 +56,10 @@ class NaiveBayes(ABC, Generic[Features]):
     def learn(self, features: Features, label: str) -> int:
         """Take in one example, and return the weight that it was given."""
 
+    def lesson_from(self, features: Features, label: str) -> Features:
+        """The part of an example that should be learned under this label."""
+        return features
+
     @abstractmethod
     def log_priors(self) -> Floats: ...
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from .base import Floats, NaiveBayes
 from .counts import TokenCounts
+from .document import Document, text_of, without
+from .sections import Ratios, Sections, Weighing
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,21 +42,29 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         counts: TokenCounts | None = None,
         settings: MultinomialSettings = DEFAULT_SETTINGS,
         ignored: Set[str] = frozenset(),
+        sections: Sections | None = None,
     ) -> None:
         self.counts = TokenCounts() if counts is None else counts
         self.settings = settings
         self.ignored = ignored
+        self.sections = sections
 
     @property
     def classes(self) -> list[str]:
         return self.counts.classes
 
+    def lesson_from(self, features: Sequence[str], label: str) -> Sequence[str]:
+        if self.sections is None or label != self.sections.suspect:
+            return features
+        settings = self.settings
+        return self.sections.without_padding(features, self._ratios, settings.slope, settings.length_exponent)
+
     def learn(self, features: Sequence[str], label: str) -> int:
         """Count the tokens again and again until their class leads by the margin."""
         tokens = list(dict.fromkeys(features))
         column = self.counts.column(label)
-        weight = 0
-        while weight < self.settings.max_weight and self._lead(tokens, column) < self.settings.margin:
+        weighing, weight = self.weigh(tokens), 0
+        while weight < self.settings.max_weight and self._lead(weighing, column) < self.settings.margin:
             self.counts.add(tokens, label, 1)
             weight += 1
         self.counts.add_examples(label, 1)
@@ -73,10 +84,18 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         return np.zeros(len(self.classes))
 
     def evidence(self, features: Sequence[str]) -> tuple[Sequence[str], Floats]:
-        tokens = list(dict.fromkeys(features))
+        tokens, weights, _by_passage = self.weigh(features)
+        return tokens, self.log_likelihoods(tokens) * weights[:, np.newaxis]
+
+    def weigh(self, features: Sequence[str], ratios: Ratios | None = None) -> Weighing:
+        """The tokens that have a term, and the weight of each. `ratios` may stand in for the counts."""
+        tokens = Document(dict.fromkeys(features), text_of(features))
         if self.ignored:
-            tokens = [token for token in tokens if token not in self.ignored]
-        return tokens, self.log_likelihoods(tokens) * self.settings.scale(len(tokens))
+            tokens = without(tokens, self.ignored)
+        settings = self.settings
+        if self.sections is None:
+            return Weighing(tokens, np.full(len(tokens), settings.scale(len(tokens))))
+        return self.sections.weigh(tokens, ratios or self._ratios, settings.slope, settings.length_exponent)
 
     def log_likelihoods(self, tokens: Sequence[str]) -> Floats:
         """log P(token | class), times the token's say."""
@@ -92,8 +111,14 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         terms: Floats = np.log((rows + settings.smoothing) / mass) * say
         return terms
 
-    def _lead(self, tokens: Sequence[str], column: int) -> float:
+    def _ratios(self, tokens: Sequence[str]) -> Floats:
+        sections = cast(Sections, self.sections)
+        suspect, innocent = self.counts.column(sections.suspect), self.counts.column(sections.innocent)
+        terms = self.log_likelihoods(tokens)
+        return terms[:, suspect] - terms[:, innocent]
+
+    def _lead(self, weighing: Weighing, column: int) -> float:
         """How far a class is ahead of its best rival. With no rival yet, it has everything to learn."""
-        scores = self.scores(tokens).tolist()
+        scores = (weighing.weights @ self.log_likelihoods(weighing.tokens)).tolist()
         own = scores.pop(column)
         return float(own - max(scores, default=own))

@@ -1,11 +1,12 @@
 """The default model's log-odds by table look-up, for scoring many examples while the counts stand still."""
 
 from collections.abc import Sequence
-from itertools import filterfalse, repeat
+from itertools import chain, filterfalse, repeat
 
 import numpy as np
 
-from .base import Contribution
+from .base import Contribution, Floats
+from .document import text_of
 from .multinomial import Multinomial
 
 
@@ -14,7 +15,7 @@ class Scorer:
 
     def __init__(self, model: Multinomial, label: str, against: str) -> None:
         self._label, self._against = label, against
-        self._scale, self._ignored = model.settings.scale, model.ignored
+        self._model = model
         self._ratios: dict[str, float] = {}
         self.take_in(model, model.counts.vocabulary())
 
@@ -22,7 +23,7 @@ class Scorer:
         return len(self._ratios)
 
     def not_shown(self, tokens: Sequence[str]) -> list[str]:
-        return list(filterfalse(self._ratios.__contains__, tokens))
+        return list(dict.fromkeys(filterfalse(self._ratios.__contains__, chain(tokens, text_of(tokens)))))
 
     def take_in(self, excerpt: Multinomial, tokens: Sequence[str]) -> None:
         """Work out these tokens' ratios from an excerpt of the same counts."""
@@ -31,14 +32,15 @@ class Scorer:
         self._ratios.update(zip(tokens, ratios.tolist(), strict=True))
 
     def log_odds(self, distinct_tokens: Sequence[str]) -> float:
-        if self._ignored:
-            distinct_tokens = list(filterfalse(self._ignored.__contains__, distinct_tokens))
-        return sum(map(self._ratios.get, distinct_tokens, repeat(0.0))) * self._scale(len(distinct_tokens))
+        tokens, weights, _by_passage = self._model.weigh(distinct_tokens, self._look_up)
+        return float(self._look_up(tokens) @ weights)
 
     def strongest(self, distinct_tokens: Sequence[str], number: int) -> list[Contribution]:
         """The largest terms of `log_odds` that are not zero."""
-        tokens = list(filterfalse(self._ignored.__contains__, distinct_tokens))
-        ratios = np.fromiter(map(self._ratios.get, tokens, repeat(0.0)), float, len(tokens))
-        terms = ratios * self._scale(len(tokens))
+        tokens, weights, _by_passage = self._model.weigh(distinct_tokens, self._look_up)
+        terms = self._look_up(tokens) * weights
         order = np.argsort(-np.abs(terms), kind="stable")[:number]
         return [Contribution(tokens[at], float(terms[at])) for at in order if terms[at]]
+
+    def _look_up(self, tokens: Sequence[str]) -> Floats:
+        return np.fromiter(map(self._ratios.get, tokens, repeat(0.0)), float, len(tokens))

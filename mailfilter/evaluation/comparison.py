@@ -1,10 +1,11 @@
 """Every model on the same spam and ham, in a form that can be stored as JSON."""
 
 import sys
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
+from mailfilter.bayes import Document
 from mailfilter.mail.parsed import ParsedMessage
 
 from .overfitting import SMOOTHINGS, TAUGHT_PERCENT, Examples, Fit, Watcher, fit, split
@@ -43,10 +44,16 @@ def read_examples(mail: Iterable[tuple[ParsedMessage, str]]) -> dict[str, Exampl
     readers: dict[Any, list[Example[Any]]] = {recipe.features: [] for recipe in RECIPES.values()}
     for message, label in mail:
         for read, examples in readers.items():
-            # Most tokens recur, and one copy of each takes a fraction of the memory.
-            features = [sys.intern(one) if isinstance(one, str) else one for one in read(message)]
+            features = _interned(read(message))
             examples.append(Example(features, label))
     return {name: readers[recipe.features] for name, recipe in RECIPES.items()}
+
+
+def _interned(features: Sequence[Any]) -> Sequence[Any]:
+    """Most tokens recur, and one copy of each takes a fraction of the memory."""
+    if isinstance(features, Document):
+        return Document(map(sys.intern, features), list(map(sys.intern, features.text)))
+    return [sys.intern(one) if isinstance(one, str) else one for one in features]
 
 
 def compare(examples: Mapping[str, Examples], watch: Watcher = iter) -> dict[str, Trial]:

@@ -55,7 +55,7 @@ def fit(
 ) -> Fit:
     model = recipe.model(Task.SPAM, smoothing)
     for example in watch(taught):
-        model.learn(example.features, example.label)
+        model.learn(model.lesson_from(example.features, example.label), example.label)
     return Fit(smoothing, _error(model, watch(taught)), _error(model, watch(unseen)))
 
 

@@ -55,7 +55,7 @@ def replay(
     for example in examples:
         outcome = judge(example, model, task, is_ready=task is Task.FOLDERS or policy.is_ready(taught))
         if not (only_mistakes and outcome.is_right):
-            model.learn(example.features, example.label)
+            model.learn(model.lesson_from(example.features, example.label), example.label)
             taught.add_examples(example.label, 1)
         yield outcome
 

@@ -34,7 +34,8 @@ def _classes(task: Task) -> Sequence[str]:
 
 def _multinomial(task: Task, **changes: Any) -> Multinomial:
     settings = policy.SPAM_SETTINGS if task is Task.SPAM else policy.FOLDER_SETTINGS
-    return Multinomial(TokenCounts(_classes(task)), replace(settings, **changes))
+    sections = policy.SPAM_SECTIONS if task is Task.SPAM else None
+    return Multinomial(TokenCounts(_classes(task)), replace(settings, **changes), sections=sections)
 
 
 def _textbook(task: Task, smoothing: float = ADD_ONE) -> TextbookMultinomial:

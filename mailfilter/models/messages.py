@@ -144,6 +144,7 @@ class Reading(models.Model):
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="reading")
     tokeniser_version = models.PositiveSmallIntegerField()
     tokens = models.TextField(help_text="One a line.")
+    text = models.TextField(null=True, help_text="Its words in order, if they are enough to hold a passage.")  # noqa: DJ001
 
     def __str__(self) -> str:
         return f"Reading of message {self.pk}"

@@ -7,11 +7,11 @@ from importlib.resources import files
 
 import pytest
 
-from mailfilter.bayes import Multinomial
+from mailfilter.evaluation import RECIPES, Task
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.samples import sample_messages
 from mailfilter.mail.tokens import tokenise
-from mailfilter.policy import HAM, SPAM, SPAM_SETTINGS, UNSURE, verdict_for
+from mailfilter.policy import HAM, SPAM, UNSURE, verdict_for
 
 NOW = datetime(2026, 3, 14, 9, 30, tzinfo=UTC)
 SAMPLES = sample_messages(NOW)
@@ -64,7 +64,7 @@ def test_only_reserved_example_hosts_are_named():
 
 
 def trained():
-    model = Multinomial(settings=SPAM_SETTINGS)
+    model = RECIPES["multinomial"].model(Task.SPAM)
     for sample in SAMPLES:
         if sample.label:
             model.learn(tokenise(parse_message(sample.raw)), sample.label)

@@ -13,7 +13,7 @@ from .words import words
 
 _MAX_FIELDS = 1000
 _MAX_ORDERED_FIELDS = 100
-_MAX_TOKENS = 500
+_MAX_TOKENS = 700
 _MAX_VALUE_LENGTH = 400
 _MAX_CORRESPONDENTS = 10
 _MAX_NAME_WORDS = 10
@@ -26,6 +26,24 @@ _LIST_COMMANDS = frozenset(
     {"list-help", "list-subscribe", "list-unsubscribe", "list-post", "list-owner", "list-archive"}
 )
 _VALUE_WORD = re.compile(r"([a-z0-9][a-z0-9_.\-]{0,38}[a-z0-9])[a-z0-9]*+")
+_SHAPED = frozenset(
+    {
+        "message-id",
+        "from",
+        "sender",
+        "to",
+        "cc",
+        "reply-to",
+        "return-path",
+        "content-type",
+        "x-mailer",
+        "received",
+    }
+)
+_SHAPE_LENGTH = 24
+_RUN = re.compile(r"[^\W_]+")
+# A queue id or a time.
+_FLEETING = re.compile(r"\d{4}|\d:\d\d")
 _ADDRESS = re.compile(r"([^\0\s@]{1,64})@([^\0\s@]+)")
 _CALENDAR = (
     "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec january february march "
@@ -65,18 +83,42 @@ def _order_tokens(names: tuple[str, ...]) -> tuple[str, ...]:
 @lru_cache(maxsize=2048)
 def _field_tokens(name: str, value: str) -> tuple[str, ...]:
     presence, prefix = _field_spellings(name)
-    if not prefix:
-        return presence
     if name.endswith("received"):
         # RFC 5321 §4.4: the time stamp follows the last semicolon.
         value = value.rpartition(";")[0] or value
+    value = value.replace("\0", "")
+    if name in _SHAPED:
+        presence += (f"{TokenSource.HEADER_SHAPE}:{name}:{_shape(value)}",)
+    if not prefix:
+        return presence
     found = _VALUE_WORD.findall(value.lower()) if value.isascii() else words(value)
     tokens = [
         prefix + word
         for word in found
         if word not in _CALENDAR_WORDS and (word >= "a" or not _DATE_OR_COUNT.match(word))
     ]
+    if name == "received":
+        lasting = [
+            word
+            for word in value.lower().split()
+            if word not in _CALENDAR_WORDS and not _FLEETING.search(word)
+        ]
+        tokens += spell(TokenSource.ROUTE, map(" ".join, pairwise(lasting)))
     return (*presence, *tokens)
+
+
+def _shape(value: str) -> str:
+    """How a value is put together, whatever it says: `<9.A@a.a>` for `<123.ABC@example.com>`."""
+    return " ".join(_RUN.sub(_kind_of_run, value[: 4 * _SHAPE_LENGTH]).split())[:_SHAPE_LENGTH]
+
+
+def _kind_of_run(found: re.Match[str]) -> str:
+    run = found[0]
+    if run.isdigit():
+        return "9"
+    if run.isupper():
+        return "A"
+    return "a" if run.islower() and run.isalpha() else "x"
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ..html_text import html_to_text
+from mailfilter.bayes.document import Document
+
 from ..parsed import Correspondent, ParsedMessage
 from .emphasis import capitals_tokens, opening_tokens, subject_pair_tokens
 from .headers import correspondent_tokens, header_tokens
@@ -11,18 +12,22 @@ from .markup import link_tokens, tag_tokens, visible_markup
 from .names import MAX_TOKEN_LENGTH, TokenSource, spell
 from .punctuation import punctuation_tokens
 from .subject import subject_words, without_verdict_tags
-from .words import MAX_BODY_WORDS, words
+from .words import words
 
-TOKENISER_VERSION = 1
+TOKENISER_VERSION = 2
 """Raised whenever a message would give other tokens than before."""
+
+WORDS_COUNTED = 1000
+"""Of the text. Later words count only in a passage that decides."""
 
 _MAX_LABELS = 20
 _LABEL = re.compile(r"[!-~]+")
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,8}\Z")
 
 
-def tokenise(message: ParsedMessage) -> list[str]:
-    """The distinct tokens of a message, always in the same order."""
+def tokenise(message: ParsedMessage) -> Document:
+    """The distinct tokens of a message, always in the same order, and the words of its text."""
+    text = message.seen_text or message.text
     tokens = correspondent_tokens(
         TokenSource.SENDER, [Correspondent(message.from_name, message.from_address)]
     )
@@ -32,34 +37,26 @@ def tokenise(message: ParsedMessage) -> list[str]:
     if markup := visible_markup(message.html):
         tokens += tag_tokens(markup)
         tokens += link_tokens(markup)
-    tokens += link_tokens(message.text)
+    tokens += link_tokens(text)
     if max(map(len, tokens), default=0) > MAX_TOKEN_LENGTH:
         tokens = [token[:MAX_TOKEN_LENGTH] for token in tokens]
     subject = without_verdict_tags(message.subject)
-    in_subject, in_body = subject_words(message.subject), _body_words(message, markup)
+    in_subject, in_body = subject_words(message.subject), words(text)
     tokens += spell(TokenSource.SUBJECT, in_subject)
     tokens += subject_pair_tokens(in_subject)
     tokens += punctuation_tokens("subject", subject)
-    tokens += capitals_tokens(subject, message.text)
+    tokens += capitals_tokens(subject, text)
     tokens += opening_tokens(in_body)
     # Bare too, so that what texts have taught about a word carries over to subjects, and back.
     tokens += in_subject
-    tokens += in_body
-    tokens += punctuation_tokens("body", message.text)
-    return list(dict.fromkeys(tokens))
+    tokens += in_body[:WORDS_COUNTED]
+    tokens += punctuation_tokens("body", text)
+    return Document(dict.fromkeys(tokens), in_body)
 
 
 def terms(message: ParsedMessage) -> list[str]:
     """The words of the subject and the body, bare and with repeats, as the textbook model counts them."""
     return subject_words(message.subject) + words(message.text)
-
-
-def _body_words(message: ParsedMessage, markup: str) -> list[str]:
-    found = words(message.text)
-    if markup and "text/plain" in message.part_types and len(found) < MAX_BODY_WORDS:
-        # The plain part may be a stub or a decoy, with the real message in the HTML.
-        found += words(html_to_text(markup), MAX_BODY_WORDS - len(found))
-    return found
 
 
 def _part_tokens(message: ParsedMessage) -> list[str]:

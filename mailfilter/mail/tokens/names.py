@@ -21,12 +21,22 @@ class TokenSource(StrEnum):
     HEADER_VALUE = "header"
     HEADER_PRESENT = "has"
     HEADER_ORDER = "order"
+    ROUTE = "route"
+    HEADER_SHAPE = "shape"
     LINK = "link"
     HTML_TAG = "tag"
     HTML_ATTRIBUTE = "attribute"
     PART_TYPE = "type"
     CHARSET = "charset"
     ATTACHMENT_TYPE = "attachment"
+
+
+_WITH_A_FIELD = (
+    TokenSource.HEADER_VALUE,
+    TokenSource.HEADER_SHAPE,
+    TokenSource.HTML_ATTRIBUTE,
+    TokenSource.PUNCTUATION,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +58,7 @@ def describe_token(token: str) -> TokenName:
     if not colon or prefix not in list(TokenSource):
         return TokenName(TokenSource.BODY, token)
     source = TokenSource(prefix)
-    if source in (TokenSource.HEADER_VALUE, TokenSource.HTML_ATTRIBUTE, TokenSource.PUNCTUATION):
+    if source in _WITH_A_FIELD:
         field, _, word = word.partition(":")
         return TokenName(source, word, field)
     return TokenName(source, word, word if source is TokenSource.HEADER_PRESENT else "")

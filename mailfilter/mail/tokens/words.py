@@ -7,7 +7,7 @@ from itertools import islice
 from .japanese import KANA, KANJI, japanese_words
 from .unmasking import unmask
 
-MAX_BODY_WORDS = 1000
+MAX_BODY_WORDS = 10_000
 MAX_WORD_LENGTH = 40
 
 # Text is read a block at a time, so that a long message costs no more than its first words.

@@ -91,7 +91,7 @@ def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
 def _spam_model(counts: TokenCounts, ignored: frozenset[str]) -> Multinomial:
     counts.column(policy.HAM)
     counts.column(policy.SPAM)
-    return Multinomial(counts, policy.SPAM_SETTINGS, ignored)
+    return Multinomial(counts, policy.SPAM_SETTINGS, ignored, policy.SPAM_SECTIONS)
 
 
 def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Cell]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mailfilter import policy
 from mailfilter.bayes import Explanation
+from mailfilter.bayes.document import without
 from mailfilter.mail.tokens import all_spellings
 from mailfilter.models import ClassifierKind, Lesson, Message
 
@@ -23,6 +24,8 @@ class ExplainedVerdict:
     ruling: Ruling
     model_verdict: str
     """What the verdict would be without the rule."""
+    by_passage: bool = False
+    """One passage decides, and the rest of the text is taken for padding."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,13 @@ def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdi
     explanation = judge.model.explain(tokens, policy.SPAM, policy.HAM)
     of_model, ruling = judge.judge(tokens), ruling_for(message.owner_id, message.origin)
     return ExplainedVerdict(
-        of_model.under(ruling), explanation, judge.is_ready, judge.spam_threshold, ruling, of_model.verdict
+        of_model.under(ruling),
+        explanation,
+        judge.is_ready,
+        judge.spam_threshold,
+        ruling,
+        of_model.verdict,
+        judge.model.weigh(tokens).by_passage,
     )
 
 
@@ -51,8 +60,7 @@ def explain_folder(message: Message, leave_out: Collection[str] = ()) -> FolderC
 
 
 def _tokens(message: Message, leave_out: Collection[str]) -> list[str]:
-    left_out = all_spellings(leave_out)
-    return [token for token in stored_tokens([message.pk]).get(message.pk, []) if token not in left_out]
+    return without(stored_tokens([message.pk]).get(message.pk, []), all_spellings(leave_out))
 
 
 def teaching_of(message: Message) -> Teaching:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from mailfilter import policy
-from mailfilter.bayes import Multinomial, Scorer, sigmoid
+from mailfilter.bayes import Multinomial, Scorer, every_token, sigmoid
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.mail.origin import Origin
@@ -53,7 +53,7 @@ class Judge:
 
     @classmethod
     def of(cls, state: SpamState, tokens: Sequence[str] | None) -> "Judge":
-        model = state.load_model(tokens)
+        model = state.load_model(None if tokens is None else every_token(tokens))
         return cls(model, state.spam_threshold, scorer=Scorer(model, policy.SPAM, policy.HAM))
 
     @classmethod
@@ -69,7 +69,7 @@ class Judge:
         if self.scorer is None:
             log_odds = self.model.log_odds(tokens, policy.SPAM, policy.HAM)
         else:
-            log_odds = self.scorer.log_odds(list(dict.fromkeys(tokens)))
+            log_odds = self.scorer.log_odds(tokens)
         return Judgement.of(log_odds, self.is_ready, self.spam_threshold)
 
     def judge_all(

@@ -9,11 +9,13 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from mailfilter.bayes import every_token
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Classifier, ClassifierKind, Feedback, FeedbackKind, Lesson, TrainingRun
 
 from ..core import queue
 from ..core.locks import lock_classifier, lock_model_and_mail
+from .counts import load_model
 from .reading import pack, stored_tokens, unpack
 from .trainer import Trainer
 
@@ -109,11 +111,19 @@ def _learn_run(classifier: Classifier, entries: list[Feedback]) -> None:
 
 def keep_tokens_for_pending(message_ids: Collection[int]) -> None:
     """Call it before deleting messages, so that their pending labels can still be learned."""
-    pending = list(Feedback.objects.filter(message__among=message_ids, learned_at=None).exclude(label=""))
+    pending = list(
+        Feedback.objects.filter(message__among=message_ids, learned_at=None)
+        .exclude(label="")
+        .select_related("classifier__owner__profile")
+    )
     tokens = stored_tokens({entry.message_id for entry in pending if entry.message_id})
+    models = {
+        one: load_model(one, every_token(*tokens.values())) for one in {entry.classifier for entry in pending}
+    }
     for entry in pending:
         Feedback.objects.filter(pk=entry.pk).update(
-            tokens=pack(tokens[entry.message_id or 0]), tokeniser_version=TOKENISER_VERSION
+            tokens=pack(models[entry.classifier].lesson_from(tokens[entry.message_id or 0], entry.label)),
+            tokeniser_version=TOKENISER_VERSION,
         )
 
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.conf import settings
 
+from mailfilter import policy
+from mailfilter.bayes.document import Document, text_of
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.identity import digest_of
 from mailfilter.mail.limits import Limits
@@ -59,14 +62,28 @@ def open_message(message: Message | int) -> ParsedMessage:
 
 def stored_tokens(message_ids: Collection[int]) -> dict[int, list[str]]:
     """Each message's tokens as today's tokeniser gives them. A deleted message is left out."""
-    readings = Reading.objects.filter(pk__among=message_ids)
+    readings = Reading.objects.filter(pk__among=message_ids).values_list(
+        "pk", "tokeniser_version", "tokens", "text"
+    )
     return {
-        message_id: unpack(packed) if version == TOKENISER_VERSION else read_again(message_id)
-        for message_id, version, packed in list(readings.values_list("pk", "tokeniser_version", "tokens"))
+        message_id: Document(unpack(packed), (text or "").split())
+        if version == TOKENISER_VERSION
+        else read_again(message_id)
+        for message_id, version, packed, text in list(readings)
+    }
+
+
+def reading_fields(tokens: list[str]) -> dict[str, Any]:
+    text = text_of(tokens)
+    is_long = len(text) >= policy.SPAM_SECTIONS.shortest_text
+    return {
+        "tokeniser_version": TOKENISER_VERSION,
+        "tokens": pack(tokens),
+        "text": " ".join(text) if is_long else None,
     }
 
 
 def read_again(message_id: int) -> list[str]:
     tokens = tokenise(open_message(message_id))
-    Reading.objects.filter(pk=message_id).update(tokens=pack(tokens), tokeniser_version=TOKENISER_VERSION)
+    Reading.objects.filter(pk=message_id).update(**reading_fields(tokens))
     return tokens

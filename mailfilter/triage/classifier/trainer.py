@@ -1,9 +1,9 @@
 """Learning and unlearning messages, with their lessons and the counts changed together."""
 
 from collections.abc import Collection, Iterable
-from itertools import chain
 from typing import Any
 
+from mailfilter.bayes import every_token
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Classifier, EarlierLesson, Lesson, Message, Step
 
@@ -27,7 +27,7 @@ class Trainer:
         self._earlier: list[EarlierLesson] = []
         self._has_changed = False
         taught_before = (unpack(lesson.tokens) for lesson in self._lessons.values())
-        self.model = load_model(classifier, set(chain(*tokens, *taught_before)))
+        self.model = load_model(classifier, every_token(*tokens, *taught_before))
         self._loaded = list(self.model.counts.cells())
 
     @classmethod
@@ -43,7 +43,7 @@ class Trainer:
             message=message,
             mail_import_id=message.mail_import_id,
             tokeniser_version=TOKENISER_VERSION,
-            tokens=pack(tokens),
+            tokens=pack(self.model.lesson_from(tokens, label)),
         )
         self.learn(lesson, label)
 
@@ -81,7 +81,10 @@ class Trainer:
     def reread(self, digest: str, tokens: list[str]) -> None:
         """Give a lesson today's tokens, and change nothing else of it."""
         old = self._lessons[digest]
-        fields = _kept_of(old) | {"tokens": pack(tokens), "tokeniser_version": TOKENISER_VERSION}
+        fields = _kept_of(old) | {
+            "tokens": pack(self.model.lesson_from(tokens, old.label)),
+            "tokeniser_version": TOKENISER_VERSION,
+        }
         self._put(Lesson(pk=old.pk, digest=digest, message_id=old.message_id, **fields))
 
     def save(self) -> None:

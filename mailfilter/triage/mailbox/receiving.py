@@ -11,7 +11,6 @@ from django.forms import model_to_dict
 from django.utils import timezone
 
 from mailfilter.mail.threads import is_to_its_sender
-from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import (
     Direction,
@@ -31,7 +30,7 @@ from mailfilter.models.feedback import OWN_KINDS
 from ..classifier.counts import classifier_of
 from ..classifier.judging import Judge
 from ..classifier.learning import lock_and_learn
-from ..classifier.reading import Incoming, pack, read
+from ..classifier.reading import Incoming, read, reading_fields
 from ..classifier.trainer import Trainer
 from ..core import queue
 from ..core.locks import lock_mail
@@ -157,8 +156,7 @@ class _Intake:
             Original(message_id=message.pk, raw=mail.raw) for message, mail in self.new
         )
         Reading.objects.bulk_create(
-            Reading(message_id=message.pk, tokeniser_version=TOKENISER_VERSION, tokens=pack(mail.tokens))
-            for message, mail in self.new
+            Reading(message_id=message.pk, **reading_fields(mail.tokens)) for message, mail in self.new
         )
         SearchEntry.objects.bulk_create(
             SearchEntry(

@@ -1,11 +1,11 @@
 """After the model or a rule has changed, recent mail that the user has not touched is judged again."""
 
 from collections import defaultdict
-from itertools import chain
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from mailfilter.bayes import every_token
 from mailfilter.models import (
     Action,
     ActionKind,
@@ -88,7 +88,7 @@ def routes_for(owner_id: int, messages: list[Message]) -> dict[int, Route]:
     tokens = stored_tokens([message.pk for message in messages])
     if not tokens:
         return {}
-    judge = Judge.load(owner_id, list(set(chain.from_iterable(tokens.values()))))
+    judge = Judge.load(owner_id, every_token(*tokens.values()))
     router = Router(owner_id, [message.origin for message in messages], tokens.values())
     return {
         message.pk: router.route(judge.judge(tokens[message.pk]), message.origin, tokens[message.pk])

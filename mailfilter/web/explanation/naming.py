@@ -13,6 +13,7 @@ _SOURCES = {
     TokenSource.OPENING: gettext_lazy("Among the first words"),
     TokenSource.CAPITALS: gettext_lazy("Written in capitals"),
     TokenSource.HEADER_ORDER: gettext_lazy("Headers in this order"),
+    TokenSource.ROUTE: gettext_lazy("On the delivery route"),
     TokenSource.SUBJECT: gettext_lazy("Word in the subject"),
     TokenSource.HEADER_PRESENT: gettext_lazy("Has this header"),
     TokenSource.HTML_TAG: gettext_lazy("HTML formatting tag"),
@@ -62,6 +63,8 @@ def _source_of(name: TokenName) -> str:
             return _("Subject punctuation") if name.field == "subject" else _("Text punctuation")
         case TokenSource.HTML_ATTRIBUTE:
             return _("HTML formatting setting")
+        case TokenSource.HEADER_SHAPE:
+            return _("The form of the %(name)s header") % {"name": name.field.title()}
         case TokenSource.HEADER_VALUE:
             return str(_HEADERS.get(name.field) or _("In the %(name)s header") % {"name": name.field.title()})
     return str(_SOURCES.get(name.source) or _("Elsewhere in the message"))

@@ -9,7 +9,7 @@ def header(name, value):
 
 
 def test_a_field_gives_its_name_and_its_words():
-    assert header("x-mailer", "Mutt") == ["has:x-mailer", "header:x-mailer:mutt"]
+    assert header("x-mailer", "Mutt") == ["has:x-mailer", "shape:x-mailer:x", "header:x-mailer:mutt"]
 
 
 def test_correspondents_give_their_names_addresses_and_domains():
@@ -87,4 +87,10 @@ def test_the_date_makes_no_difference(name, template):
 @pytest.mark.parametrize("name", [*TokenSource, "from:x", "header:received", "a b", ""])
 def test_a_made_up_field_cannot_pose_as_another_source(name):
     sources = {describe_token(token).source for token in header(str(name), "example.com")}
-    assert sources <= {TokenSource.HEADER_PRESENT, TokenSource.HEADER_VALUE}
+    assert sources <= {TokenSource.HEADER_PRESENT, TokenSource.HEADER_VALUE, TokenSource.HEADER_SHAPE}
+
+
+def test_the_route_gives_pairs_of_words_but_no_queue_id_or_time():
+    tokens = header("received", "from a.example by b.example id 17k0042; Tue, 1 Sep 2026 09:00:00 +0000")
+    pairs = ["from a.example", "a.example by", "by b.example", "b.example id"]
+    assert [token for token in tokens if token.startswith("route:")] == [f"route:{pair}" for pair in pairs]

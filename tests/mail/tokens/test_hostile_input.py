@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.mail.tokens import locate_words, tokenise
+from mailfilter.mail.tokens.words import MAX_BODY_WORDS
 
 MILLION = 1_000_000
 
@@ -40,7 +41,7 @@ def test_any_text_anywhere_gives_well_formed_tokens(text, repeats):
 def test_endless_repetition_gives_few_tokens(unit):
     text = unit * (MILLION // len(unit))
     assert_well_formed(tokenise(everywhere(text)))
-    assert len(locate_words(text)) <= 1000
+    assert len(locate_words(text)) <= MAX_BODY_WORDS
 
 
 def test_endless_variety_gives_few_tokens():

@@ -60,11 +60,9 @@ def test_runs_of_punctuation_are_tokens_of_their_own():
     ]
 
 
-def test_a_decoy_plain_part_does_not_hide_the_words_of_the_html():
-    message = ParsedMessage(
-        text="minutes", html="<p>Cheap pi<!-- x -->lls", part_types=("text/plain", "text/html")
-    )
-    assert {"minutes", "cheap", "pills"} <= set(tokenise(message))
+def test_the_words_are_those_that_a_reader_sees():
+    tokens = tokenise(ParsedMessage(text="minutes", seen_text="Cheap pills"))
+    assert {"cheap", "pills"} <= set(tokens) and "minutes" not in tokens
 
 
 def test_an_empty_message_has_no_tokens():
