@@ -6,7 +6,7 @@ SPAM = "spam"
 HAM = "ham"
 UNSURE = "unsure"
 
-SPAM_SETTINGS = MultinomialSettings(shrinkage=1.5)
+SPAM_SETTINGS = MultinomialSettings(smoothing=0.2, shrinkage=2.0, margin=7.0)
 SPAM_SECTIONS = Sections(
     suspect=SPAM,
     innocent=HAM,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ Ratios = Callable[[Sequence[str]], Floats]
 """Each token's term for the suspect class, less that for the other, before it is weighted."""
 
 _TEXT, _HEADER, _LAYOUT = range(3)
+_BLOCK = 100
+"""A word counts once in this many, or repeating one would stretch a passage over all the padding."""
 _NEW_WORD_RATIO = 0.5
 """In a text that is known to hide spam, words never seen are more likely the spam than the padding."""
 
@@ -47,24 +49,28 @@ class Sections:
     """Tokens of the text that stand beside any passage."""
     shortest_text: int = 150
     """In words. A shorter one is always read whole."""
-    passage_gate: float = 6.0
-    header_say: float = 4.0
-    """A passage must pass the gate with this many times whatever the header holds against the message."""
-    passage_gap: float = 3.0
+    passage_head_start: int = 60
+    passage_gate: float = 4.5
+    """What a passage must score to decide."""
+    header_say: float = 6.0
+    """The gate is lower by this many times whatever the header holds against the message."""
+    passage_gap: float = 2.0
     """How far above the whole text a passage must score."""
+    enough: float = 2.75
+    """A text that scores this much as a whole is not searched."""
     padding_credit: float = 4.0
     """A suspect's text that earns more credit than this is taken for padded, and is not learned whole."""
 
     def weigh(self, tokens: Sequence[str], ratios: Ratios, slope: float, exponent: float) -> Weighing:
-        """The whole text, unless it earns credit and one passage of it stands far from the rest."""
+        """The whole text, unless one passage of it stands far from the rest."""
         whole = _Whole(self, tokens, slope, exponent)
-        if len(text := text_of(tokens)) < self.shortest_text:
+        if len(text_of(tokens)) < self.shortest_text:
             return whole.weighing
         sums = whole.sums(ratios)
-        if sums[_TEXT] >= 0:
+        if sums[_TEXT] >= self.enough:
             return whole.weighing
-        passage = self._passage(tokens, text, ratios(text))
-        weight = slope / max(len(passage), 1) ** exponent
+        passage = self._passage(tokens, ratios)
+        weight = slope / (len(passage) + self.passage_head_start) ** exponent
         score = float(ratios(passage).sum()) * weight
         is_suspect = score + self.header_say * max(sums[_HEADER], 0) > self.passage_gate
         if not is_suspect or score - sums[_TEXT] <= self.passage_gap:
@@ -79,16 +85,16 @@ class Sections:
         self, tokens: Sequence[str], ratios: Ratios, slope: float, exponent: float
     ) -> list[str]:
         """What a suspect should teach: its worst passage, where the rest of the text is innocent."""
-        if len(text := text_of(tokens)) < self.shortest_text:
+        if len(text_of(tokens)) < self.shortest_text:
             return list(tokens)
         whole = _Whole(self, tokens, slope, exponent)
-        is_padded = whole.sums(ratios)[_TEXT] < -self.padding_credit
-        if not is_padded and not self.weigh(tokens, ratios, slope, exponent).by_passage:
+        credit = -whole.sums(ratios)[_TEXT]
+        if credit <= 0 or (
+            credit <= self.padding_credit and not self.weigh(tokens, ratios, slope, exponent).by_passage
+        ):
             return list(tokens)
         is_kept = (whole.codes == _HEADER) | ((whole.codes == _LAYOUT) & (ratios(tokens) >= 0))
-        text_ratios = ratios(text)
-        text_ratios[text_ratios == 0] = _NEW_WORD_RATIO
-        return [*compress(tokens, is_kept.tolist()), *self._passage(tokens, text, text_ratios)]
+        return [*compress(tokens, is_kept.tolist()), *self._passage(tokens, ratios, _NEW_WORD_RATIO)]
 
     def codes_of(self, tokens: Sequence[str]) -> NDArray[np.intp]:
         code = self._codes.get
@@ -98,9 +104,13 @@ class Sections:
     def _codes(self) -> dict[str, int]:
         return dict.fromkeys(self.header.prefixes, _HEADER) | dict.fromkeys(self.layout.prefixes, _LAYOUT)
 
-    def _passage(self, tokens: Sequence[str], text: Sequence[str], text_ratios: Floats) -> list[str]:
+    def _passage(self, tokens: Sequence[str], ratios: Ratios, new_word: float = 0.0) -> list[str]:
         """The subject, and the run of words whose ratios have the greatest sum."""
-        climb = np.concatenate([[0.0], text_ratios.cumsum()])
+        words = text_of(tokens)
+        blocks = (dict.fromkeys(words[at : at + _BLOCK]) for at in range(0, len(words), _BLOCK))
+        text = list(chain.from_iterable(blocks))
+        steps = ratios(text)
+        climb = np.concatenate([[0.0], np.where(steps == 0, new_word, steps).cumsum()])
         end = int((climb - np.minimum.accumulate(climb)).argmax())
         start = end - int(climb[end::-1].argmin())
         subject = (token for token in tokens if token.startswith(self.subject_prefixes))
