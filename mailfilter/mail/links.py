@@ -51,7 +51,7 @@ def check_link(text: str, url: str) -> DeceptiveLink | None:
     for found in _NAMED.finditer(_PRODUCT.sub(" ", seen).lower()):
         named = _in_ascii(found["url"] or found["bare"] or "")
         if named and (found["url"] or _reads_as_host(named)):
-            return None if _site(named) == _site(target) else DeceptiveLink(named, target)
+            return None if owned_part(named) == owned_part(target) else DeceptiveLink(named, target)
     return None
 
 
@@ -71,7 +71,7 @@ def _reads_as_host(name: str) -> bool:
     return ending not in _FILE_ENDINGS and bool(_suffixes().publicsuffix(name, accept_unknown=False))
 
 
-def _site(host: str) -> str:
+def owned_part(host: str) -> str:
     """The part of a host that one party owns: example.co.jp for news.example.co.jp."""
     if host.rpartition(".")[2].isdigit():
         return host

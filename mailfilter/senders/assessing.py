@@ -1,0 +1,124 @@
+"""The checks: one message's facts against what is known."""
+
+from collections.abc import Iterator
+
+from mailfilter import policy
+
+from .domains import ends_within, imitates, is_free_mail, site_of
+from .facts import Facts
+from .findings import Assessment, Check, Finding
+from .known import Known, failure
+from .names import addresses_in, is_role_address, keys_claimed
+
+# In log-odds. Deceit also cancels the words' credit, so that PROOF ends in Spam and DOUBT in Unsure.
+TEST_SPAM = 1000.0
+PROOF = 6.0
+DOUBT = 1.0
+HIDDEN_TEXT = 2.0
+PAST_LIMITS = 3.0
+WRITTEN_TO = -12.0
+WRITTEN_TO_UNPROVEN = -8.0
+REPLY = -8.0
+_HOMES_NAMED = 2
+
+
+def assess(facts: Facts, known: Known) -> Assessment:
+    case = _Case(facts, known)
+    findings = [*case.deceit()]
+    if not findings:
+        findings += case.credit()
+    findings += case.oddities()
+    return Assessment(tuple(findings), not case.is_known, case.failed_dmarc, case.is_signed_by_list)
+
+
+class _Case:
+    def __init__(self, facts: Facts, known: Known) -> None:
+        self.facts, self.known, self.sender = facts, known, facts.sender
+        self.of_address = known[f"address:{self.sender.address}"]
+        self.of_site = known[f"site:{self.sender.site}"]
+        self.of_list = known[f"list:{facts.list_id}"] if facts.list_id else {}
+        self.is_known = self._is_known(self.sender.address)
+        self.report = known.believed(facts.reports)
+        # Until the receiving server is known, allow rules go by the topmost field, and checks by none.
+        report = self.report or (facts.reports[0] if facts.reports and not known.has_receiver else None)
+        self.is_signed_by_list = report is not None and any(
+            signer == facts.list_site or f"signer {report.server} {signer}" in self.of_list
+            for signer in report.signers
+        )
+        self.failed_dmarc = bool(report and report.has_failed and not (self.of_list and self.is_signed_by_list))
+
+    def deceit(self) -> Iterator[Finding]:
+        if self.facts.is_gtube:
+            yield Finding(Check.GTUBE, TEST_SPAM)
+        if self._is_forged():
+            yield Finding(Check.FORGED_SENDER, PROOF, self.sender.address)
+        elif not (self.is_known or self._is_from_known_list()):
+            yield from filter(None, [self._borrowed_address() or self._borrowed_name(), self._look_alike()])
+        if self.facts.program and Check.DISGUISED_PROGRAM not in self.of_address:
+            yield Finding(Check.DISGUISED_PROGRAM, DOUBT if self.is_known else PROOF, self.facts.program)
+
+    def credit(self) -> Iterator[Finding]:
+        # Spammers write in the name of the recipient, who has often written to that address too.
+        if "own" in self.of_address or policy.SPAM in self.of_address or self._has_failed():
+            return
+        if "to" in self.of_address:
+            is_proven = self.report and self.report.has_passed
+            yield Finding(Check.WRITTEN_TO, WRITTEN_TO if is_proven else WRITTEN_TO_UNPROVEN, self.sender.address)
+        elif any(self.known[f"id:{one}"] for one in self.facts.references):
+            yield Finding(Check.REPLY, REPLY)
+
+    def oddities(self) -> Iterator[Finding]:
+        if self.facts.hides_text and Check.HIDDEN_TEXT not in self.of_address:
+            yield Finding(Check.HIDDEN_TEXT, HIDDEN_TEXT)
+        if self.facts.is_past_limits and Check.PAST_LIMITS not in self.of_address:
+            yield Finding(Check.PAST_LIMITS, PAST_LIMITS)
+
+    def _is_known(self, address: str) -> bool:
+        return not self.known[f"address:{address}"].keys().isdisjoint(("good", "to", "own"))
+
+    def _has_failed(self) -> bool:
+        return bool(self.report and self.failed_dmarc and failure(self.facts, self.report) not in self.of_address)
+
+    def _is_forged(self) -> bool:
+        if not self._has_failed():
+            return False
+        always_fails = "failed" in self.of_site and "passed" not in self.of_site
+        is_site_known = bool(self.of_site) and not is_free_mail(self.sender.site) and not always_fails
+        return self.is_known or is_site_known or self.facts.is_to_self
+
+    def _is_from_known_list(self) -> bool:
+        """Anyone can write a List-Id, so a list that signs its posts must have signed this one."""
+        must_be_signed = self.report is not None and "signed" in self.of_list
+        return bool(self.of_list) and (self.is_signed_by_list or not must_be_signed)
+
+    def _is_from_known_service(self) -> bool:
+        """Such as one that shares documents in a colleague's name, or the user's own organisation."""
+        if not self.of_site or is_free_mail(self.sender.site):
+            return False
+        return "own" in self.of_site or is_role_address(self.sender.address.rpartition("@")[0])
+
+    def _borrowed_address(self) -> Finding | None:
+        for shown in addresses_in(self.facts.name):
+            site = site_of(shown)
+            if is_free_mail(site):
+                is_borrowed = self._is_known(shown)
+            else:
+                is_borrowed = site != self.sender.site and bool(self.known[f"site:{site}"])
+            if is_borrowed and not self._is_from_known_service():
+                return Finding(Check.BORROWED_ADDRESS, DOUBT, self.sender.address, shown)
+        return None
+
+    def _borrowed_name(self) -> Finding | None:
+        claimed = [homes for key in keys_claimed(self.facts.name) if (homes := self.known[f"name:{key}"])]
+        if not claimed or any(self.sender.home in homes for homes in claimed) or self._is_from_known_service():
+            return None
+        usual = sorted(claimed[0], key=lambda home: (-claimed[0][home], home))[:_HOMES_NAMED]
+        return Finding(Check.BORROWED_NAME, DOUBT, self.facts.name, ", ".join(usual))
+
+    def _look_alike(self) -> Finding | None:
+        if self.of_site or not self.sender.site:
+            return None
+        host = self.sender.address.rpartition("@")[2]
+        near = {site for end in ends_within(host) for site in self.known[f"end:{end}"]}
+        imitated = min((site for site in near if imitates(host, site)), default="")
+        return Finding(Check.LOOK_ALIKE_DOMAIN, DOUBT, host, imitated) if imitated else None

@@ -1,0 +1,116 @@
+"""The little that the checks need of a message."""
+
+import json
+import re
+from dataclasses import dataclass, fields
+
+from mailfilter.mail.addresses import parse_addresses
+from mailfilter.mail.parsed import Correspondent, ParsedMessage
+
+from .authentication import Report, reports_in
+from .domains import ends_of, is_free_mail, site_of, spelled
+from .names import name_key
+from .programs import disguised_program
+
+GTUBE = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
+HIDDEN_LETTERS = 600
+"""More than a newsletter's preview line. They must also be half as many as the characters shown."""
+
+# These keep a row of counts inside what PostgreSQL can index.
+_LONGEST_ADDRESS = 128
+_LONGEST_TEXT = 100
+_MOST_RECIPIENTS = 50
+_MOST_REFERENCES = 10
+_MESSAGE_ID = re.compile(r"<([^<>\s]{3,250})>")
+
+
+@dataclass(frozen=True, slots=True)
+class Party:
+    """What is derived is kept too: a newer suffix list must not change what a lesson takes back."""
+
+    address: str = ""
+    site: str = ""
+    name_key: str = ""
+    home: str = ""
+    """What the name belongs to: the site, or on free mail the address."""
+    ends: tuple[str, ...] = ()
+    """Of the site, by which its look-alikes find it."""
+
+    @classmethod
+    def of(cls, person: Correspondent) -> "Party":
+        address = spelled(person.address[-_LONGEST_ADDRESS:])[-_LONGEST_ADDRESS:]
+        if "@" not in address:
+            return cls(address)
+        site, key = site_of(address), name_key(person.name[:_LONGEST_TEXT], address)
+        return cls(address, site, key[:_LONGEST_TEXT], address if is_free_mail(site) else site, ends_of(site))
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    name: str = ""
+    sender: Party = Party()
+    list_id: str = ""
+    list_site: str = ""
+    reports: tuple[Report, ...] = ()
+    references: tuple[str, ...] = ()
+    is_to_self: bool = False
+    program: str = ""
+    hides_text: bool = False
+    is_past_limits: bool = False
+    is_gtube: bool = False
+    message_id: str = ""
+    """Of sent mail only, as are the recipients."""
+    recipients: tuple[Party, ...] = ()
+
+    @classmethod
+    def of(cls, message: ParsedMessage, *, is_sent: bool = False) -> "Facts":
+        sender = Party.of(Correspondent(message.from_name, message.from_address))
+        list_id = message.list_id[-_LONGEST_TEXT:].lower()
+        first = dict(reversed(message.headers))
+        answered = _ids(first.get("references", "")) + _ids(first.get("in-reply-to", ""))
+        recipients = (*message.to, *message.cc)[:_MOST_RECIPIENTS]
+        if is_sent:
+            recipients += parse_addresses(first.get("bcc", ""))[:_MOST_RECIPIENTS]
+        return cls(
+            name=message.from_name[:_LONGEST_TEXT],
+            sender=sender,
+            list_id=list_id,
+            list_site=site_of(list_id),
+            reports=reports_in(message.headers, sender.site),
+            references=tuple(dict.fromkeys(answered[-_MOST_REFERENCES:])),
+            is_to_self=any(one.address.lower() == sender.address for one in recipients),
+            program=" ".join(disguised_program(message.attachments).split())[-_LONGEST_TEXT:],
+            hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.seen_text) / 2),
+            is_past_limits=message.is_past_limits,
+            is_gtube=any(GTUBE in text for text in (message.text, message.html, message.seen_text)),
+            message_id="".join(_ids(first.get("message-id", ""))[:1]) if is_sent else "",
+            recipients=tuple(map(Party.of, recipients)) if is_sent else (),
+        )
+
+    def pack(self) -> str:
+        """As JSON, without what is empty."""
+        held = {name: value for name in _FIELDS if (value := getattr(self, name))}
+        return json.dumps(held, ensure_ascii=False, separators=(",", ":"), default=_listed)
+
+    @classmethod
+    def unpack(cls, packed: str) -> "Facts":
+        held = json.loads(packed or "{}")
+        held["sender"] = _party(*held.get("sender", ()))
+        held["recipients"] = [_party(*one) for one in held.get("recipients", ())]
+        held["reports"] = [Report(*one)._replace(signers=tuple(one[-1])) for one in held.get("reports", ())]
+        return cls(**held | {name: tuple(value) for name, value in held.items() if isinstance(value, list)})
+
+
+_FIELDS = [field.name for field in fields(Facts)]
+
+
+def _listed(party: Party) -> list[str]:
+    return [party.address, party.site, party.name_key, party.home, *party.ends]
+
+
+def _party(address: str = "", site: str = "", key: str = "", home: str = "", *ends: str) -> Party:
+    return Party(address, site, key, home, ends)
+
+
+def _ids(value: str) -> list[str]:
+    return [found[:_LONGEST_ADDRESS] for found in _MESSAGE_ID.findall(value[-4000:])]

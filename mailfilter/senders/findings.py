@@ -1,0 +1,87 @@
+"""What the checks found in a message, and the terms that this adds to its score."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from mailfilter import policy
+from mailfilter.bayes import Contribution, Explanation
+
+PREFIX = "check:"
+NO_CREDIT = f"{PREFIX}no_credit"
+"""The term that takes back what the words earned, which an impostor copies from real mail."""
+
+
+class Check(StrEnum):
+    GTUBE = "gtube"
+    FORGED_SENDER = "forged_sender"
+    BORROWED_NAME = "borrowed_name"
+    BORROWED_ADDRESS = "borrowed_address"
+    LOOK_ALIKE_DOMAIN = "look_alike_domain"
+    DISGUISED_PROGRAM = "disguised_program"
+    HIDDEN_TEXT = "hidden_text"
+    PAST_LIMITS = "past_limits"
+    WRITTEN_TO = "written_to"
+    REPLY = "reply"
+
+    @property
+    def is_deceit(self) -> bool:
+        return self not in (Check.HIDDEN_TEXT, Check.PAST_LIMITS, Check.WRITTEN_TO, Check.REPLY)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    check: Check
+    weight: float
+    """In log-odds."""
+    seen: str = ""
+    """What the message shows: a name, an address, a domain or a file's name."""
+    known: str = ""
+    """The domain or address that it is at odds with."""
+
+    @property
+    def token(self) -> str:
+        return PREFIX + self.check
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    findings: tuple[Finding, ...] = ()
+    is_stranger: bool = False
+    """No good or sent mail shows the sender's address."""
+    failed_dmarc: bool = False
+    """For allow rules. A known list that signed the post has not."""
+    is_signed_by_list: bool = False
+
+    @property
+    def is_test_spam(self) -> bool:
+        return any(one.check is Check.GTUBE for one in self.findings)
+
+    def without(self, tokens: Collection[str]) -> "Assessment":
+        return replace(self, findings=tuple(one for one in self.findings if one.token not in tokens))
+
+    def terms(self, of_words: float) -> list[Contribution]:
+        terms = [Contribution(one.token, one.weight) for one in self.findings]
+        if of_words < 0 and any(one.check.is_deceit for one in self.findings):
+            terms.append(Contribution(NO_CREDIT, -of_words))
+        return terms
+
+    def log_odds(self, of_words: float) -> float:
+        return math.fsum([of_words, *(one.contribution for one in self.terms(of_words))])
+
+    def verdict(self, log_odds: float, is_ready: bool, spam_threshold: float = policy.SPAM_THRESHOLD) -> str:
+        if self.is_test_spam:
+            return policy.SPAM
+        return policy.verdict_for(log_odds, ready=is_ready, spam_threshold=spam_threshold)
+
+    def added_to(self, words: Explanation) -> Explanation:
+        terms = sorted([*self.terms(words.log_odds), *words.contributions], key=lambda one: -abs(one.contribution))
+        return replace(words, contributions=tuple(terms), log_odds=self.log_odds(words.log_odds))
+
+
+_TOKENS = frozenset({NO_CREDIT, *(PREFIX + check for check in Check)})
+
+
+def is_check(token: str) -> bool:
+    return token in _TOKENS

@@ -1,0 +1,72 @@
+"""Display names: the key under which one is remembered, and the keys of those that it could pass for."""
+
+import re
+from functools import lru_cache
+
+from .domains import site_of, spelled
+from .roles import is_role, without_roles
+from .skeletons import is_unspaced, skeleton, visible, with_latin_capitals
+
+_BRACKETED = re.compile(r"[(\[{<【〔《〈「『]([^)\]}>】〕》〉」』]*)[)\]}>】〕》〉」』]?")
+_DIVIDER = re.compile(r"[|/:•·]|\s[-–—]\s")
+_WORD_BREAK = re.compile(r"[\s,._&+・-]+|(?<=[a-zA-Z])(?=[\u2e80-\uffff])|(?<=[\u2e80-\uffff])(?=[a-zA-Z])")
+_ADDRESS = re.compile(r"(?:[a-z0-9._+-]+@)?(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]+")
+_SHORTEST = 3
+_SHORTEST_UNSPACED_PART = 4
+_LONGEST_PART = 16
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str, address: str) -> str:
+    """Empty for a name that anyone might have, such as "Support" or "Ann"."""
+    name = visible(name)
+    if "@" in name:
+        return ""
+    words = without_roles(_words(_BRACKETED.sub(" ", name))) or without_roles(_words(name))
+    key = "".join(words)
+    local, _, host = address.rpartition("@")
+    if len(key) >= _SHORTEST and (sum(len(word) > 1 for word in words) > 1 or is_unspaced(key)):
+        return key
+    if len(key) >= _SHORTEST and key in skeleton(site_of(host).partition(".")[0]):
+        return key
+    # A brand in another script cannot be found in its domain, but writes from an address like info@.
+    is_latin = any(letter.isascii() and letter.isalpha() for letter in name)
+    return key if len(key) > 1 and not is_latin and is_role_address(local) else ""
+
+
+@lru_cache(maxsize=4096)
+def keys_claimed(name: str) -> tuple[str, ...]:
+    """The whole name first, then its parts."""
+    keys = []
+    for spelling in dict.fromkeys([visible(name), with_latin_capitals(visible(name))]):
+        bare = _BRACKETED.sub(" ", spelling)
+        for part in dict.fromkeys([bare, spelling, *_BRACKETED.findall(spelling), *_DIVIDER.split(bare)]):
+            keys += _readings(without_roles(_words(part)))
+    return tuple(filter(None, dict.fromkeys(keys)))
+
+
+def addresses_in(name: str) -> list[str]:
+    """Addresses and domains that a name spells out."""
+    return [spelled(found) for found in _ADDRESS.findall(visible(name).lower())]
+
+
+def is_role_address(local: str) -> bool:
+    return any(map(is_role, _words(local.partition("+")[0])))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in map(skeleton, _WORD_BREAK.split(text)) if word]
+
+
+def _readings(words: list[str]) -> list[str]:
+    """As it stands, with the family name at the other end, and without words added before or after."""
+    whole = "".join(words)
+    runs = [words[1:] + words[:1], words[-1:] + words[:-1]]
+    runs += [run for size in range(2, min(len(words), 5)) for run in (words[:size], words[-size:])]
+    if len(words) == 3 and len(words[1]) == 1:
+        runs.append(words[::2])
+    readings = [whole, *map("".join, runs)]
+    if is_unspaced(whole):
+        sizes = range(_SHORTEST_UNSPACED_PART, min(len(whole), _LONGEST_PART))
+        readings += [part for size in sizes for part in (whole[:size], whole[-size:])]
+    return readings

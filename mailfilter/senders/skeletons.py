@@ -1,0 +1,63 @@
+"""One spelling for all texts that look alike, after the skeletons of UTS 39."""
+
+import unicodedata
+from functools import cache, lru_cache
+
+_SHAPES = str.maketrans("01i力工口卜二一夕八", "ollカエロトニータハ") | {
+    hiragana: hiragana + 0x60 for hiragana in range(0x3041, 0x3097)
+}
+_FILLERS = "\u115f\u1160\u3164\uffa0"  # letters to Unicode, and blank to the eye
+_VOICING = "\u3099\u309a"
+_FIRST_IDEOGRAPHIC = "\u2e80"
+
+
+def visible(text: str) -> str:
+    """In ordinary widths, without the characters that show nothing."""
+    if text.isascii():
+        return text
+    shown = (one for one in text if unicodedata.category(one) != "Cf" and one not in _FILLERS)
+    return unicodedata.normalize("NFKC", "".join(shown))
+
+
+def skeleton(text: str) -> str:
+    """Its letters and digits, blind to case, accents and letters borrowed from other scripts."""
+    text = text.casefold()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", "".join(map(_plain, unicodedata.normalize("NFKD", text))))
+    return "".join(filter(str.isalnum, text)).translate(_SHAPES).replace("rn", "m").replace("vv", "w")
+
+
+def with_latin_capitals(text: str) -> str:
+    """A Greek capital nu imitates N, and its small letter v, so capitals must be read before case is lost."""
+    return text if text.isascii() else "".join(one.isupper() and _imitated(one) or one for one in text)
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it has Chinese, Japanese or Korean letters, whose names need no spaces."""
+    return max(text, default="") >= _FIRST_IDEOGRAPHIC
+
+
+@lru_cache(maxsize=4096)
+def _plain(letter: str) -> str:
+    if unicodedata.combining(letter) and letter not in _VOICING:
+        return ""
+    return _imitated(letter) or _imitated(letter.upper()) or letter
+
+
+def _imitated(letter: str) -> str:
+    if letter.isascii() or is_unspaced(letter):
+        return ""
+    return _latin_twins().get(letter, "")
+
+
+@cache
+def _latin_twins() -> dict[str, str]:
+    # Imported late, as it loads a large table that most mail never needs.
+    from confusable_homoglyphs.confusables import confusables_data
+
+    return {
+        letter: twin["c"].lower()
+        for letter, twins in confusables_data.items()
+        for twin in twins
+        if twin["c"].isascii() and twin["c"].isalnum()
+    }
