@@ -27,6 +27,7 @@ class QuickJudge:
     spam_threshold: float
     rules: RuleSet | None = None
 
+    known = None
     judge_all = Judge.judge_all
     _judge_found = Judge._judge_found
 

@@ -14,6 +14,7 @@ from mailfilter.models import (
     Profile,
     Reading,
     SearchEntry,
+    SenderCount,
     TokenCount,
 )
 
@@ -27,6 +28,7 @@ MODELS: list[type[Model]] = [
     SearchEntry,
     Lesson,
     TokenCount,
+    SenderCount,
     Feedback,
 ]
 ID_STEP = 10_000

@@ -11,6 +11,7 @@ from mailfilter.models import Verdict
 from mailfilter.triage.classifier.explaining import Teaching, explain, explain_folder, teaching_of
 from mailfilter.triage.classifier.filing import FolderChoice
 
+from .findings import CheckSerializer
 from .inputs import Input
 from .messages import own_message
 from .rules import RuleSerializer
@@ -28,7 +29,9 @@ class ExplanationQuery(Input):
 
 
 class ContributionSerializer(serializers.Serializer[Contribution]):
-    token = serializers.CharField(help_text="A word of the body, or `source:word` from elsewhere.")
+    token = serializers.CharField(
+        help_text="A word of the body, `source:word` from elsewhere, or `check:NAME`."
+    )
     contribution = serializers.FloatField(help_text="In log-odds; positive is towards spam, or the folder.")
 
 
@@ -76,6 +79,7 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
     contributions = ContributionSerializer(
         source="spam.explanation.contributions", many=True, help_text="All of them, strongest first."
     )
+    checks = CheckSerializer(source="spam.judgement.findings", many=True)
     filing = FilingSerializer(allow_null=True, help_text="Null until mail has been filed in two ways.")
     teaching = TeachingSerializer()
 

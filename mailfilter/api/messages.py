@@ -21,6 +21,7 @@ from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 from .authentication import owned, owner_of
 from .bodies import RAW_MESSAGE, raw_message
 from .fields import ChoiceOrNull
+from .findings import CheckSerializer
 from .inputs import Input
 from .rules import RuleTermsSerializer
 from .selecting import Destination, MessageFilter, matching
@@ -60,6 +61,7 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
     label = ChoiceOrNull(Label.choices, help_text="What the user says that it is.")  # type: ignore[assignment]
     arrival_rule = RuleTermsSerializer(read_only=True, allow_null=True, help_text="What decided on arrival.")
     spam_probability = serializers.FloatField(read_only=True)
+    checks = CheckSerializer(source="findings", many=True, read_only=True)
     is_sample = serializers.BooleanField(read_only=True, help_text="It is part of the sample mail.")
 
     class Meta:
@@ -68,7 +70,7 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
             *("id", "subject", "from_name", "from_address", "date", "received_at", "snippet"),
             *("verdict", "label", "spam_probability", "log_odds", "arrival_verdict", "arrival_log_odds"),
             *("place", "is_read", "size", "has_attachments", "partly_read", "is_sample"),
-            *("folder", "suggested_folder", "rule", "arrival_rule"),
+            *("folder", "suggested_folder", "rule", "arrival_rule", "checks", "is_first_time_sender"),
             *("is_sent", "message_id", "conversation", "reply_to"),
         ]
         extra_kwargs = {

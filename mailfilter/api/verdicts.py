@@ -14,12 +14,14 @@ from mailfilter.triage.classifier.judging import Judgement
 
 from .authentication import owner_of
 from .bodies import RAW_MESSAGE, raw_message
+from .findings import CheckSerializer, described
 
 
 class JudgementSerializer(serializers.Serializer[Judgement]):
     verdict = serializers.ChoiceField(Verdict.choices)
     spam_probability = serializers.FloatField()
     log_odds = serializers.FloatField(help_text="The natural logarithm of the odds of spam.")
+    checks = CheckSerializer(source="findings", many=True)
 
 
 class Classify(APIView):
@@ -33,5 +35,6 @@ class Classify(APIView):
             "verdict": judgement.verdict,
             "spam_probability": judgement.spam_probability,
             "log_odds": judgement.log_odds,
+            "checks": [described(one) for one in judgement.findings],
         }
         return Response(reply)

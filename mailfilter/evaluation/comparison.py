@@ -1,12 +1,13 @@
 """Every model on the same spam and ham, in a form that can be stored as JSON."""
 
 import sys
-from collections.abc import Generator, Iterable, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass
+from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, replace
 from typing import Any
 
 from mailfilter.bayes import Document
 from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.senders import Facts
 
 from .overfitting import SMOOTHINGS, TAUGHT_PERCENT, Examples, Fit, Watcher, fit, split
 from .protocol import Example, Outcome, Task, replay
@@ -36,17 +37,27 @@ class Trial:
             Fit(one["smoothing"], Rate(**one["training_error"]), Rate(**one["unseen_error"]))
             for one in stored["fits"]
         ]
-        return cls(stored["summary"], [Outcome(*outcome) for outcome in stored["outcomes"]], fits)
+        return cls(stored["summary"], [_outcome(*outcome) for outcome in stored["outcomes"]], fits)
+
+
+def _outcome(
+    label: str, verdict: str, log_odds: float, is_ready: bool, checks: Iterable[str] = ()
+) -> Outcome:
+    return Outcome(label, verdict, log_odds, is_ready, tuple(checks))
 
 
 def read_examples(mail: Iterable[tuple[ParsedMessage, str]]) -> dict[str, Examples]:
     """What each model reads from some labelled mail, of which only one message is held at a time."""
     readers: dict[Any, list[Example[Any]]] = {recipe.features: [] for recipe in RECIPES.values()}
     for message, label in mail:
+        facts = Facts.of(message)
         for read, examples in readers.items():
             features = _interned(read(message))
-            examples.append(Example(features, label))
-    return {name: readers[recipe.features] for name, recipe in RECIPES.items()}
+            examples.append(Example(features, label, facts))
+    return {
+        name: [one if recipe.has_checks else replace(one, facts=None) for one in readers[recipe.features]]
+        for name, recipe in RECIPES.items()
+    }
 
 
 def _interned(features: Sequence[Any]) -> Sequence[Any]:
@@ -66,11 +77,13 @@ def compare(examples: Mapping[str, Examples], watch: Watcher = iter) -> dict[str
             return trials
 
 
-def comparing(examples: Mapping[str, Examples], watch: Watcher) -> Generator[None, None, dict[str, Trial]]:
+def comparing(
+    examples: Mapping[str, Examples], watch: Watcher, servers: Collection[str] = ()
+) -> Generator[None, None, dict[str, Trial]]:
     """`compare`, with a pause after each pass over the examples."""
     trials = {}
     for name, recipe in RECIPES.items():
-        outcomes = list(replay(watch(examples[name]), recipe.model(Task.SPAM), Task.SPAM))
+        outcomes = list(replay(watch(examples[name]), recipe.model(Task.SPAM), Task.SPAM, servers=servers))
         taught, unseen = split(examples[name])
         fits = []
         for smoothing in SMOOTHINGS:

@@ -10,8 +10,9 @@ from mailfilter.bayes.base import Features
 from mailfilter.mail.measurements import MEASUREMENT_NAMES, measure
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import terms, tokenise
+from mailfilter.senders import Facts
 
-from .protocol import Task
+from .protocol import Example, Task
 
 ADD_ONE = 1.0
 GAUSSIAN_SMOOTHING = 0.001
@@ -21,6 +22,10 @@ GAUSSIAN_SMOOTHING = 0.001
 class Recipe(Generic[Features]):
     features: Callable[[ParsedMessage], Features]
     _make: Callable[..., NaiveBayes[Features]]
+    has_checks: bool = False
+
+    def example(self, message: ParsedMessage, label: str) -> Example[Features]:
+        return Example(self.features(message), label, Facts.of(message) if self.has_checks else None)
 
     def model(self, task: Task, smoothing: float | None = None) -> NaiveBayes[Features]:
         """An empty model, with its usual smoothing unless another is given."""
@@ -53,7 +58,7 @@ def _gaussian(task: Task, smoothing: float = GAUSSIAN_SMOOTHING) -> Gaussian:
 
 DEFAULT_MODEL = "multinomial"
 RECIPES: dict[str, Recipe[Any]] = {
-    DEFAULT_MODEL: Recipe(tokenise, _multinomial),
+    DEFAULT_MODEL: Recipe(tokenise, _multinomial, has_checks=True),
     "multinomial-textbook": Recipe(terms, _textbook),
     "bernoulli": Recipe(tokenise, _bernoulli),
     "gaussian": Recipe(measure, _gaussian),

@@ -4,7 +4,15 @@ from . import lookups
 from .accounts import Address, ApiToken, Profile
 from .actions import Action, ActionKind, Step
 from .choices import Direction, Door, Label, Place, Verdict
-from .classifiers import Classifier, ClassifierKind, EarlierLesson, Lesson, TokenCount, TrainingRun
+from .classifiers import (
+    Classifier,
+    ClassifierKind,
+    EarlierLesson,
+    Lesson,
+    SenderCount,
+    TokenCount,
+    TrainingRun,
+)
 from .feedback import Feedback, FeedbackKind
 from .folders import Folder
 from .imports import ImportStatus, MailImport, UploadChunk
@@ -51,6 +59,7 @@ __all__ = [
     "RuleEffect",
     "RuleScope",
     "SearchEntry",
+    "SenderCount",
     "SiteEvent",
     "Source",
     "StaffAction",

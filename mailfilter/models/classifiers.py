@@ -63,6 +63,19 @@ class TokenCount(models.Model):
         return f"A count of classifier {self.classifier_id}"
 
 
+class SenderCount(models.Model):
+    """How many lessons or sent messages show one thing of a sender. `senders.known` lists the keys."""
+
+    pk = models.CompositePrimaryKey("classifier", "key", "value")
+    classifier = models.ForeignKey(Classifier, models.CASCADE, related_name="sender_counts", db_index=False)
+    key = models.TextField()
+    value = models.TextField()
+    count = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"A sender count of classifier {self.classifier_id}"
+
+
 class Lesson(models.Model):
     """What the counts hold from one message, which it may outlive. Ids give the order of learning."""
 
@@ -74,6 +87,9 @@ class Lesson(models.Model):
     weight = models.PositiveSmallIntegerField(help_text="How many times each token was counted.")
     tokeniser_version = models.PositiveSmallIntegerField()
     tokens = models.TextField(help_text="One a line.")
+    facts = models.TextField(
+        default="", db_default="", help_text="What it taught of its sender, whatever its weight."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["classifier", "digest"], name="lesson_once")]
@@ -93,6 +109,7 @@ class EarlierLesson(models.Model):
     weight = models.PositiveSmallIntegerField()
     tokeniser_version = models.PositiveSmallIntegerField()
     tokens = models.TextField()
+    facts = models.TextField(default="", db_default="")
 
     def __str__(self) -> str:
         return f"Earlier lesson {self.pk}"

@@ -44,6 +44,7 @@ class Feedback(models.Model):
     )
     tokens = models.TextField(blank=True, help_text="Of a message that was deleted before this was learned.")
     tokeniser_version = models.PositiveSmallIntegerField(null=True, help_text="Of those tokens.")
+    facts = models.TextField(default="", db_default="", help_text="Of that message's sender.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     learned_at = models.DateTimeField(null=True)
 

@@ -8,8 +8,11 @@ from django.utils import timezone
 from mailfilter.bayes import sigmoid
 from mailfilter.mail.origin import Origin
 from mailfilter.mail.threads import LONGEST_ID
+from mailfilter.senders import Finding
 
 from .choices import Door, Label, Place, Verdict
+
+SENDER_KEY_LENGTH = 254
 
 
 class Message(models.Model):
@@ -25,6 +28,12 @@ class Message(models.Model):
     subject = models.TextField()
     from_name = models.TextField()
     from_address = models.TextField()
+    sender_key = models.CharField(
+        max_length=SENDER_KEY_LENGTH, default="", db_default="", help_text="The address, fit for an index."
+    )
+    is_first_time_sender = models.BooleanField(
+        default=False, db_default=False, help_text="When it came, no other mail showed its sender."
+    )
     list_id = models.TextField()
     failed_dmarc = models.BooleanField(default=False)
     date = models.DateTimeField(null=True, help_text="The Date header.")
@@ -51,6 +60,7 @@ class Message(models.Model):
 
     verdict = models.CharField(max_length=10, choices=Verdict)
     log_odds = models.FloatField()
+    checks = models.JSONField(null=True, help_text="What the checks found when it was last judged.")
     rule = models.ForeignKey(
         "Rule",
         models.SET_NULL,
@@ -101,6 +111,7 @@ class Message(models.Model):
                 name="message_untouched",
             ),
             models.Index("owner", "place", Abs("log_odds"), "id", name="message_by_doubt"),
+            models.Index(fields=["owner", "sender_key"], name="message_by_sender"),
             models.Index(fields=["owner", "message_id"], name="message_by_message_id"),
             models.Index(fields=["owner", "conversation"], name="message_by_conversation"),
             models.Index(
@@ -124,6 +135,16 @@ class Message(models.Model):
         return Origin(self.from_address, self.list_id, self.failed_dmarc)
 
     @property
+    def findings(self) -> list[Finding]:
+        return [Finding.from_json(one) for one in self.checks or ()]
+
+    @property
+    def warning(self) -> Finding | None:
+        """The first check against it, unless the user has said that it is good."""
+        against = (one for one in self.findings if one.weight > 0)
+        return None if self.label == Label.HAM else next(against, None)
+
+    @property
     def is_sample(self) -> bool:
         return self.door == Door.SAMPLE
 
@@ -145,6 +166,8 @@ class Reading(models.Model):
     tokeniser_version = models.PositiveSmallIntegerField()
     tokens = models.TextField(help_text="One a line.")
     text = models.TextField(null=True, help_text="Its words in order, if they are enough to hold a passage.")  # noqa: DJ001
+    facts = models.TextField(default="", db_default="", help_text="For the checks. Empty if yet to be read.")
+    sent_facts = models.TextField(default="", db_default="", help_text="What is counted of it as sent mail.")
 
     def __str__(self) -> str:
         return f"Reading of message {self.pk}"

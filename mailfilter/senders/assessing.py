@@ -45,7 +45,9 @@ class _Case:
             signer == facts.list_site or f"signer {report.server} {signer}" in self.of_list
             for signer in report.signers
         )
-        self.failed_dmarc = bool(report and report.has_failed and not (self.of_list and self.is_signed_by_list))
+        self.failed_dmarc = bool(
+            report and report.has_failed and not (self.of_list and self.is_signed_by_list)
+        )
 
     def deceit(self) -> Iterator[Finding]:
         if self.facts.is_gtube:
@@ -63,7 +65,9 @@ class _Case:
             return
         if "to" in self.of_address:
             is_proven = self.report and self.report.has_passed
-            yield Finding(Check.WRITTEN_TO, WRITTEN_TO if is_proven else WRITTEN_TO_UNPROVEN, self.sender.address)
+            yield Finding(
+                Check.WRITTEN_TO, WRITTEN_TO if is_proven else WRITTEN_TO_UNPROVEN, self.sender.address
+            )
         elif any(self.known[f"id:{one}"] for one in self.facts.references):
             yield Finding(Check.REPLY, REPLY)
 
@@ -77,7 +81,9 @@ class _Case:
         return not self.known[f"address:{address}"].keys().isdisjoint(("good", "to", "own"))
 
     def _has_failed(self) -> bool:
-        return bool(self.report and self.failed_dmarc and failure(self.facts, self.report) not in self.of_address)
+        return bool(
+            self.report and self.failed_dmarc and failure(self.facts, self.report) not in self.of_address
+        )
 
     def _is_forged(self) -> bool:
         if not self._has_failed():
@@ -110,7 +116,11 @@ class _Case:
 
     def _borrowed_name(self) -> Finding | None:
         claimed = [homes for key in keys_claimed(self.facts.name) if (homes := self.known[f"name:{key}"])]
-        if not claimed or any(self.sender.home in homes for homes in claimed) or self._is_from_known_service():
+        if (
+            not claimed
+            or any(self.sender.home in homes for homes in claimed)
+            or self._is_from_known_service()
+        ):
             return None
         usual = sorted(claimed[0], key=lambda home: (-claimed[0][home], home))[:_HOMES_NAMED]
         return Finding(Check.BORROWED_NAME, DOUBT, self.facts.name, ", ".join(usual))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from mailfilter import policy
 from mailfilter.bayes import Contribution, Explanation
@@ -44,6 +45,13 @@ class Finding:
     def token(self) -> str:
         return PREFIX + self.check
 
+    def to_json(self) -> list[Any]:
+        return [self.check.value, self.weight, self.seen, self.known]
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> "Finding":
+        return cls(Check(stored[0]), *stored[1:])
+
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
@@ -76,7 +84,9 @@ class Assessment:
         return policy.verdict_for(log_odds, ready=is_ready, spam_threshold=spam_threshold)
 
     def added_to(self, words: Explanation) -> Explanation:
-        terms = sorted([*self.terms(words.log_odds), *words.contributions], key=lambda one: -abs(one.contribution))
+        terms = sorted(
+            [*self.terms(words.log_odds), *words.contributions], key=lambda one: -abs(one.contribution)
+        )
         return replace(words, contributions=tuple(terms), log_odds=self.log_odds(words.log_odds))
 
 

@@ -33,18 +33,16 @@ Pair = tuple[str, str]
 
 
 class Known:
-    """All of a user's pairs, or those under some keys. `changes` holds what was added since it was made."""
+    """All of a user's pairs, or those under some keys."""
 
     def __init__(self, rows: Iterable[tuple[str, str, int]] = (), servers: Collection[str] = ()) -> None:
         self._servers = {server.lower() for server in servers}
         self._counts: dict[str, dict[str, int]] = {}
-        self.changes: Counter[Pair] = Counter()
         for key, value, count in rows:
             self._counts.setdefault(key, {})[value] = count
 
     def add(self, facts: Facts, label: str, times: int = 1) -> None:
         for key, value in pairs_of(facts, label):
-            self.changes[key, value] += times
             values = self._counts.setdefault(key, {})
             values[value] = values.get(value, 0) + times
             if values[value] <= 0:
@@ -84,7 +82,11 @@ def pairs_of(facts: Facts, label: str) -> set[Pair]:
         return set(_of_good(facts))
     # Marking a forgery says nothing of the person whose address it took.
     is_forged = any(report.has_failed for report in facts.reports[:1])
-    return {(f"address:{facts.sender.address}", policy.SPAM)} if label == policy.SPAM and not is_forged else set()
+    return (
+        {(f"address:{facts.sender.address}", policy.SPAM)}
+        if label == policy.SPAM and not is_forged
+        else set()
+    )
 
 
 def keys_for(facts: Facts) -> set[str]:

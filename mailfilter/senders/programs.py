@@ -56,4 +56,6 @@ def _posing_in_zip(content: bytes) -> str:
     except (BadZipFile, ValueError, NotImplementedError, OverflowError):
         return ""
     # Deeper down lie source trees, where a name like index.html.js is ordinary.
-    return next((visible(name) for name in names if name.count("/") < 2 and _POSING.search(_as_run(name))), "")
+    return next(
+        (visible(name) for name in names if name.count("/") < 2 and _POSING.search(_as_run(name))), ""
+    )

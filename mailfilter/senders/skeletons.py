@@ -29,7 +29,7 @@ def skeleton(text: str) -> str:
 
 def with_latin_capitals(text: str) -> str:
     """A Greek capital nu imitates N, and its small letter v, so capitals must be read before case is lost."""
-    return text if text.isascii() else "".join(one.isupper() and _imitated(one) or one for one in text)
+    return text if text.isascii() else "".join((one.isupper() and _imitated(one)) or one for one in text)
 
 
 def is_unspaced(text: str) -> bool:

@@ -10,6 +10,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
+from mailfilter.triage.classifier.sentences import sentence_of, title_of
 from mailfilter.triage.classifier.status import model_status
 
 from .announcements import outcome_of_undo, summary, take_announcement
@@ -75,3 +76,7 @@ def percent(probability: float) -> str:
 
 
 register.filter(outcome_of_undo)
+
+
+register.filter("check_title", title_of)
+register.filter("check_sentence", sentence_of)

@@ -2,8 +2,9 @@ import math
 
 import pytest
 
+from mailfilter.senders.facts import GTUBE
 from mailfilter.triage.classifier.reading import read
-from tests.support.mail import ham_mail, spam_mail, train
+from tests.support.mail import ham_mail, make_mail, spam_mail, train
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ def test_classify_agrees_with_storing(api, owner, raw, verdict):
 
 def test_classify_only_reads_the_token_the_classifier_and_the_counts(api, django_assert_max_num_queries):
     api.get("model/")
-    with django_assert_max_num_queries(3) as queries:
+    with django_assert_max_num_queries(4) as queries:
         assert api.send("POST", "classify/", spam_mail()).json()["verdict"] == "unsure"
     assert all(query["sql"].startswith("SELECT") for query in queries)
 
@@ -40,3 +41,12 @@ def test_an_explanation_is_the_whole_sum_under_the_current_model(api, owner, mes
     assert terms.keys() == set(read(spam_mail()).tokens)
     assert terms["当選"] > 0
     assert explanation["verdict"] == "spam"
+
+
+def test_a_check_is_named_wherever_a_verdict_is_given(api):
+    raw = make_mail(body=GTUBE)
+    stored = api.send("POST", "messages/", raw).json()
+    explanation = api.get(f"messages/{stored['id']}/explanation/")
+    assert stored["checks"] == explanation["checks"] == api.send("POST", "classify/", raw).json()["checks"]
+    assert stored["checks"][0]["name"] == "gtube"
+    assert explanation["contributions"][0]["token"] == "check:gtube"

@@ -2,6 +2,7 @@ from collections import Counter
 
 from mailfilter.models import Classifier
 from mailfilter.triage.classifier.reading import unpack
+from mailfilter.triage.classifier.senders import miscounted_pairs
 
 
 def stored_counts(owner, kind="spam"):
@@ -19,5 +20,6 @@ def assert_counts_equal_lessons(owner):
                 totals[lesson.label] += lesson.weight
         assert stored_counts(owner, classifier.kind) == +cells
         assert +Counter(classifier.totals) == +totals
+        assert not miscounted_pairs(classifier)
         assert classifier.examples == examples
         assert classifier.vocabulary_size == len({token for token, _ in +cells})

@@ -3,14 +3,19 @@
 from dataclasses import dataclass
 from email.header import Header
 
+from django.utils import translation
+
 from mailfilter import __version__, policy
 from mailfilter.bayes import Contribution
+from mailfilter.senders import Finding
 from mailfilter.triage.classifier.classifying import Classification
+from mailfilter.triage.classifier.sentences import sentence_of
 
 REQUIRED = 5.0
 """SpamAssassin's usual threshold, which existing set-ups expect."""
 STRONGEST = 5
 _LONGEST_TOKEN = 60
+_LONGEST_SENTENCE = 240
 _MOST_STARS = 50
 
 
@@ -20,14 +25,16 @@ class Report:
     points: float
     tests: tuple[str, ...]
     strongest: tuple[Contribution, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
     @classmethod
     def of(cls, reasoned: Classification) -> "Report":
         judgement, rule = reasoned.judgement, reasoned.ruling.rule
         tests = [f"MAILFILTER_{judgement.verdict.upper()}"]
         tests += [f"MAILFILTER_RULE_{rule.effect.upper()}"] if rule else []
+        tests += [f"MAILFILTER_{one.check.upper()}" for one in judgement.findings]
         points = points_for(judgement.verdict, judgement.log_odds - reasoned.spam_threshold)
-        return cls(judgement.verdict, points, tuple(tests), tuple(reasoned.strongest))
+        return cls(judgement.verdict, points, tuple(tests), tuple(reasoned.strongest), judgement.findings)
 
     @property
     def is_spam(self) -> bool:
@@ -40,9 +47,12 @@ class Report:
     def text(self) -> str:
         """Short and in ASCII, since Exim folds it into a header."""
         lines = [f"mailfilter: {self.verdict}, {self.points:.1f} points, {REQUIRED} required"]
+        with translation.override("en"):
+            sentences = {one.token: sentence_of(one) for one in self.findings}
         for one in self.strongest:
             token = one.token[:_LONGEST_TOKEN].encode("unicode_escape").decode()
-            lines.append(f"{one.contribution:+.2f} {token}")
+            sentence = sentences.get(one.token, "").encode("unicode_escape").decode()[:_LONGEST_SENTENCE]
+            lines.append(f"{one.contribution:+.2f} {token}{sentence and ' '}{sentence}")
         return "\n".join([*lines, ""])
 
     def fields(self) -> list[tuple[str, str]]:

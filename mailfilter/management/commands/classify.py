@@ -21,6 +21,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_mail_arguments(parser)
+        parser.add_argument(
+            "--checks", action="store_true", help="add a column: the checks that found something"
+        )
 
     def handle(self, *args: Any, user: str, paths: list[Path], index: bool, **options: Any) -> None:
         judge = bulk_judge(find_user(user))
@@ -32,6 +35,9 @@ class Command(BaseCommand):
                 self.stderr.write(printable(f"{outcome.name}: {outcome.reason}"))
             else:
                 name, judgement = outcome
-                self.stdout.write(f"{judgement.verdict}\t{judgement.spam_probability:.6f}\t{printable(name)}")
+                columns = [judgement.verdict, f"{judgement.spam_probability:.6f}", printable(name)]
+                if options.get("checks"):
+                    columns.append(",".join(one.check for one in judgement.findings))
+                self.stdout.write("\t".join(columns))
         if refused:
             raise CommandError(f"{refused:,} could not be read, as listed above.")

@@ -11,6 +11,7 @@ from django.core.management import BaseCommand, CommandError
 
 from mailfilter import policy
 from mailfilter.evaluation import DEFAULT_MODEL, RECIPES, Example, Outcome, Recipe, Task, replay, summarise
+from mailfilter.evaluation.hits import check_hits, hit_lines
 from mailfilter.evaluation.report import report_lines
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import IndexEntry, Unreadable, indexed_messages
@@ -66,17 +67,31 @@ class Command(BaseCommand):
 
         recipe = RECIPES[model]
         examples = self._examples(entries, recipe, show_progress=options["verbosity"] > 0)
-        outcomes = list(replay(examples, recipe.model(task), task, only_mistakes=feedback == "mistakes"))
+        outcomes = list(
+            replay(
+                examples,
+                recipe.model(task),
+                task,
+                only_mistakes=feedback == "mistakes",
+                servers=settings.AUTHSERV_IDS,
+            )
+        )
         if not outcomes:
             raise CommandError("No message could be read. Paths are relative to the folder of the index.")
 
         summary, unreadable = summarise(outcomes, task), len(entries) - len(outcomes)
+        hits = check_hits(outcomes)
         if options["json"]:
             run = {"model": model, "task": task, "feedback": feedback, "unreadable": unreadable}
-            self.stdout.write(json.dumps(run | asdict(summary), indent=2))
+            checks = {"checks": hits} if task is Task.SPAM and recipe.has_checks else {}
+            self.stdout.write(json.dumps(run | asdict(summary) | checks, indent=2))
         else:
             learning = "every message" if feedback == "all" else "only mistakes and unsure mail"
-            self.stdout.write("\n".join([f"The {model} model, learning {learning}", *report_lines(summary)]))
+            self.stdout.write(
+                "\n".join(
+                    [f"The {model} model, learning {learning}", *report_lines(summary), *hit_lines(hits)]
+                )
+            )
             if unreadable:
                 self.stdout.write(f"\n{unreadable:,} could not be read, and no figure counts them.")
         if scores:
@@ -104,7 +119,7 @@ class Command(BaseCommand):
                 line.clear()
                 self.stderr.write(printable(f"{message.name}: {message.reason}"))
             else:
-                yield Example(recipe.features(message), entry.label)
+                yield recipe.example(message, entry.label)
         line.clear()
 
 

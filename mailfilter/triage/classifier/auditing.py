@@ -4,8 +4,9 @@ from collections import Counter
 
 from django.db import transaction
 
-from ..core.locks import lock_classifier
+from ..core.locks import lock_classifier, lock_mail
 from .reading import unpack
+from .senders import miscounted_pairs
 
 
 @transaction.atomic
@@ -29,4 +30,8 @@ def discrepancies(classifier_id: int) -> list[str]:
         != Counter(classifier.lessons.values_list("label", flat=True)),
         "the vocabulary size": classifier.vocabulary_size != vocabulary_size,
     }
+    # Sent mail changes these too, so mail waits, but only if they seem to be wrong.
+    if miscounted_pairs(classifier):
+        lock_mail(classifier.owner_id)
+        findings["the counts of senders"] = len(miscounted_pairs(classifier))
     return [name for name, differs in findings.items() if differs]

@@ -11,10 +11,12 @@ from mailfilter.bayes import Contribution, Scorer
 from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.tokens import tokenise
+from mailfilter.senders import Facts, assess
 
 from .counts import SpamState, spam_state
 from .judging import Judge, Judgement
 from .rulings import RuleSet, Ruling, ruling_for
+from .senders import load_known
 
 # Together these keep what a process remembers under about 100 MB.
 STATES_REMEMBERED = 8
@@ -27,13 +29,14 @@ class Classification:
     spam_threshold: float
     ruling: Ruling
     strongest: list[Contribution]
+    """The checks' terms, and then the words'."""
 
 
 def bulk_judge(owner: User) -> Judge:
     """A judge that holds the whole model, and so needs no database."""
     while True:
         state = spam_state(owner.pk)
-        judge = Judge.of(state, None)
+        judge = replace(Judge.of(state, None), known=load_known(owner.pk))
         # If learning came in between, the rows would not belong to the sums.
         if spam_state(owner.pk) == state:
             return replace(judge, rules=RuleSet(owner.pk)) if state.has_rules else judge
@@ -54,9 +57,14 @@ def classify_with_reasons(owner: User, raw: bytes, number: int) -> Classificatio
         _remembered_judge.cache_clear()
     if new := scorer.not_shown(tokens):
         scorer.take_in(state.load_model(new), new)
-    ruling = ruling_for(owner.pk, Origin.of(parsed)) if state.has_rules else Ruling()
+    facts = Facts.of(parsed)
+    assessment = assess(facts, load_known(owner.pk, [facts]))
+    ruling = ruling_for(owner.pk, Origin.of(parsed), assessment) if state.has_rules else Ruling()
     strongest = scorer.strongest(tokens, number) if number else []
-    return Classification(judge.judge(tokens).under(ruling), state.spam_threshold, ruling, strongest)
+    of_words = judge.judge(tokens)
+    judgement = of_words.checked(assessment, judge).under(ruling)
+    terms = [*assessment.terms(of_words.log_odds), *strongest][:number]
+    return Classification(judgement, state.spam_threshold, ruling, terms)
 
 
 # Never stale: the state is read for every message, and any learning, in any process, gives another.

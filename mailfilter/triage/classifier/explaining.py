@@ -8,11 +8,13 @@ from mailfilter.bayes import Explanation
 from mailfilter.bayes.document import without
 from mailfilter.mail.tokens import all_spellings
 from mailfilter.models import ClassifierKind, Lesson, Message
+from mailfilter.senders import Assessment, Facts, assess
 
 from .filing import FolderChoice, FolderJudge
 from .judging import Judge, Judgement
-from .reading import stored_tokens
+from .reading import stored_facts, stored_tokens
 from .rulings import Ruling, ruling_for
+from .senders import load_known
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +43,10 @@ def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdi
     """The verdict under the current model and rules, as if the message lacked the words in `leave_out`."""
     tokens = _tokens(message, leave_out)
     judge = Judge.load(message.owner_id, tokens)
-    explanation = judge.model.explain(tokens, policy.SPAM, policy.HAM)
-    of_model, ruling = judge.judge(tokens), ruling_for(message.owner_id, message.origin)
+    assessment = _assessment(message).without(leave_out)
+    explanation = assessment.added_to(judge.model.explain(tokens, policy.SPAM, policy.HAM))
+    of_model = judge.judge(tokens).checked(assessment, judge)
+    ruling = ruling_for(message.owner_id, message.origin, assessment)
     return ExplainedVerdict(
         of_model.under(ruling),
         explanation,
@@ -57,6 +61,13 @@ def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdi
 def explain_folder(message: Message, leave_out: Collection[str] = ()) -> FolderChoice | None:
     tokens = _tokens(message, leave_out)
     return FolderJudge(message.owner_id, tokens).choose(tokens)
+
+
+def _assessment(message: Message) -> Assessment:
+    if message.is_sent:
+        return Assessment()
+    facts = stored_facts([message.pk]).get(message.pk, Facts())
+    return assess(facts, load_known(message.owner_id, [facts]))
 
 
 def _tokens(message: Message, leave_out: Collection[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Scoring a message under the owner's current model."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 
@@ -13,6 +13,7 @@ from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.tokens import tokenise
 from mailfilter.models import Classifier
+from mailfilter.senders import Assessment, Facts, Finding, Known, assess
 
 from .counts import SpamState, spam_state
 from .rulings import RuleSet, Ruling
@@ -22,6 +23,8 @@ from .rulings import RuleSet, Ruling
 class Judgement:
     verdict: str
     log_odds: float
+    assessment: Assessment | None = None
+    """None while only the words have been scored."""
 
     @classmethod
     def of(cls, log_odds: float, is_ready: bool, spam_threshold: float) -> "Judgement":
@@ -29,7 +32,18 @@ class Judgement:
 
     def under(self, ruling: Ruling) -> "Judgement":
         """A rule decides the verdict, and leaves the model's score as it is."""
-        return Judgement(ruling.verdict(self.verdict), self.log_odds)
+        return replace(self, verdict=ruling.verdict(self.verdict))
+
+    def checked(self, assessment: Assessment, judge: "Judge") -> "Judgement":
+        """The words' judgement by `judge`, with the checks' terms added."""
+        log_odds = assessment.log_odds(self.log_odds)
+        return Judgement(
+            assessment.verdict(log_odds, judge.is_ready, judge.spam_threshold), log_odds, assessment
+        )
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.assessment.findings if self.assessment else ()
 
     @property
     def spam_probability(self) -> float:
@@ -45,6 +59,8 @@ class Judge:
     rules: RuleSet | None = None
     scorer: Scorer | None = None
     """The model's sum by table look-up, for as long as the counts stand still."""
+    known: Known | None = None
+    """Of senders, for `judge_all`."""
 
     @classmethod
     def load(cls, owner_id: int, tokens: Sequence[str] | None = None) -> "Judge":
@@ -82,5 +98,6 @@ class Judge:
             parsed = parse_message(message.raw, settings.MAIL_LIMITS, read_past_limits=True)
         except RefusedMail as error:
             return Unreadable.from_error(message.name, error)
-        ruling = self.rules.ruling(Origin.of(parsed)) if self.rules else Ruling()
-        return message.name, self.judge(tokenise(parsed)).under(ruling)
+        assessment = assess(Facts.of(parsed), self.known or Known())
+        ruling = self.rules.ruling(Origin.of(parsed), assessment) if self.rules else Ruling()
+        return message.name, self.judge(tokenise(parsed)).checked(assessment, self).under(ruling)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -165,7 +166,7 @@ def _results(mail: LabMail, claimed: QuerySet[LabRun]) -> Generator[None, None, 
     labels = [example.label for example in examples["gaussian"]]
     if min(labels.count(policy.SPAM), labels.count(policy.HAM)) < NEEDED_OF_EACH:
         return None
-    trials = yield from comparing(examples, progress.watch)
+    trials = yield from comparing(examples, progress.watch, settings.AUTHSERV_IDS)
     return {
         "fingerprint": mail.fingerprint,
         "trials": {name: trial.to_json() for name, trial in trials.items()},

@@ -11,12 +11,12 @@ from django.utils import timezone
 
 from mailfilter.bayes import every_token
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.models import Classifier, ClassifierKind, Feedback, FeedbackKind, Lesson, TrainingRun
+from mailfilter.models import Classifier, ClassifierKind, Feedback, FeedbackKind, Label, Lesson, TrainingRun
 
 from ..core import queue
 from ..core.locks import lock_classifier, lock_model_and_mail
 from .counts import load_model
-from .reading import pack, stored_tokens, unpack
+from .reading import pack, stored_facts, stored_tokens, unpack
 from .trainer import Trainer
 
 logger = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ def learn_batch(classifier: Classifier, most: int = BATCH) -> int:
         _learn_run(classifier, run)
     if pending:
         learned = Feedback.objects.filter(pk__among=[entry.pk for entry in pending])
-        learned.update(learned_at=timezone.now(), tokens="", tokeniser_version=None)
+        learned.update(learned_at=timezone.now(), tokens="", facts="", tokeniser_version=None)
     return len(pending)
 
 
@@ -88,6 +88,7 @@ def _learn_run(classifier: Classifier, entries: list[Feedback]) -> None:
         {one.step_id: one for one in classifier.earlier_lessons.filter(step__among=undone)} if undone else {}
     )
     tokens = stored_tokens({entry.message_id for entry in entries if entry.message_id and entry.label})
+    facts = stored_facts(tokens) if classifier.kind == ClassifierKind.SPAM else {}
     kept_tokens = [unpack(one.tokens) for one in entries] + [unpack(one.tokens) for one in earlier.values()]
     trainer = Trainer(classifier, {entry.digest for entry in entries}, [*tokens.values(), *kept_tokens])
     for entry in entries:
@@ -98,11 +99,11 @@ def _learn_run(classifier: Classifier, entries: list[Feedback]) -> None:
         elif (lesson := earlier.get(entry.step_id or 0)) and lesson.label == entry.label:
             trainer.restore(lesson, entry.digest, entry.message_id)
         elif entry.message:
-            trainer.teach(entry.message, entry.label, tokens[entry.message.pk])
+            trainer.teach(entry.message, entry.label, tokens[entry.message.pk], facts.get(entry.message.pk))
         elif entry.tokeniser_version is None:
             trainer.reteach(entry.digest, entry.label)
         else:
-            fields = ("digest", "mail_import_id", "tokens", "tokeniser_version")
+            fields = ("digest", "mail_import_id", "tokens", "tokeniser_version", "facts")
             trainer.learn(Lesson(**{name: getattr(entry, name) for name in fields}), entry.label)
     trainer.save()
     if earlier:
@@ -117,6 +118,7 @@ def keep_tokens_for_pending(message_ids: Collection[int]) -> None:
         .select_related("classifier__owner__profile")
     )
     tokens = stored_tokens({entry.message_id for entry in pending if entry.message_id})
+    facts = stored_facts(tokens)
     models = {
         one: load_model(one, every_token(*tokens.values())) for one in {entry.classifier for entry in pending}
     }
@@ -124,6 +126,7 @@ def keep_tokens_for_pending(message_ids: Collection[int]) -> None:
         Feedback.objects.filter(pk=entry.pk).update(
             tokens=pack(models[entry.classifier].lesson_from(tokens[entry.message_id or 0], entry.label)),
             tokeniser_version=TOKENISER_VERSION,
+            facts=facts[entry.message_id or 0].pack() if entry.label in Label.values else "",
         )
 
 

@@ -17,6 +17,7 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.search_terms import terms_of_message
 from mailfilter.mail.tokens import TOKENISER_VERSION, tokenise
 from mailfilter.models import Message, Original, Reading
+from mailfilter.senders import Facts
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +30,20 @@ class Incoming:
     tokens: list[str] = field(repr=False)
     search_terms: str = field(repr=False)
     origin: Origin = field(repr=False)
+    facts: Facts = field(default=Facts(), repr=False)
 
 
 def read(raw: bytes) -> Incoming:
     """Raises `RefusedMail` for what is not a message or is past a limit."""
     parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
     return Incoming(
-        raw, digest_of(raw), parsed, tokenise(parsed), terms_of_message(parsed), Origin.of(parsed)
+        raw,
+        digest_of(raw),
+        parsed,
+        tokenise(parsed),
+        terms_of_message(parsed),
+        Origin.of(parsed),
+        Facts.of(parsed),
     )
 
 
@@ -87,3 +95,15 @@ def read_again(message_id: int) -> list[str]:
     tokens = tokenise(open_message(message_id))
     Reading.objects.filter(pk=message_id).update(**reading_fields(tokens))
     return tokens
+
+
+def stored_facts(message_ids: Collection[int]) -> dict[int, Facts]:
+    """What the checks need of each message. A deleted message is left out."""
+    stored = list(Reading.objects.filter(pk__among=message_ids).values_list("pk", "facts"))
+    return {pk: Facts.unpack(packed) if packed else _read_facts(pk) for pk, packed in stored}
+
+
+def _read_facts(message_id: int) -> Facts:
+    facts = Facts.of(open_message(message_id))
+    Reading.objects.filter(pk=message_id).update(facts=facts.pack())
+    return facts

@@ -20,6 +20,7 @@ from .counts import model_over, save_counts
 from .learning import recorded_run
 from .reading import unpack
 from .rereading import mixed_evenly, rereading
+from .senders import recounting_senders
 
 BATCH = 500
 FEW_LABELS = 5
@@ -78,6 +79,7 @@ def _rebuilding(classifier_id: int) -> Steps:
     """Replay outside the lock, and then take in what corrections have changed meanwhile."""
     classifier = Classifier.objects.select_related("owner__profile").get(pk=classifier_id)
     with recorded_run(classifier_id, is_rebuild=True) as run:
+        yield from recounting_senders(classifier)
         yield from rereading(classifier)
         replay = _Replay(classifier)
         unreplayed = _in_replay_order(classifier)

@@ -3,6 +3,7 @@ from django.db import transaction
 
 from mailfilter.bayes import TokenCounts
 from mailfilter.models import Action, Message, Place, Source
+from mailfilter.senders import SENT
 
 from ..core.locks import lock_mail, lock_model_and_mail
 from .counts import save_counts
@@ -13,6 +14,7 @@ def reset_model(owner: User) -> None:
     """Forget every label and its history. Mail, folders, rules and settings stay as they are."""
     for classifier in lock_model_and_mail(owner.pk).values():
         classifier.token_counts.all().delete()
+        classifier.sender_counts.exclude(key__startswith=f"{SENT}:").delete()
         classifier.lessons.all().delete()
         classifier.feedback.all().delete()
         save_counts(classifier, TokenCounts(), [])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from mailfilter import policy
 from mailfilter.mail.origin import Origin
 from mailfilter.models import Rule, RuleEffect, RuleScope
+from mailfilter.senders import Assessment
 
 LONGEST_VALUE = 254
 
@@ -34,17 +35,23 @@ class RuleSet:
             )
         self._rules = {(rule.scope, rule.value): rule for rule in rules}
 
-    def ruling(self, origin: Origin) -> Ruling:
+    def ruling(self, origin: Origin, assessment: Assessment | None = None) -> Ruling:
+        """The assessment knows which server to believe, and which lists break DMARC."""
+        if assessment and assessment.is_test_spam:
+            return Ruling()
+        failed_dmarc = (assessment or origin).failed_dmarc
+        is_signed_by_list = assessment is not None and assessment.is_signed_by_list
         passed_over = None
         for rule in filter(None, map(self._rules.get, _keys(origin))):
-            if not (rule.effect == RuleEffect.ALLOW and origin.failed_dmarc):
+            is_lists_own = rule.scope == RuleScope.LIST and is_signed_by_list
+            if rule.effect != RuleEffect.ALLOW or is_lists_own or not failed_dmarc:
                 return Ruling(rule, passed_over)
             passed_over = passed_over or rule
         return Ruling(None, passed_over)
 
 
-def ruling_for(owner_id: int, origin: Origin) -> Ruling:
-    return RuleSet(owner_id, [origin]).ruling(origin)
+def ruling_for(owner_id: int, origin: Origin, assessment: Assessment | None = None) -> Ruling:
+    return RuleSet(owner_id, [origin]).ruling(origin, assessment)
 
 
 def _keys(origin: Origin) -> Iterator[tuple[str, str]]:

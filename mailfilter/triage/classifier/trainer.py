@@ -1,16 +1,20 @@
 """Learning and unlearning messages, with their lessons and the counts changed together."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
 from mailfilter.bayes import every_token
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Classifier, EarlierLesson, Lesson, Message, Step
+from mailfilter.senders import Facts, Known, pairs_of
+from mailfilter.senders.known import Pair
 
 from .counts import load_model, save_counts
 from .reading import pack, unpack
+from .senders import add_pairs
 
-_KEPT_FIELDS = ("mail_import_id", "label", "weight", "tokeniser_version", "tokens")
+_KEPT_FIELDS = ("mail_import_id", "label", "weight", "tokeniser_version", "tokens", "facts")
 
 
 class Trainer:
@@ -19,7 +23,16 @@ class Trainer:
     It can teach only the messages whose digests and tokens it was given.
     """
 
-    def __init__(self, classifier: Classifier, digests: Collection[str], tokens: Iterable[list[str]]) -> None:
+    def __init__(
+        self,
+        classifier: Classifier,
+        digests: Collection[str],
+        tokens: Iterable[list[str]],
+        known: Known | None = None,
+    ) -> None:
+        """`known` follows the lessons, as `model` does."""
+        self._known = known
+        self._pairs: Counter[Pair] = Counter()
         self._classifier = classifier
         self._lessons = {lesson.digest: lesson for lesson in classifier.lessons.filter(digest__among=digests)}
         self._unwritten: dict[str, Lesson] = {}
@@ -37,13 +50,14 @@ class Trainer:
             trainer.forget(digest)
         trainer.save()
 
-    def teach(self, message: Message, label: str, tokens: list[str]) -> None:
+    def teach(self, message: Message, label: str, tokens: list[str], facts: Facts | None = None) -> None:
         lesson = Lesson(
             digest=message.digest,
             message=message,
             mail_import_id=message.mail_import_id,
             tokeniser_version=TOKENISER_VERSION,
             tokens=pack(self.model.lesson_from(tokens, label)),
+            facts=facts.pack() if facts else "",
         )
         self.learn(lesson, label)
 
@@ -62,6 +76,7 @@ class Trainer:
     def forget(self, digest: str) -> None:
         if lesson := self._lessons.pop(digest, None):
             self.model.unlearn(unpack(lesson.tokens), lesson.label, lesson.weight)
+            self._count_sender(lesson, -1)
             self._has_changed = True
             if not self._unwritten.pop(digest, None):
                 self._dropped.append(lesson.pk)
@@ -92,6 +107,7 @@ class Trainer:
             Lesson.objects.filter(pk__among=self._dropped).delete()
             Lesson.objects.bulk_create(self._unwritten.values())
             EarlierLesson.objects.bulk_create(self._earlier)
+            add_pairs(self._classifier.pk, self._pairs)
             save_counts(self._classifier, self.model.counts, self._loaded)
 
     def _put(self, lesson: Lesson) -> None:
@@ -102,7 +118,15 @@ class Trainer:
     def _hold(self, lesson: Lesson) -> None:
         lesson.classifier = self._classifier
         self._lessons[lesson.digest] = self._unwritten[lesson.digest] = lesson
+        self._count_sender(lesson, 1)
         self._has_changed = True
+
+    def _count_sender(self, lesson: Lesson, times: int) -> None:
+        if lesson.facts:
+            facts = Facts.unpack(lesson.facts)
+            self._pairs.update(dict.fromkeys(pairs_of(facts, lesson.label), times))
+            if self._known:
+                self._known.add(facts, lesson.label, times)
 
 
 def _kept_of(lesson: Lesson | EarlierLesson) -> dict[str, Any]:

@@ -26,17 +26,20 @@ from mailfilter.models import (
     Step,
 )
 from mailfilter.models.feedback import OWN_KINDS
+from mailfilter.senders import SENT, Facts, assess
 
 from ..classifier.counts import classifier_of
 from ..classifier.judging import Judge
 from ..classifier.learning import lock_and_learn
 from ..classifier.reading import Incoming, read, reading_fields
+from ..classifier.senders import load_known
 from ..classifier.trainer import Trainer
 from ..core import queue
 from ..core.locks import lock_mail
 from . import sent
 from .answering import label_if_answered
 from .correcting import record_relabelling, step_for
+from .first_time import FirstTimes, sender_key
 from .routing import Route, Router
 from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
@@ -115,7 +118,11 @@ class _Intake:
         }
         self.pending = {digest for digest, *_, learned_at in said if learned_at is None}
         self.brought: dict[str, str] = {}
-        self.trainer = Trainer(classifier, digests, [arrival.mail.tokens for arrival in arrivals])
+        self.senders = load_known(owner_id, [arrival.mail.facts for arrival in arrivals])
+        self.first_times = FirstTimes(owner_id, [arrival.mail.parsed.from_address for arrival in arrivals])
+        self.trainer = Trainer(
+            classifier, digests, [arrival.mail.tokens for arrival in arrivals], self.senders
+        )
         self.judge = Judge.using(self.trainer.model, classifier)
         mails = [arrival.mail for arrival in arrivals]
         self.router = Router(owner_id, [mail.origin for mail in mails], [mail.tokens for mail in mails])
@@ -144,7 +151,7 @@ class _Intake:
             arrival = replace(arrival, label="")
         was_labelled = arrival.label not in ("", message.label) and mail.digest not in self.corrected
         if was_labelled:
-            self._teach(message, mail.tokens, self._label(message, arrival.label))
+            self._teach(message, mail, self._label(message, arrival.label))
         self.brought[mail.digest] = arrival.label or self.brought.get(mail.digest, "")
         return Receipt(message, is_new, was_labelled)
 
@@ -156,7 +163,8 @@ class _Intake:
             Original(message_id=message.pk, raw=mail.raw) for message, mail in self.new
         )
         Reading.objects.bulk_create(
-            Reading(message_id=message.pk, **reading_fields(mail.tokens)) for message, mail in self.new
+            Reading(message_id=message.pk, facts=mail.facts.pack(), **reading_fields(mail.tokens))
+            for message, mail in self.new
         )
         SearchEntry.objects.bulk_create(
             SearchEntry(
@@ -183,7 +191,8 @@ class _Intake:
             queue.wake_to_learn(self.classifier.pk)
 
     def _route(self, mail: Incoming) -> Route:
-        return self.router.route(self.judge.judge(mail.tokens), mail.origin, mail.tokens)
+        judgement = self.judge.judge(mail.tokens).checked(assess(mail.facts, self.senders), self.judge)
+        return self.router.route(judgement, mail.origin, mail.tokens)
 
     def _note_direction(self, arrival: Arrival) -> bool:
         """Returns whether, by all that have brought it, the message is sent mail."""
@@ -198,6 +207,8 @@ class _Intake:
         """Make it sent mail, or received mail, if it is not that yet."""
         if is_sent and sent.can_become_sent(message):
             sent.make_sent(message, arrival.mail.parsed)
+            # For the rest of this batch. `note_sent` stores it.
+            self.senders.add(Facts.of(arrival.mail.parsed, is_sent=True), SENT)
         elif message.is_sent and not is_sent:
             sent.make_received(message, self._route(arrival.mail))
             message.is_read = arrival.is_read
@@ -237,13 +248,16 @@ class _Intake:
             from_name=parsed.from_name,
             from_address=parsed.from_address,
             list_id=parsed.list_id,
-            failed_dmarc=arrival.mail.origin.failed_dmarc,
+            sender_key=sender_key(parsed.from_address),
+            is_first_time_sender=self.first_times.meet(parsed.from_address) and route.assessment.is_stranger,
+            failed_dmarc=route.assessment.failed_dmarc,
             date=parsed.date and parsed.date.astimezone(UTC),
             snippet=" ".join(parsed.text.lstrip()[: 10 * SNIPPET_LENGTH].split())[:SNIPPET_LENGTH],
             has_attachments=bool(parsed.attachments),
             partly_read=parsed.partly_read,
             verdict=route.verdict,
             log_odds=route.log_odds,
+            checks=route.checks,
             rule=route.rule,
             suggested_folder_id=route.suggested_folder_id,
             arrival_rule=route.rule and model_to_dict(route.rule, ["effect", "scope", "value"]),
@@ -283,13 +297,13 @@ class _Intake:
             message.save()
         return step
 
-    def _teach(self, message: Message, tokens: list[str], step: Step | None) -> None:
+    def _teach(self, message: Message, mail: Incoming, step: Step | None) -> None:
         # Behind earlier feedback on the same message, it waits its turn with the worker.
         is_due = message.digest not in self.pending
         if is_due:
             if step:
                 self.trainer.keep_for_undo(step)
-            self.trainer.teach(message, message.label, tokens)
+            self.trainer.teach(message, message.label, mail.tokens, mail.facts)
         self.feedback.append(
             Feedback(
                 classifier=self.classifier,

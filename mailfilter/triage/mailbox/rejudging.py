@@ -17,9 +17,11 @@ from mailfilter.models import (
     Profile,
     Step,
 )
+from mailfilter.senders import assess
 
 from ..classifier.judging import Judge
-from ..classifier.reading import stored_tokens
+from ..classifier.reading import stored_facts, stored_tokens
+from ..classifier.senders import load_known
 from ..core import jobs
 from ..core.locks import lock_mail
 from .correcting import perform
@@ -90,10 +92,13 @@ def routes_for(owner_id: int, messages: list[Message]) -> dict[int, Route]:
         return {}
     judge = Judge.load(owner_id, every_token(*tokens.values()))
     router = Router(owner_id, [message.origin for message in messages], tokens.values())
+    facts = stored_facts(tokens)
+    known = load_known(owner_id, facts.values())
+    judged = {pk: judge.judge(tokens[pk]).checked(assess(facts[pk], known), judge) for pk in facts}
     return {
-        message.pk: router.route(judge.judge(tokens[message.pk]), message.origin, tokens[message.pk])
+        message.pk: router.route(judged[message.pk], message.origin, tokens[message.pk])
         for message in messages
-        if message.pk in tokens
+        if message.pk in judged
     }
 
 
@@ -109,11 +114,11 @@ def _follow(owner_id: int, routes: dict[int, Route], doubted: list[int], causes:
     moving = defaultdict(list)
     for message in messages:
         route = routes[message.pk]
-        shown = route.verdict, route.rule.pk if route.rule else None, route.suggested_folder_id
-        if shown != (message.verdict, message.rule_id, message.suggested_folder_id):
-            message.verdict, message.rule_id, message.suggested_folder_id = shown
+        shown = route.verdict, route.rule.pk if route.rule else None, route.suggested_folder_id, route.checks
+        if shown != (message.verdict, message.rule_id, message.suggested_folder_id, message.checks):
+            message.verdict, message.rule_id, message.suggested_folder_id, message.checks = shown
             message.change = change
-            message.save(update_fields=["verdict", "rule", "suggested_folder", "change"])
+            message.save(update_fields=["verdict", "rule", "suggested_folder", "checks", "change"])
         message.log_odds = route.log_odds
         if (route.place, route.folder_id) != (message.place, message.folder_id):
             moving[route.place, route.folder_id].append(message.pk)

@@ -1,11 +1,13 @@
 """Where the filter puts a message that the user has not placed: by rule, by verdict, then by folder."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
+from typing import Any
 
 from mailfilter.mail.origin import Origin
 from mailfilter.models import Place, Rule, Verdict
+from mailfilter.senders import Assessment
 
 from ..classifier.filing import FolderJudge
 from ..classifier.judging import Judgement
@@ -21,6 +23,12 @@ class Route:
     place: str
     folder_id: int | None
     suggested_folder_id: int | None
+    assessment: Assessment = field(default_factory=Assessment)
+
+    @property
+    def checks(self) -> list[Any] | None:
+        """As a message stores them."""
+        return [one.to_json() for one in self.assessment.findings] or None
 
 
 class Router:
@@ -29,10 +37,15 @@ class Router:
         self._folders = FolderJudge(owner_id, chain.from_iterable(tokens))
 
     def route(self, judgement: Judgement, origin: Origin, tokens: Sequence[str]) -> Route:
-        ruling = self._rules.ruling(origin)
+        ruling = self._rules.ruling(origin, judgement.assessment)
+        assessment = judgement.assessment or Assessment()
         verdict = ruling.verdict(judgement.verdict)
         choice = self._folders.choose(tokens) if verdict == Verdict.HAM else None
         suggested = choice.folder.pk if choice and choice.folder and choice.is_suggested else None
         if choice and choice.is_sure and self._folders.files_when_sure:
-            return Route(verdict, judgement.log_odds, ruling.rule, Place.FOLDER, suggested, suggested)
-        return Route(verdict, judgement.log_odds, ruling.rule, place_for(verdict), None, suggested)
+            return Route(
+                verdict, judgement.log_odds, ruling.rule, Place.FOLDER, suggested, suggested, assessment
+            )
+        return Route(
+            verdict, judgement.log_odds, ruling.rule, place_for(verdict), None, suggested, assessment
+        )

@@ -7,6 +7,7 @@ the lock on the mail.
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 
+from django.db import transaction
 from django.utils import timezone
 
 from mailfilter.mail import threads
@@ -14,6 +15,8 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import Direction, Door, Message, Place, Source, Verdict
 from mailfilter.models.oversight import SCORE_RANGE
 
+from ..classifier.learning import request_rejudging
+from ..classifier.senders import count_sent
 from .answering import label_answered_by
 from .routing import Route
 from .threads import set_thread
@@ -24,11 +27,20 @@ SENT_ROUTE = Route(Verdict.HAM, -SCORE_RANGE, None, Place.SENT, None, None)
 
 def note_sent(owner_id: int, messages: Sequence[Message]) -> None:
     """These have just been stored as sent, each with its `recipients`."""
+    _count(owner_id, messages, is_sent=True)
     label_answered_by(owner_id, messages)
 
 
 def note_unsent(owner_id: int, messages: Sequence[Message]) -> None:
     """These were sent mail, and are being deleted or prove to be received. They keep their `recipients`."""
+    _count(owner_id, messages, is_sent=False)
+
+
+def _count(owner_id: int, messages: Sequence[Message], *, is_sent: bool) -> None:
+    if messages:
+        count_sent(owner_id, [message.pk for message in messages], is_sent=is_sent)
+        # Afterwards, as it locks a classifier, which must never follow the lock on the mail.
+        transaction.on_commit(lambda: request_rejudging(owner_id), robust=True)
 
 
 def directions_of(owner_id: int, digests: Collection[str]) -> dict[str, set[str]]:
@@ -75,6 +87,8 @@ def _follow(message: Message, route: Route) -> None:
     message.verdict = message.arrival_verdict = route.verdict
     message.log_odds = message.arrival_log_odds = route.log_odds
     message.rule, message.arrival_rule = route.rule, None
+    message.checks = route.checks
+    message.is_first_time_sender &= route.assessment.is_stranger
     message.suggested_folder_id = route.suggested_folder_id
     if message.place not in (Place.ARCHIVE, Place.TRASH):
         message.place, message.folder_id, message.is_placed = route.place, route.folder_id, False

@@ -6,6 +6,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from mailfilter.mail.tokens import TokenName, TokenSource, describe_token
+from mailfilter.senders import is_check
+from mailfilter.triage.classifier.sentences import title_of
 
 _SOURCES = {
     TokenSource.BODY: gettext_lazy("Word in the message"),
@@ -39,9 +41,12 @@ _HEADERS = {
 class ShownToken:
     word: str
     source: str
+    is_check: bool = False
 
 
 def show_token(token: str) -> ShownToken:
+    if is_check(token):
+        return ShownToken(title_of(token), _("A check, not learned from words"), is_check=True)
     name = describe_token(token)
     word = f"{name.field}={name.word}" if name.source is TokenSource.HTML_ATTRIBUTE else name.word
     return ShownToken(word, _source_of(name))

@@ -9,6 +9,7 @@ from mailfilter.bayes import Explanation
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import all_spellings, locate_subject_words, locate_words, plain_spelling
 from mailfilter.models import ClassifierKind, Label, Message, Place, RuleScope, Verdict
+from mailfilter.senders import Check, is_check
 from mailfilter.triage.classifier.explaining import explain, explain_folder, teaching_of
 from mailfilter.triage.classifier.filing import FolderChoice
 from mailfilter.triage.classifier.status import model_status
@@ -59,6 +60,8 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
         "supposed_verdict": Verdict(supposed.judgement.verdict),
         "left_out": [(show_token(word), inquiry.toggling(word)) for word in inquiry.left_out],
         "contrary": _contrary_clues(explained.explanation, message.label),
+        "can_overrule": message.label != Label.HAM
+        and any(one.weight > 0 and one.check is not Check.GTUBE for one in explained.judgement.findings),
         "stays_put": _stays_put(message, verdict),
         "rule_targets": _rule_targets(message),
         "filing": filing,
@@ -99,7 +102,7 @@ def _contrary_clues(explanation: Explanation, label: str) -> list[tuple[str, Sho
     direction = 1 if label == Label.HAM else -1
     words: dict[str, str] = {}
     for one in explanation.contributions if label else ():
-        if one.contribution * direction > 0 and len(words) < CONTRARY_CLUES:
+        if one.contribution * direction > 0 and not is_check(one.token) and len(words) < CONTRARY_CLUES:
             words.setdefault(plain_spelling(one.token), one.token)
     return [(token, show_token(token)) for token in words.values()]
 

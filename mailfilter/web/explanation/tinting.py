@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mailfilter.bayes import Explanation
 from mailfilter.mail.tokens import Span, describe_token
+from mailfilter.senders import is_check
 
 STRENGTHS = 3
 # Read past the limit, so that a word which straddles it is not taken for a shorter one.
@@ -42,7 +43,9 @@ def tint(
 
     A word that is `silenced`, by being ignored or left out, keeps its token and has no strength.
     """
-    contributions = {one.token: one.contribution for one in explanation.contributions}
+    contributions = {
+        one.token: one.contribution for one in explanation.contributions if not is_check(one.token)
+    }
     strongest = max(map(abs, contributions.values()), default=0.0)
     pieces, position = [], 0
     for span in locate(text[: limit + _OVERLAP]):

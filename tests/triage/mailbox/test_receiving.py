@@ -50,9 +50,10 @@ def test_arrival_classify_and_explanation_give_one_score(owner):
 
 def test_scoring_reads_the_counts_in_one_query(owner, django_assert_max_num_queries):
     train(owner)
-    with django_assert_max_num_queries(2) as captured:
+    with django_assert_max_num_queries(3) as captured:
         classify(owner, spam_mail())
     assert sum("tokencount" in query["sql"] for query in captured) == 1
+    assert sum("sendercount" in query["sql"] for query in captured) == 1
 
 
 def test_a_deleted_message_that_comes_again_has_its_label_and_lesson(owner):

@@ -1,0 +1,51 @@
+"""What each check says to the user, through whichever door."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from mailfilter.senders import Check, Finding
+from mailfilter.senders.findings import NO_CREDIT, PREFIX
+
+_TITLES = {
+    Check.GTUBE: gettext_lazy("Test spam"),
+    Check.FORGED_SENDER: gettext_lazy("Forged sender"),
+    Check.BORROWED_NAME: gettext_lazy("Borrowed name"),
+    Check.BORROWED_ADDRESS: gettext_lazy("Borrowed address"),
+    Check.LOOK_ALIKE_DOMAIN: gettext_lazy("Look-alike domain"),
+    Check.DISGUISED_PROGRAM: gettext_lazy("Disguised program"),
+    Check.HIDDEN_TEXT: gettext_lazy("Hidden text"),
+    Check.PAST_LIMITS: gettext_lazy("Too many parts"),
+    Check.WRITTEN_TO: gettext_lazy("Someone you wrote to"),
+    Check.REPLY: gettext_lazy("Reply to your message"),
+}
+_SENTENCES = {
+    Check.GTUBE: gettext_lazy("It holds the GTUBE test string, which is always spam."),
+    Check.FORGED_SENDER: gettext_lazy(
+        "It claims to be from %(seen)s, but your mail server reports that it failed DMARC."
+    ),
+    Check.BORROWED_NAME: gettext_lazy(
+        "The name is %(seen)s, but that sender has always written from %(known)s."
+    ),
+    Check.BORROWED_ADDRESS: gettext_lazy("The name shows %(known)s, but the message is from %(seen)s."),
+    Check.LOOK_ALIKE_DOMAIN: gettext_lazy(
+        "It is from %(seen)s, which looks like %(known)s but is another domain."
+    ),
+    Check.DISGUISED_PROGRAM: gettext_lazy("The attachment %(seen)s is a program that poses as a document."),
+    Check.HIDDEN_TEXT: gettext_lazy("Much of its text is hidden from the reader."),
+    Check.PAST_LIMITS: gettext_lazy("It has more parts, or deeper ones, than ordinary mail has."),
+    Check.WRITTEN_TO: gettext_lazy("You have written to %(seen)s."),
+    Check.REPLY: gettext_lazy("It answers a message that you sent."),
+}
+
+
+def title_of(token: str) -> str:
+    """Of a `check:` term."""
+    if token == NO_CREDIT:
+        return _("No credit for its words")
+    return str(_TITLES[Check(token.removeprefix(PREFIX))])
+
+
+def sentence_of(finding: Finding) -> str:
+    # A direction mark in a sender's name would turn the rest of the sentence around.
+    seen = "".join(filter(str.isprintable, " ".join(finding.seen.split())))
+    return str(_SENTENCES[finding.check]) % {"seen": seen, "known": finding.known}
