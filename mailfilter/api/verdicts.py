@@ -21,7 +21,9 @@ class JudgementSerializer(serializers.Serializer[Judgement]):
     verdict = serializers.ChoiceField(Verdict.choices)
     spam_probability = serializers.FloatField()
     log_odds = serializers.FloatField(help_text="The natural logarithm of the odds of spam.")
-    checks = CheckSerializer(source="findings", many=True)
+    checks = CheckSerializer(
+        source="findings", many=True, required=False, help_text="Left out if none found anything."
+    )
 
 
 class Classify(APIView):
@@ -35,6 +37,7 @@ class Classify(APIView):
             "verdict": judgement.verdict,
             "spam_probability": judgement.spam_probability,
             "log_odds": judgement.log_odds,
-            "checks": [described(one) for one in judgement.findings],
         }
+        if judgement.findings:
+            reply["checks"] = [described(one) for one in judgement.findings]
         return Response(reply)

@@ -53,6 +53,8 @@ def ends_of(site: str) -> tuple[str, ...]:
 def ends_within(host: str) -> tuple[str, ...]:
     site = site_of(host)
     parts = [site, *site.partition(".")[0].split("-")[:_LABELS_READ], *host.split(".")[:-2][:_LABELS_READ]]
+    # In a label of six letters, a swap in the middle touches both ends.
+    parts.append(site[: _END - 1] + site[_END : _END + 1] + site[_END - 1 : _END] + site[_END + 1 :])
     return tuple(dict.fromkeys(end for part in parts for end in ends_of(part)))
 
 

@@ -17,7 +17,8 @@ def test_a_rule_decides_or_is_passed_over_and_the_explanation_says_which(api, ow
     assert (allowed["rule"], allowed["arrival_rule"]["value"]) == (rule["id"], "lottery.example")
     route = f"messages/{allowed['id']}/explanation/"
     assert {"verdict": "ham", "model_verdict": "spam", "rule": rule}.items() <= api.get(route).items()
-    owner.messages.update(failed_dmarc=True)
+    forged = api.send("POST", "messages/", b"Authentication-Results: mx; dmarc=fail\n" + spam_mail()).json()
+    route = f"messages/{forged['id']}/explanation/"
     assert {"verdict": "spam", "rule": None, "passed_over_rule": rule}.items() <= api.get(route).items()
     api.send("DELETE", f"rules/{rule['id']}/")
     assert api.get(route)["passed_over_rule"] is None

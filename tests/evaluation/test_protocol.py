@@ -19,7 +19,7 @@ SAMPLES = [sample for sample in sample_messages(datetime(2025, 1, 1, tzinfo=UTC)
 
 
 def sample_examples(recipe):
-    return [Example(recipe.features(parse_message(sample.raw)), sample.label) for sample in SAMPLES]
+    return [recipe.example(parse_message(sample.raw), sample.label) for sample in SAMPLES]
 
 
 @pytest.mark.parametrize("only_mistakes", [False, True])

@@ -1,7 +1,7 @@
 """Scoring a message under the owner's current model."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from django.conf import settings
 
@@ -23,7 +23,7 @@ from .rulings import RuleSet, Ruling
 class Judgement:
     verdict: str
     log_odds: float
-    assessment: Assessment | None = None
+    assessment: Assessment | None = field(default=None, compare=False)
     """None while only the words have been scored."""
 
     @classmethod
