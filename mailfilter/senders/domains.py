@@ -67,7 +67,7 @@ def imitates(host: str, known_site: str) -> bool:
         return True
     shape, known = _shape(label), _shape(known_label)
     if label == known_label:
-        return len(known) >= _TO_MISTYPE
+        return len(known) >= _TO_MISTYPE and label != "example"  # nobody's (RFC 2606), as in the sample mail
     if shape == known:
         return len(known) >= _TO_RESPELL or label.startswith("xn--")
     if label.rstrip("0123456789") == known_label.rstrip("0123456789") != known_label:

@@ -21,6 +21,7 @@ SENDERS = {
     "Ann Lee": "ann.lee@gmail.com",
     "Customer Service": "help@shop.example",
     "Kundenservice": "hilfe@laden.example",
+    "Sample": "a@example.com",
     "David": "dave@home.example",
 }
 
@@ -96,7 +97,7 @@ def test_a_look_alike_domain_is_found(host):
 
 
 @pytest.mark.parametrize(
-    "host", ["mail.paypal.com", "firma.at", "other-shop.example", "ship.example", "ymail.com"]
+    "host", ["mail.paypal.com", "firma.at", "other-shop.example", "ship.example", "example.org", "ymail.com"]
 )
 def test_an_honest_neighbour_is_no_look_alike(host):
     assert found(message("", f"a@{host}")) == []
