@@ -7,6 +7,7 @@ from .triage.accounts.closing import DELETION
 from .triage.classifier import learning
 from .triage.classifier.lab import LAB
 from .triage.classifier.rebuilding import REBUILD
+from .triage.classifier.shared.publishing import SHARING
 from .triage.core import jobs, queue
 from .triage.mailbox.rejudging import REJUDGING
 from .triage.mailbox.threads import THREADING
@@ -58,6 +59,11 @@ def delete_account(user_id: int) -> None:
 @shared_task(name="mailfilter.thread_mail")
 def thread_mail(owner_id: int) -> None:
     work_on(THREADING, owner_id)
+
+
+@shared_task(name="mailfilter.share")
+def share(owner_id: int) -> None:
+    work_on(SHARING, owner_id)
 
 
 @shared_task(name="mailfilter.sweep")

@@ -8,11 +8,14 @@ from .gaussian import Gaussian
 from .multinomial import Multinomial, MultinomialSettings
 from .scorer import Scorer
 from .sections import Section, Sections
+from .sharing import Blended, Colleagues
 from .textbook import TextbookMultinomial
 
 __all__ = [
     "ABSENT_TOKENS",
     "Bernoulli",
+    "Blended",
+    "Colleagues",
     "Contribution",
     "Document",
     "Explanation",

@@ -29,6 +29,8 @@ def log_frequencies(examples: NDArray[np.int64]) -> Floats:
 class Contribution:
     token: str
     contribution: float
+    shared: float = 0.0
+    """The part of it that colleagues taught."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,6 +53,10 @@ class Multinomial(NaiveBayes[Sequence[str]]):
     def classes(self) -> list[str]:
         return self.counts.classes
 
+    def vocabulary(self) -> list[str]:
+        """The tokens here that have a say."""
+        return self.counts.vocabulary()
+
     def lesson_from(self, features: Sequence[str], label: str) -> Sequence[str]:
         if self.sections is None or label != self.sections.suspect:
             return features

@@ -17,7 +17,7 @@ class Scorer:
         self._label, self._against = label, against
         self._model = model
         self._ratios: dict[str, float] = {}
-        self.take_in(model, model.counts.vocabulary())
+        self.take_in(model, model.vocabulary())
 
     def __len__(self) -> int:
         return len(self._ratios)

@@ -23,6 +23,7 @@ from .messages import Message, Original, Reading, Tombstone
 from .oversight import StaffAction, StaffActionKind, Tally
 from .rules import Rule, RuleEffect, RuleScope
 from .search import SearchEntry
+from .sharing import SharedChange, SharedCount, SharedModel, SharedPart, Sharer
 from .site import SiteEvent
 from .sources import DigestAlias, Source
 
@@ -60,6 +61,11 @@ __all__ = [
     "RuleScope",
     "SearchEntry",
     "SenderCount",
+    "SharedChange",
+    "SharedCount",
+    "SharedModel",
+    "SharedPart",
+    "Sharer",
     "SiteEvent",
     "Source",
     "StaffAction",

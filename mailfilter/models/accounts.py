@@ -33,6 +33,13 @@ class Profile(models.Model):
     keep_trash_days = models.PositiveSmallIntegerField(
         null=True, blank=True, default=30, validators=_DAYS, help_text="Null keeps it for ever."
     )
+    shares_learning = models.BooleanField(
+        default=True, help_text="Your lessons go into the shared model, while the site has one."
+    )
+    is_left_out = models.BooleanField(
+        default=False, editable=False, help_text="Of the shared model, by staff."
+    )
+    knows_of_sharing = models.BooleanField(default=False, editable=False, help_text="They have been told.")
     stored_bytes = models.BigIntegerField(default=0, editable=False, help_text="The size of all their mail.")
     quota_bytes = models.PositiveBigIntegerField(null=True, blank=True, help_text="Null is no limit.")
     deletion_began_at = models.DateTimeField(null=True, editable=False)

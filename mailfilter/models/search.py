@@ -20,13 +20,20 @@ class SearchEntry(models.Model):
 
 def ids_with_terms(prefixes: Sequence[str]) -> RawSQL:
     """A subquery for the messages that have a term beginning with each prefix. These hold no quotes."""
+    return _matching(
+        " & ".join(f"'{one}':*" for one in prefixes), " AND ".join(f'"{one}"*' for one in prefixes)
+    )
+
+
+def ids_with_any_term(terms: Sequence[str]) -> RawSQL:
+    return _matching(" | ".join(f"'{one}'" for one in terms), " OR ".join(f'"{one}"' for one in terms))
+
+
+def _matching(on_postgresql: str, on_sqlite: str) -> RawSQL:
     if connection.vendor == "postgresql":
         return RawSQL(
             "SELECT message_id FROM mailfilter_searchentry "
             "WHERE array_to_tsvector(string_to_array(ltrim(terms), ' ')) @@ %s::tsquery",
-            [" & ".join(f"'{prefix}':*" for prefix in prefixes)],
+            [on_postgresql],
         )
-    return RawSQL(
-        "SELECT rowid FROM mailfilter_search WHERE mailfilter_search MATCH %s",
-        [" AND ".join(f'"{prefix}"*' for prefix in prefixes)],
-    )
+    return RawSQL("SELECT rowid FROM mailfilter_search WHERE mailfilter_search MATCH %s", [on_sqlite])

@@ -28,7 +28,9 @@ def assess(facts: Facts, known: Known) -> Assessment:
     if not findings:
         findings += case.credit()
     findings += case.oddities()
-    return Assessment(tuple(findings), not case.is_known, case.failed_dmarc, case.is_signed_by_list)
+    return Assessment(
+        tuple(findings), not case.is_known, case.failed_dmarc, case.is_signed_by_list, case.label
+    )
 
 
 class _Case:
@@ -48,6 +50,11 @@ class _Case:
         self.failed_dmarc = bool(
             report and report.has_failed and not (self.of_list and self.is_signed_by_list)
         )
+
+    @property
+    def label(self) -> str:
+        good, spam = (self.of_address.get(value, 0) for value in ("good", policy.SPAM))
+        return "" if good == spam or self._has_failed() else policy.HAM if good > spam else policy.SPAM
 
     def deceit(self) -> Iterator[Finding]:
         if self.facts.is_gtube:

@@ -61,6 +61,8 @@ class Assessment:
     failed_dmarc: bool = False
     """For allow rules. A known list that signed the post has not."""
     is_signed_by_list: bool = False
+    sender_label: str = ""
+    """The one that the user has mostly given to mail from this address, if any."""
 
     @property
     def is_test_spam(self) -> bool:

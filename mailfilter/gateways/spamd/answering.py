@@ -8,6 +8,7 @@ from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Label
 from mailfilter.triage.accounts.recipients import find_recipient
 from mailfilter.triage.classifier.classifying import classify_with_reasons
+from mailfilter.triage.classifier.shared.colleagues import is_on
 from mailfilter.triage.core.errors import OverQuota
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.receiving import receive
@@ -26,7 +27,7 @@ def answer(request: Request) -> bytes:
     if request.command == "TELL":
         return reply(request, _tell(request))
     try:
-        report = Report.of(classify_with_reasons(_user(request), request.message, STRONGEST))
+        report = Report.of(classify_with_reasons(_judged_for(request), request.message, STRONGEST))
     except RefusedMail:
         # An error would make the mail server hold it for days, and then bounce it.
         report = UNREADABLE
@@ -69,6 +70,16 @@ def _forget(owner: User, digest: str) -> bool:
     if lesson:
         withdraw(lesson, Door.SPAMD)
     return lesson is not None
+
+
+def _judged_for(request: Request) -> User | None:
+    """None for a recipient with no account, whom the shared model serves where there is no default user."""
+    try:
+        return _user(request)
+    except SpamdError:
+        if is_on():
+            return None
+        raise
 
 
 def _user(request: Request) -> User:

@@ -5,6 +5,8 @@ from django.core.management import BaseCommand, CommandError
 
 from mailfilter.management.arguments import add_users_argument, classifiers_of
 from mailfilter.triage.classifier.auditing import discrepancies
+from mailfilter.triage.classifier.shared.auditing import shared_discrepancies
+from mailfilter.triage.classifier.shared.colleagues import is_on
 
 
 class Command(BaseCommand):
@@ -26,3 +28,9 @@ class Command(BaseCommand):
                 f"{faulty} of {len(classifiers)} classifiers are wrong. `rebuild_counts` mends them."
             )
         self.stdout.write(f"Counts equal the sum of lessons in all {len(classifiers)} classifiers.")
+        if not users and (found := shared_discrepancies()):
+            raise CommandError(
+                f"In the shared model these differ: {', '.join(found)}. `shared_model rebuild` mends them."
+            )
+        if not users and is_on():
+            self.stdout.write("The shared model equals the sum of its users' parts.")

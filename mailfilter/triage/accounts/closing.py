@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 
 from mailfilter import models
 
+from ..classifier.shared.outbox import note_everything
+from ..classifier.shared.publishing import sharing
 from ..core import jobs
 from ..core.batches import writers_turn
 from ..core.errors import Refused
@@ -45,9 +47,11 @@ def request_deletion(user: User) -> bool:
 def _begin(user: User) -> None:
     deactivate(user)
     models.Profile.objects.filter(user=user).update(deletion_began_at=timezone.now())
+    note_everything(user.pk)
 
 
 def _deleting(user_id: int) -> jobs.Steps:
+    yield from sharing(user_id)
     for rows in (
         models.RemoteCopy.objects.filter(remote_folder__account__owner=user_id),
         models.MailAccount.objects.filter(owner=user_id),

@@ -1,7 +1,7 @@
 """A user's settings, and what a threshold would have done to their labelled mail."""
 
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -13,6 +13,7 @@ from mailfilter import policy
 from mailfilter.models import Label, Message, Profile
 
 from ..classifier.learning import request_rejudging
+from ..classifier.shared.outbox import note_everything
 from ..core.errors import Refused
 
 
@@ -22,6 +23,8 @@ class Preferences:
     files_when_sure: bool
     keep_spam_days: int | None
     keep_trash_days: int | None
+    shares_learning: bool | None = None
+    """None leaves it as it is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +46,16 @@ def preferences_of(owner: User) -> Preferences:
 
 @transaction.atomic
 def set_preferences(owner: User, preferences: Preferences) -> None:
+    shared = preferences_of(owner).shares_learning
+    if preferences.shares_learning is None:
+        preferences = replace(preferences, shares_learning=shared)
     for name, value in asdict(preferences).items():
         if not _is_in_range(name, value):
             raise Refused(_("The setting %(name)s cannot be %(value)s.") % {"name": name, "value": value})
     request_rejudging(owner.pk)
     Profile.objects.filter(pk=owner.pk).update(**asdict(preferences))
+    if preferences.shares_learning != shared:
+        note_everything(owner.pk)
 
 
 def threshold_effects(owner: User, thresholds: list[float]) -> list[ThresholdEffect]:

@@ -7,13 +7,14 @@ from typing import cast
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from mailfilter import policy
 from mailfilter.bayes import Contribution, Scorer
 from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.tokens import tokenise
 from mailfilter.senders import Facts, assess
 
-from .counts import SpamState, spam_state
+from .counts import NOBODY, SpamState, spam_state
 from .judging import Judge, Judgement
 from .rulings import RuleSet, Ruling, ruling_for
 from .senders import load_known
@@ -46,11 +47,12 @@ def classify(owner: User, raw: bytes) -> Judgement:
     return classify_with_reasons(owner, raw, 0).judgement
 
 
-def classify_with_reasons(owner: User, raw: bytes, number: int) -> Classification:
+def classify_with_reasons(owner: User | None, raw: bytes, number: int) -> Classification:
     """Raises `RefusedMail`. Reads only the rows of tokens not met since the model last changed."""
     parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
     tokens = tokenise(parsed)
-    state = spam_state(owner.pk)
+    owner_id = owner.pk if owner else NOBODY
+    state = spam_state(owner_id)
     judge = _remembered_judge(state)
     scorer = cast(Scorer, judge.scorer)
     if len(scorer) > TOKENS_REMEMBERED:
@@ -58,8 +60,12 @@ def classify_with_reasons(owner: User, raw: bytes, number: int) -> Classificatio
     if new := scorer.not_shown(tokens):
         scorer.take_in(state.load_model(new), new)
     facts = Facts.of(parsed)
-    assessment = assess(facts, load_known(owner.pk, [facts]))
-    ruling = ruling_for(owner.pk, Origin.of(parsed), assessment) if state.has_rules else Ruling()
+    assessment = assess(facts, load_known(owner_id, [facts]))
+    ruling = ruling_for(owner_id, Origin.of(parsed), assessment) if state.has_rules else Ruling()
+    if state.shared and assessment.sender_label and judge.judge(tokens).verdict != assessment.sender_label:
+        # Only a judge with these tokens' own rows can tell what the user's model says alone.
+        judge = Judge.of(state, tokens).for_sender(tokens, assessment)
+        scorer = judge.scorer or Scorer(judge.model, policy.SPAM, policy.HAM)
     strongest = scorer.strongest(tokens, number) if number else []
     of_words = judge.judge(tokens)
     judgement = of_words.checked(assessment, judge).under(ruling)

@@ -14,15 +14,23 @@ from mailfilter.mail.tokens import all_spellings
 from mailfilter.models import Classifier, ClassifierKind, Profile, Rule, TokenCount
 from mailfilter.models.lookups import among
 
+from .shared import colleagues
+from .shared.colleagues import SharedState, shared_state
+from .shared.outbox import note_change
+
 Cell = tuple[str, str, int]
+NOBODY = 0
+"""The owner id of a recipient with no account, who has only the shared model and the site's rules."""
 
 # Every delivery runs the queries that are in plain SQL here. The ORM takes longer to build them than the
 # database takes to answer.
 _SPAM_STATE = (
-    "SELECT id, version, trained_at, totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "
-    f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id) "
-    f"FROM {Classifier._meta.db_table} JOIN {Profile._meta.db_table} ON user_id = owner_id "
-    "WHERE owner_id = %s AND kind = %s"
+    "SELECT classifier.id, classifier.version, trained_at, "
+    "totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "
+    f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id), {colleagues.COLUMNS} "
+    f"FROM {Classifier._meta.db_table} classifier "
+    f"JOIN {Profile._meta.db_table} ON user_id = classifier.owner_id "
+    f"{colleagues.JOINS} WHERE classifier.owner_id = %s AND kind = %s"
 )
 _CELLS = f"SELECT token, label, count FROM {TokenCount._meta.db_table} WHERE classifier_id = %s"
 
@@ -51,20 +59,25 @@ class SpamState(NamedTuple):
     ignored_tokens: str
     spam_threshold: float
     has_rules: bool
+    shared: SharedState | None = None
 
     def load_model(self, tokens: Collection[str] | None) -> Multinomial:
         cells = _read_cells(self.classifier_id, tokens)
         sums = json.loads(self.totals), json.loads(self.examples), self.vocabulary_size
-        return _spam_model(TokenCounts.excerpt(cells, *sums), all_spellings(json.loads(self.ignored_tokens)))
+        own = _spam_model(TokenCounts.excerpt(cells, *sums), all_spellings(json.loads(self.ignored_tokens)))
+        return self.shared.blend(own, tokens) if self.shared else own
 
 
 def spam_state(owner_id: int) -> SpamState:
+    if owner_id == NOBODY:
+        return SpamState(0, 0, None, "{}", "{}", 0, "[]", policy.SPAM_THRESHOLD, True, shared_state(NOBODY))
     with connection.cursor() as cursor:
-        cursor.execute(_SPAM_STATE, [owner_id, ClassifierKind.SPAM.value])
+        cursor.execute(_SPAM_STATE, [owner_id, owner_id, ClassifierKind.SPAM.value])
         row = cursor.fetchone()
     if row is None:
         raise Classifier.DoesNotExist
-    return SpamState(*row)
+    own = SpamState._fields.index("shared")
+    return SpamState._make([*row[:own], SharedState.of(owner_id, *row[own:])])
 
 
 def _read_cells(classifier_id: int, tokens: Collection[str] | None) -> list[Cell]:
@@ -115,6 +128,9 @@ def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Ce
         cursor.executemany(
             f"DELETE FROM {table} WHERE classifier_id = %s AND token = %s AND label = %s", emptied
         )
+
+    if classifier.kind == ClassifierKind.SPAM:
+        note_change(classifier.owner_id, list({cell[1] for cell in written} | {cell[1] for cell in emptied}))
 
     sums = zip(counts.classes, counts.totals.tolist(), counts.examples.tolist(), strict=True)
     taught = [(label, total, examples) for label, total, examples in sums if examples]

@@ -42,8 +42,8 @@ class Teaching:
 def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdict:
     """The verdict under the current model and rules, as if the message lacked the words in `leave_out`."""
     tokens = _tokens(message, leave_out)
-    judge = Judge.load(message.owner_id, tokens)
     assessment = _assessment(message).without(leave_out)
+    judge = Judge.load(message.owner_id, tokens).for_sender(tokens, assessment)
     explanation = assessment.added_to(judge.model.explain(tokens, policy.SPAM, policy.HAM))
     of_model = judge.judge(tokens).checked(assessment, judge)
     ruling = ruling_for(message.owner_id, message.origin, assessment)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from django.conf import settings
 
 from mailfilter import policy
-from mailfilter.bayes import Multinomial, Scorer, every_token, sigmoid
+from mailfilter.bayes import Blended, Multinomial, Scorer, every_token, sigmoid
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.mail.origin import Origin
@@ -17,6 +17,7 @@ from mailfilter.senders import Assessment, Facts, Finding, Known, assess
 
 from .counts import SpamState, spam_state
 from .rulings import RuleSet, Ruling
+from .shared.colleagues import shared_state
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,13 +74,32 @@ class Judge:
         return cls(model, state.spam_threshold, scorer=Scorer(model, policy.SPAM, policy.HAM))
 
     @classmethod
-    def using(cls, model: Multinomial, classifier: Classifier) -> "Judge":
-        """A judge that follows a model while it learns."""
+    def using(cls, model: Multinomial, classifier: Classifier, tokens: Sequence[str] = ()) -> "Judge":
+        """A judge that follows a model while it learns, with what colleagues know of `tokens`."""
+        if tokens and (shared := shared_state(classifier.owner_id)):
+            model = shared.blend(model, tokens)
         return cls(model, classifier.owner.profile.spam_threshold)
 
     @property
     def is_ready(self) -> bool:
-        return policy.is_ready(self.model.counts)
+        return isinstance(self.model, Blended) or policy.is_ready(self.model.counts)
+
+    def assessed(self, tokens: Sequence[str], assessment: Assessment) -> Judgement:
+        """The words and the checks together."""
+        judge = self.for_sender(tokens, assessment)
+        return judge.judge(tokens).checked(assessment, judge)
+
+    def for_sender(self, tokens: Sequence[str], assessment: Assessment) -> "Judge":
+        """Colleagues have no say where it would lead away from the label that the user gave the sender."""
+        label = assessment.sender_label
+        if not label or not isinstance(self.model, Blended):
+            return self
+        alone = Judge(self.model.own, self.spam_threshold)
+        together = self.judge(tokens)
+        if together.verdict == label:
+            return self
+        towards = 1 if label == policy.SPAM else -1
+        return alone if (alone.judge(tokens).log_odds - together.log_odds) * towards > 0 else self
 
     def judge(self, tokens: Sequence[str]) -> Judgement:
         if self.scorer is None:
@@ -100,4 +120,4 @@ class Judge:
             return Unreadable.from_error(message.name, error)
         assessment = assess(Facts.of(parsed), self.known or Known())
         ruling = self.rules.ruling(Origin.of(parsed), assessment) if self.rules else Ruling()
-        return message.name, self.judge(tokenise(parsed)).checked(assessment, self).under(ruling)
+        return message.name, self.assessed(tokenise(parsed), assessment).under(ruling)

@@ -7,6 +7,7 @@ from mailfilter.senders import SENT
 
 from ..core.locks import lock_mail, lock_model_and_mail
 from .counts import save_counts
+from .shared.outbox import note_everything
 
 
 @transaction.atomic
@@ -18,6 +19,7 @@ def reset_model(owner: User) -> None:
         classifier.lessons.all().delete()
         classifier.feedback.all().delete()
         save_counts(classifier, TokenCounts(), [])
+    note_everything(owner.pk)
     Action.objects.filter(owner=owner).delete()
     # Or removing one import would bring back the labels of another.
     Source.objects.filter(owner=owner).exclude(label="").update(label="")

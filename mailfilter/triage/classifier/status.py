@@ -10,6 +10,7 @@ from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Feedback
 
 from .counts import classifier_of
+from .shared.colleagues import shared_state
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,8 @@ class ModelStatus:
     is_rebuilding: bool
     last_change: int
     """Rises whenever anything changes in the user's mail."""
+    has_colleagues: bool = False
+    """The shared model gives verdicts, however few the user's own labels."""
 
     @property
     def spam_labels_needed(self) -> int:
@@ -34,7 +37,7 @@ class ModelStatus:
 
     @property
     def is_ready(self) -> bool:
-        return not (self.spam_labels_needed or self.ham_labels_needed)
+        return self.has_colleagues or not (self.spam_labels_needed or self.ham_labels_needed)
 
 
 def model_status(owner: User) -> ModelStatus:
@@ -50,4 +53,5 @@ def model_status(owner: User) -> ModelStatus:
         trained_at=classifier.trained_at,
         is_rebuilding=classifier.needs_rebuild or classifier.tokeniser_version != TOKENISER_VERSION,
         last_change=classifier.owner.profile.last_change,
+        has_colleagues=shared_state(owner.pk) is not None,
     )

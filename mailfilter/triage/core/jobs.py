@@ -53,10 +53,19 @@ class Job:
     """Called in place of the steps after `ATTEMPTS`. Without it, the job is tried for ever."""
     owner_field: str = "owner_id"
     queue: str = "bulk"
+    subject_field: str = "pk"
+
+    def work_of(self, subject_id: int) -> QuerySet[Any]:
+        return self.subjects().filter(**{self.subject_field: subject_id})
 
     def waiting(self) -> QuerySet[Any]:
         """The subjects that nobody has in hand."""
-        return self.subjects().exclude(pk__in=leases_in_hand().filter(job=self.name).values("subject_id"))
+        return self.other_than(self.subjects(), leases_in_hand())
+
+    def other_than(self, subjects: QuerySet[Any], leases: QuerySet[Lease]) -> QuerySet[Any]:
+        return subjects.exclude(
+            **{f"{self.subject_field}__in": leases.filter(job=self.name).values("subject_id")}
+        )
 
 
 def leases_in_hand() -> QuerySet[Lease]:
@@ -64,12 +73,16 @@ def leases_in_hand() -> QuerySet[Lease]:
 
 
 def call(job: Job, subject_id: int) -> None:
+    call_by_name(job.name, subject_id, job.queue)
+
+
+def call_by_name(name: str, subject_id: int, queue_name: str = "bulk") -> None:
     """Once the transaction commits, put the job in the queue, unless it is there or in hand."""
 
     def send() -> None:
-        lease = _lease(job, subject_id)
+        lease = _lease(name, subject_id)
         is_due = lease.filter(_is_free(), called_at=None).update(called_at=timezone.now())
-        if is_due and not queue.send(f"mailfilter.{job.name}", subject_id, job.queue):
+        if is_due and not queue.send(f"mailfilter.{name}", subject_id, queue_name):
             lease.update(called_at=None)
 
     transaction.on_commit(send, robust=True)
@@ -83,7 +96,7 @@ def call_waiting(jobs: Iterable[Job]) -> None:
         Lease.objects.filter(called_at__lt=now - STALLED_AFTER).update(called_at=None)
     for job in jobs:
         leases = Lease.objects.filter(_is_free(), job=job.name)
-        leases.exclude(subject_id__in=job.subjects().values("pk")).delete()
+        leases.exclude(subject_id__in=job.subjects().values(job.subject_field)).delete()
         for subject_id, _owner_id in _due(job, Q(called_at__isnull=False)):
             call(job, subject_id)
 
@@ -92,7 +105,7 @@ def run(
     job: Job, subject_id: int, between: Callable[[], None] = lambda: None, others: Sequence[Job] = ()
 ) -> None:
     """Do a job unless it is done or in hand, and meanwhile other users' jobs of the `others` kinds."""
-    owner_id = job.subjects().filter(pk=subject_id).values_list(job.owner_field, flat=True).first()
+    owner_id = job.work_of(subject_id).values_list(job.owner_field, flat=True).first()
     in_hand = deque([(owner_id, _attempt(job, subject_id))])
     looked_at, failure = timezone.now(), None
     while in_hand:
@@ -147,14 +160,14 @@ def _take_on(jobs: Sequence[Job], in_hand: deque[tuple[Any, Steps]]) -> None:
 def _due(job: Job, passed_over: Q) -> list[tuple[int, int]]:
     """Each subject and its owner, oldest first."""
     resting = Q(failed_at__gt=timezone.now() - REST_AFTER_FAILURE)
-    not_now = Lease.objects.filter(resting | passed_over, job=job.name).values("subject_id")
-    return list(job.waiting().exclude(pk__in=not_now).order_by("pk").values_list("pk", job.owner_field))
+    due = job.other_than(job.waiting(), Lease.objects.filter(resting | passed_over))
+    return list(due.order_by("pk").values_list(job.subject_field, job.owner_field))
 
 
 def _attempt(job: Job, subject_id: int) -> Steps:
     def steps(attempts: int) -> Steps:
         # Asked under the lease, as its last holder may just have finished.
-        if not job.subjects().filter(pk=subject_id).exists():
+        if not job.work_of(subject_id).exists():
             return
         if job.give_up and attempts > ATTEMPTS:
             job.give_up(subject_id)
@@ -167,7 +180,7 @@ def _attempt(job: Job, subject_id: int) -> Steps:
 
 
 def _claim(job: Job, subject_id: int) -> Lease | None:
-    holder, lease = uuid.uuid4(), _lease(job, subject_id)
+    holder, lease = uuid.uuid4(), _lease(job.name, subject_id)
     until = timezone.now() + STALLED_AFTER
     lease.filter(_is_free()).update(
         holder=holder, held_until=until, called_at=None, attempts=F("attempts") + 1
@@ -187,13 +200,13 @@ def _renewing(job: Job, lease: Lease, steps: Steps) -> Steps:
         raise
     ours.delete()
     # A request that came meanwhile found the job in hand, and made no call.
-    if job.subjects().filter(pk=lease.subject_id).exists():
+    if job.work_of(lease.subject_id).exists():
         call(job, lease.subject_id)
 
 
-def _lease(job: Job, subject_id: int) -> QuerySet[Lease]:
-    Lease.objects.bulk_create([Lease(job=job.name, subject_id=subject_id)], ignore_conflicts=True)
-    return Lease.objects.filter(job=job.name, subject_id=subject_id)
+def _lease(name: str, subject_id: int) -> QuerySet[Lease]:
+    Lease.objects.bulk_create([Lease(job=name, subject_id=subject_id)], ignore_conflicts=True)
+    return Lease.objects.filter(job=name, subject_id=subject_id)
 
 
 def _is_free() -> Q:

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.forms import model_to_dict
 from django.utils import timezone
 
+from mailfilter.bayes import every_token
 from mailfilter.mail.threads import is_to_its_sender
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import (
@@ -123,7 +124,9 @@ class _Intake:
         self.trainer = Trainer(
             classifier, digests, [arrival.mail.tokens for arrival in arrivals], self.senders
         )
-        self.judge = Judge.using(self.trainer.model, classifier)
+        self.judge = Judge.using(
+            self.trainer.model, classifier, every_token(*(one.mail.tokens for one in arrivals))
+        )
         mails = [arrival.mail for arrival in arrivals]
         self.router = Router(owner_id, [mail.origin for mail in mails], [mail.tokens for mail in mails])
         self.new: list[tuple[Message, Incoming]] = []
@@ -191,7 +194,7 @@ class _Intake:
             queue.wake_to_learn(self.classifier.pk)
 
     def _route(self, mail: Incoming) -> Route:
-        judgement = self.judge.judge(mail.tokens).checked(assess(mail.facts, self.senders), self.judge)
+        judgement = self.judge.assessed(mail.tokens, assess(mail.facts, self.senders))
         return self.router.route(judgement, mail.origin, mail.tokens)
 
     def _note_direction(self, arrival: Arrival) -> bool:

@@ -94,7 +94,7 @@ def routes_for(owner_id: int, messages: list[Message]) -> dict[int, Route]:
     router = Router(owner_id, [message.origin for message in messages], tokens.values())
     facts = stored_facts(tokens)
     known = load_known(owner_id, facts.values())
-    judged = {pk: judge.judge(tokens[pk]).checked(assess(facts[pk], known), judge) for pk in facts}
+    judged = {pk: judge.assessed(tokens[pk], assess(facts[pk], known)) for pk in facts}
     return {
         message.pk: router.route(judged[message.pk], message.origin, tokens[message.pk])
         for message in messages

@@ -7,6 +7,7 @@ from django.utils import timezone
 from mailfilter.models import SiteEvent, TrainingRun
 
 from ..classifier.learning import BATCH, classifiers_with_pending
+from ..classifier.shared.publishing import withdraw_departed
 from ..core import jobs, queue
 from ..transfer.uploads import close_abandoned_imports
 from .working import JOBS
@@ -26,6 +27,7 @@ def sweep() -> None:
         set(classifiers_with_pending()) - resting - set(busy.values_list("classifier_id", flat=True))
     ):
         queue.wake_to_learn(classifier_id)
+    withdraw_departed()
     jobs.call_waiting(JOBS)
     close_abandoned_imports()
     TrainingRun.objects.filter(started_at__lt=now - RUNS_KEPT).delete()

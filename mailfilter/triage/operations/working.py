@@ -4,13 +4,14 @@ from ..accounts.closing import DELETION
 from ..classifier.lab import LAB
 from ..classifier.learning import let_corrections_through
 from ..classifier.rebuilding import REBUILD
+from ..classifier.shared.publishing import SHARING
 from ..core import jobs
 from ..mailbox.rejudging import REJUDGING
 from ..mailbox.threads import THREADING
 from ..transfer.removing import REMOVAL
 from ..transfer.uploads import UPLOAD
 
-JOBS = (REJUDGING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION, THREADING)
+JOBS = (REJUDGING, SHARING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION, THREADING)
 
 
 def work_on(job: jobs.Job, subject_id: int) -> None:

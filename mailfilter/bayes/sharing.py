@@ -1,0 +1,90 @@
+"""A user's model blended with what their colleagues have counted."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import repeat
+from typing import cast
+
+import numpy as np
+
+from .base import Explanation, Floats
+from .multinomial import Multinomial
+from .sections import Sections
+
+FEWEST_USERS = 2
+"""That must have counted a token, one of them as spam, before it has a say with anyone else."""
+SMOOTHING = 0.1
+SHRINKAGE = 2.0
+LARGEST_SAY = 0.75
+"""The colleague with the most counts has them scaled down to this much of the next one's."""
+LEAST_SHARE = 0.2
+HALF_WAY_LABELS = 30
+
+Row = tuple[str, float, float]
+"""A token, with the colleagues' counts of it in spam and in good mail."""
+
+
+def scale_of_largest(largest: int, next_largest: int) -> float:
+    return LARGEST_SAY * next_largest / max(largest, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Colleagues:
+    labels: int
+    """In the class in which they have fewer."""
+    ratios: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, labels: int, rows: Iterable[Row], spam_total: float, ham_total: float) -> "Colleagues":
+        # Rounded, as the totals also cover words that must not be seen, and would show each one come and go.
+        balance = round(math.log((ham_total + 1) / (spam_total + 1)), 2)
+        log = math.log
+        ratios = {
+            token: (log((spam + SMOOTHING) / (ham + SMOOTHING)) + balance)
+            * (spam + ham)
+            / (spam + ham + SHRINKAGE)
+            for token, spam, ham in rows
+        }
+        return cls(labels, ratios)
+
+    def ratios_of(self, tokens: Sequence[str]) -> Floats:
+        return np.fromiter(map(self.ratios.get, tokens, repeat(0.0)), float, len(tokens))
+
+
+class Blended(Multinomial):
+    """Only for judging. Lessons are learned by `own`, so that they do not depend on anyone else's."""
+
+    def __init__(self, own: Multinomial, colleagues: Colleagues) -> None:
+        super().__init__(own.counts, own.settings, own.ignored, own.sections)
+        self.own, self.colleagues = own, colleagues
+
+    @property
+    def share(self) -> float:
+        """The colleagues' part of every term. It falls as the user labels, or if they know less."""
+        labels = int(self.counts.examples.min())
+        share = LEAST_SHARE + (1 - LEAST_SHARE) * HALF_WAY_LABELS / (HALF_WAY_LABELS + labels)
+        return share * min(self.colleagues.labels / max(labels, 1), 1)
+
+    def vocabulary(self) -> list[str]:
+        return list(dict.fromkeys([*self.own.vocabulary(), *self.colleagues.ratios]))
+
+    def log_likelihoods(self, tokens: Sequence[str]) -> Floats:
+        share = self.share
+        terms = (1 - share) * self.own.log_likelihoods(tokens)
+        terms[:, self.classes.index(self._suspect)] += share * self.colleagues.ratios_of(tokens)
+        return terms
+
+    def explain(self, features: Sequence[str], label: str, against: str) -> Explanation:
+        explanation = super().explain(features, label, against)
+        tokens, weights, _by_passage = self.weigh(features)
+        towards = self.share if label == self._suspect else -self.share
+        shared = dict(
+            zip(tokens, (towards * weights * self.colleagues.ratios_of(tokens)).tolist(), strict=True)
+        )
+        contributions = tuple(replace(one, shared=shared[one.token]) for one in explanation.contributions)
+        return replace(explanation, contributions=contributions)
+
+    @property
+    def _suspect(self) -> str:
+        return cast(Sections, self.sections).suspect

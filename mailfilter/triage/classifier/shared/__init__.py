@@ -1,0 +1,1 @@
+"""The shared model: keeping it current (`publishing`), and judging with it (`colleagues`)."""
