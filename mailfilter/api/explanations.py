@@ -63,6 +63,11 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
         allow_null=True,
         help_text="An allow rule that does not apply, because the sender failed DMARC.",
     )
+    overruled_rule = RuleSerializer(
+        source="spam.ruling.overruled",
+        allow_null=True,
+        help_text="A rule of the site that does not apply, because of a label that you gave since.",
+    )
     spam_probability = serializers.FloatField(source="spam.explanation.probability")
     log_odds = serializers.FloatField(source="spam.explanation.log_odds")
     prior = serializers.FloatField(source="spam.explanation.prior")

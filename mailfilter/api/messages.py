@@ -23,7 +23,7 @@ from .bodies import RAW_MESSAGE, raw_message
 from .fields import ChoiceOrNull
 from .findings import CheckSerializer
 from .inputs import Input
-from .rules import RuleTermsSerializer
+from .rules import ArrivalRuleSerializer
 from .selecting import Destination, MessageFilter, matching
 
 _ORDERS = {"newest": NEWEST_FIRST, "doubtful": MOST_DOUBTFUL_FIRST}
@@ -59,7 +59,9 @@ class AttachmentSerializer(serializers.Serializer[Attachment]):
 
 class MessageSummarySerializer(serializers.ModelSerializer[Message]):
     label = ChoiceOrNull(Label.choices, help_text="What the user says that it is.")  # type: ignore[assignment]
-    arrival_rule = RuleTermsSerializer(read_only=True, allow_null=True, help_text="What decided on arrival.")
+    arrival_rule = ArrivalRuleSerializer(
+        read_only=True, allow_null=True, help_text="What decided on arrival."
+    )
     spam_probability = serializers.FloatField(read_only=True)
     checks = CheckSerializer(source="findings", many=True, read_only=True)
     is_sample = serializers.BooleanField(read_only=True, help_text="It is part of the sample mail.")

@@ -1,6 +1,6 @@
 """Allow and block rules."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, serializers
@@ -16,15 +16,27 @@ from .inputs import Input, blaming
 
 
 class RuleSerializer(serializers.ModelSerializer[Rule]):
+    is_site = serializers.BooleanField(read_only=True, help_text="Staff made it for the whole site.")
+
     class Meta:
         model = Rule
-        fields = read_only_fields = ["id", "effect", "scope", "value", "created_at"]
+        fields = read_only_fields = ["id", "effect", "scope", "value", "created_at", "is_site"]
 
 
 class RuleTermsSerializer(Input):
     effect = serializers.ChoiceField(RuleEffect.choices)
     scope = serializers.ChoiceField(RuleScope.choices)
     value = serializers.CharField(help_text="The address, the list's ID or the domain.")
+
+
+class ArrivalRuleSerializer(RuleTermsSerializer):
+    is_site = serializers.BooleanField(required=False, help_text="Present if the rule was the site's.")
+
+
+@extend_schema_view(get=extend_schema(summary="List the site's rules"))
+class SiteRuleList(generics.ListAPIView[Rule]):
+    serializer_class = RuleSerializer
+    queryset = Rule.objects.filter(owner=None)
 
 
 @extend_schema_view(get=extend_schema(summary="List rules"))
@@ -46,7 +58,9 @@ class RuleList(generics.ListAPIView[Rule]):
 class RuleDetail(APIView):
     @extend_schema(summary="Get a rule", responses=RuleSerializer)
     def get(self, request: Request, rule_id: int) -> Response:
-        return Response(RuleSerializer(owned(request, Rule, rule_id)).data)
+        """One of yours, or of the site's."""
+        rule = Rule.objects.get(Q(owner=owner_of(request)) | Q(owner=None), pk=rule_id)
+        return Response(RuleSerializer(rule).data)
 
     @extend_schema(summary="Delete a rule", responses={204: None})
     def delete(self, request: Request, rule_id: int) -> Response:

@@ -52,6 +52,7 @@ urlpatterns = [
     path("actions/<int:action_id>/dismiss/", actions.ActionDismissal.as_view(), name="dismiss"),
     path("folders/", folders.FolderList.as_view(), name="folders"),
     path("folders/<int:folder_id>/", folders.FolderDetail.as_view(), name="folder"),
+    path("site-rules/", rules.SiteRuleList.as_view(), name="site-rules"),
     path("rules/", rules.RuleList.as_view(), name="rules"),
     path("rules/<int:rule_id>/", rules.RuleDetail.as_view(), name="rule"),
     path("imports/", imports.ImportList.as_view(), name="imports"),

@@ -15,6 +15,10 @@ from .choices import Door, Label, Place, Verdict
 SENDER_KEY_LENGTH = 254
 
 
+def sender_key(address: str) -> str:
+    return address.lower()[-SENDER_KEY_LENGTH:]
+
+
 class Message(models.Model):
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="messages", db_index=False

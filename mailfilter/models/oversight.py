@@ -1,10 +1,11 @@
-"""What the dashboard shows. Nothing here names a subject, a correspondent or a word."""
+"""What the dashboard shows. Nothing here names a subject, a correspondent or a word of anyone's mail."""
 
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from .choices import Verdict
+from .rules import RuleScope
 
 SCORE_RANGE = 12
 """Scores are tallied by whole log-odds, from minus this up to this. Those beyond join the last."""
@@ -40,10 +41,13 @@ class StaffActionKind(models.TextChoices):
     REBUILD = "rebuild", _("Rebuilt the model")
     RESET_MODEL = "reset_model", _("Reset the model")
     DELETE = "delete", _("Deleted the user")
+    ALLOW_SENDER = "allow_sender", _("Allowed for the site")
+    BLOCK_SENDER = "block_sender", _("Blocked for the site")
+    DELETE_RULE = "delete_rule", _("Deleted the site’s rule")
 
 
 class StaffAction(models.Model):
-    """The log of what staff did to accounts. It keeps the names, since it outlives either user."""
+    """The log of what staff did. It keeps the names, since it outlives either user."""
 
     kind = models.CharField(max_length=20, choices=StaffActionKind)
     staff_name = models.CharField(max_length=150)
@@ -53,6 +57,8 @@ class StaffAction(models.Model):
     user_name = models.CharField(max_length=150)
     addresses_added = models.TextField(blank=True)
     addresses_removed = models.TextField(blank=True)
+    rule_scope = models.CharField(max_length=10, choices=RuleScope, blank=True, default="", db_default="")
+    rule_value = models.CharField(max_length=254, blank=True, default="", db_default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -17,14 +17,36 @@ class RuleScope(models.TextChoices):
 class Rule(models.Model):
     """Overrides the model's verdict for a sender, and teaches nothing."""
 
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="rules", db_index=False)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        null=True,
+        related_name="rules",
+        db_index=False,
+        help_text="Nobody, for a rule of the whole site.",
+    )
     effect = models.CharField(max_length=10, choices=RuleEffect)
     scope = models.CharField(max_length=10, choices=RuleScope)
     value = models.CharField(max_length=254, help_text="In lower case.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["owner", "value", "scope"], name="rule_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "value", "scope"], name="rule_once"),
+            models.UniqueConstraint(
+                fields=["value", "scope"], condition=models.Q(owner=None), name="site_rule_once"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Rule {self.pk}"
+
+    @property
+    def is_site(self) -> bool:
+        return self.owner_id is None
+
+    @property
+    def terms(self) -> dict[str, str | bool]:
+        """What a message keeps of the rule that decided on arrival, since the rule may go."""
+        terms: dict[str, str | bool] = {"effect": self.effect, "scope": self.scope, "value": self.value}
+        return terms | {"is_site": True} if self.is_site else terms

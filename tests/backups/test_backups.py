@@ -7,6 +7,8 @@ from tests.support.mail import ham_mail, spam_mail
 from tests.support.postgres import new_database
 from tests.support.site import Site, SiteUser
 
+SITE_RULE = "Rule.objects.create(effect='block', scope='domain', value='x.example')"
+
 
 def everything(user):
     messages = user.get("messages/?limit=500")["results"]
@@ -15,6 +17,7 @@ def everything(user):
         [(one["id"], one["label"], one["received_at"]) for one in messages],
         explanations,
         user.get("model/"),
+        user.get("site-rules/"),
     )
 
 
@@ -28,6 +31,7 @@ def saved(tmp_path_factory):
             user.post_mail(ham_mail(number), "ham")
         user.api("DELETE", f"messages/{user.post_mail(ham_mail(6))['id']}/")
         user.wait_until_learned()
+        site.run("shell", "-c", SITE_RULE)
         site.run("backup", site.folder / "backup.zip")
         yield user, site.folder / "backup.zip"
 

@@ -26,15 +26,21 @@ class Report:
     tests: tuple[str, ...]
     strongest: tuple[Contribution, ...] = ()
     findings: tuple[Finding, ...] = ()
+    site_rule: str = ""
+    """The terms of the site's rule that decided, if one did."""
 
     @classmethod
     def of(cls, reasoned: Classification) -> "Report":
         judgement, rule = reasoned.judgement, reasoned.ruling.rule
         tests = [f"MAILFILTER_{judgement.verdict.upper()}"]
         tests += [f"MAILFILTER_RULE_{rule.effect.upper()}"] if rule else []
+        site_rule = f"{rule.effect} {rule.scope} {rule.value}" if rule and rule.is_site else ""
+        tests += ["MAILFILTER_SITE_RULE"] if site_rule else []
         tests += [f"MAILFILTER_{one.check.upper()}" for one in judgement.findings]
         points = points_for(judgement.verdict, judgement.log_odds - reasoned.spam_threshold)
-        return cls(judgement.verdict, points, tuple(tests), tuple(reasoned.strongest), judgement.findings)
+        return cls(
+            judgement.verdict, points, tuple(tests), tuple(reasoned.strongest), judgement.findings, site_rule
+        )
 
     @property
     def is_spam(self) -> bool:
@@ -47,6 +53,8 @@ class Report:
     def text(self) -> str:
         """Short and in ASCII, since Exim folds it into a header."""
         lines = [f"mailfilter: {self.verdict}, {self.points:.1f} points, {REQUIRED} required"]
+        if self.site_rule:
+            lines.append(f"The site's rule decided: {self.site_rule.encode('unicode_escape').decode()}")
         with translation.override("en"):
             sentences = {one.token: sentence_of(one) for one in self.findings}
         for one in self.strongest:

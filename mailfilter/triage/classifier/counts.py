@@ -27,7 +27,8 @@ NOBODY = 0
 _SPAM_STATE = (
     "SELECT classifier.id, classifier.version, trained_at, "
     "totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "
-    f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id), {colleagues.COLUMNS} "
+    f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id) "
+    f"OR EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id IS NULL), {colleagues.COLUMNS} "
     f"FROM {Classifier._meta.db_table} classifier "
     f"JOIN {Profile._meta.db_table} ON user_id = classifier.owner_id "
     f"{colleagues.JOINS} WHERE classifier.owner_id = %s AND kind = %s"

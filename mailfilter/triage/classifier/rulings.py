@@ -3,10 +3,23 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F, Q
 
 from mailfilter import policy
 from mailfilter.mail.origin import Origin
-from mailfilter.models import Rule, RuleEffect, RuleScope
+from mailfilter.models import (
+    ClassifierKind,
+    Feedback,
+    FeedbackKind,
+    Label,
+    Message,
+    Rule,
+    RuleEffect,
+    RuleScope,
+)
+from mailfilter.models.messages import sender_key
 from mailfilter.senders import Assessment
 
 LONGEST_VALUE = 254
@@ -17,6 +30,8 @@ class Ruling:
     rule: Rule | None = None
     passed_over: Rule | None = None
     """An allow rule that matched, but does not apply because the sender failed DMARC."""
+    overruled: Rule | None = None
+    """A rule of the site that matched, but the user has since labelled this address the other way."""
 
     def verdict(self, of_model: str) -> str:
         if self.rule is None:
@@ -25,15 +40,19 @@ class Ruling:
 
 
 class RuleSet:
-    """The rules that could concern these origins, or all of a user's, read in one query."""
+    """The user's and the site's rules that could concern these origins, or all."""
 
     def __init__(self, owner_id: int, origins: Iterable[Origin] | None = None) -> None:
-        rules = Rule.objects.filter(owner_id=owner_id)
+        rules = Rule.objects.filter(Q(owner_id=owner_id) | Q(owner=None))
         if origins is not None:
+            origins = list(origins)
             rules = rules.filter(
                 value__among={value for origin in origins for _scope, value in _keys(origin)}
             )
-        self._rules = {(rule.scope, rule.value): rule for rule in rules}
+        self._own = {(rule.scope, rule.value): rule for rule in rules if not rule.is_site}
+        self._sites = {(rule.scope, rule.value): rule for rule in rules if rule.is_site}
+        since = min((rule.created_at for rule in self._sites.values()), default=None)
+        self._labels = _latest_labels(owner_id, origins, since) if since else {}
 
     def ruling(self, origin: Origin, assessment: Assessment | None = None) -> Ruling:
         """The assessment knows which server to believe, and which lists break DMARC."""
@@ -41,13 +60,44 @@ class RuleSet:
             return Ruling()
         failed_dmarc = (assessment or origin).failed_dmarc
         is_signed_by_list = assessment is not None and assessment.is_signed_by_list
-        passed_over = None
-        for rule in filter(None, map(self._rules.get, _keys(origin))):
+        keys = list(_keys(origin))
+        passed_over = overruled = None
+        for rule in filter(None, [*map(self._own.get, keys), *map(self._sites.get, keys)]):
             is_lists_own = rule.scope == RuleScope.LIST and is_signed_by_list
-            if rule.effect != RuleEffect.ALLOW or is_lists_own or not failed_dmarc:
-                return Ruling(rule, passed_over)
-            passed_over = passed_over or rule
-        return Ruling(None, passed_over)
+            if rule.effect == RuleEffect.ALLOW and failed_dmarc and not is_lists_own:
+                passed_over = passed_over or rule
+            elif rule.is_site and self._is_overruled(rule, origin, failed_dmarc):
+                overruled = overruled or rule
+            else:
+                return Ruling(rule, passed_over, overruled)
+        return Ruling(None, passed_over, overruled)
+
+    def _is_overruled(self, rule: Rule, origin: Origin, failed_dmarc: bool) -> bool:
+        label, given_at = self._labels.get(sender_key(origin.address), ("", None))
+        if given_at is None or given_at < rule.created_at:
+            return False
+        if rule.effect == RuleEffect.ALLOW:
+            return label == Label.SPAM
+        # Not spam vouches for the sender, and not for whoever forges the address.
+        return label == Label.HAM and not failed_dmarc
+
+
+def _latest_labels(
+    owner_id: int, origins: Iterable[Origin] | None, since: datetime
+) -> dict[str, tuple[str, datetime]]:
+    """For each address, the last label that the user gave its mail and has not taken back."""
+    messages = Message.objects.filter(owner_id=owner_id).exclude(sender_key="")
+    if origins is not None:
+        messages = messages.filter(sender_key__among={sender_key(origin.address) for origin in origins})
+    standing = Feedback.objects.filter(
+        message__in=messages.exclude(label=""),
+        classifier__kind=ClassifierKind.SPAM,
+        label=F("message__label"),
+        is_undone=False,
+        created_at__gte=since,
+    ).exclude(kind=FeedbackKind.UNDO)
+    rows = standing.order_by("pk").values_list("message__sender_key", "label", "created_at")
+    return {key: (label, given_at) for key, label, given_at in rows}
 
 
 def ruling_for(owner_id: int, origin: Origin, assessment: Assessment | None = None) -> Ruling:

@@ -3,11 +3,7 @@
 from collections.abc import Iterable
 
 from mailfilter.models import Message
-from mailfilter.models.messages import SENDER_KEY_LENGTH
-
-
-def sender_key(address: str) -> str:
-    return address.lower()[-SENDER_KEY_LENGTH:]
+from mailfilter.models.messages import sender_key
 
 
 class FirstTimes:

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.forms import model_to_dict
 from django.utils import timezone
 
 from mailfilter.bayes import every_token
@@ -27,6 +26,7 @@ from mailfilter.models import (
     Step,
 )
 from mailfilter.models.feedback import OWN_KINDS
+from mailfilter.models.messages import sender_key
 from mailfilter.senders import SENT, Facts, assess
 
 from ..classifier.counts import classifier_of
@@ -40,7 +40,7 @@ from ..core.locks import lock_mail
 from . import sent
 from .answering import label_if_answered
 from .correcting import record_relabelling, step_for
-from .first_time import FirstTimes, sender_key
+from .first_time import FirstTimes
 from .routing import Route, Router
 from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
@@ -263,7 +263,7 @@ class _Intake:
             checks=route.checks,
             rule=route.rule,
             suggested_folder_id=route.suggested_folder_id,
-            arrival_rule=route.rule and model_to_dict(route.rule, ["effect", "scope", "value"]),
+            arrival_rule=route.rule.terms if route.rule else None,
             arrival_verdict=route.verdict,
             arrival_log_odds=route.log_odds,
             place=route.place,

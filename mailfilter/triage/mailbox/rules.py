@@ -25,16 +25,8 @@ _FORMS: dict[str, re.Pattern[str]] = {
 
 @transaction.atomic
 def add_rule(owner: User, effect: str, scope: str, value: str) -> Rule:
-    """A rule for the same sender is replaced. The value may be pasted as `Name <value>` or `@domain`."""
-    if effect not in RuleEffect.values or scope not in RuleScope.values:
-        raise Refused(_("A rule allows or blocks an address, a list or a domain."))
-    value = unicodedata.normalize("NFKC", value).strip().rpartition("<")[2].removesuffix(">")
-    value = value.removeprefix("mailto:").strip()
-    if scope == RuleScope.DOMAIN:
-        value = value.rpartition("@")[2].lstrip("*.").rstrip(".")
-    value = spelled(value)
-    if len(value) > LONGEST_VALUE or not value.isprintable() or not _FORMS[scope].fullmatch(value):
-        raise Refused(_not_of_form(scope))
+    """A rule for the same sender is replaced."""
+    value = checked_value(effect, scope, value)
     request_rejudging(owner.pk)
     rule, _is_new = Rule.objects.update_or_create(
         owner=owner, scope=scope, value=value, defaults={"effect": effect}
@@ -44,8 +36,24 @@ def add_rule(owner: User, effect: str, scope: str, value: str) -> Rule:
     return rule
 
 
+def checked_value(effect: str, scope: str, value: str) -> str:
+    """As a rule stores it. It may be pasted as `Name <value>` or `@domain`."""
+    if effect not in RuleEffect.values or scope not in RuleScope.values:
+        raise Refused(_("A rule allows or blocks an address, a list or a domain."))
+    value = unicodedata.normalize("NFKC", value).strip().rpartition("<")[2].removesuffix(">")
+    value = value.removeprefix("mailto:").strip()
+    if scope == RuleScope.DOMAIN:
+        value = value.rpartition("@")[2].lstrip("*.").rstrip(".")
+    value = spelled(value)
+    if len(value) > LONGEST_VALUE or not value.isprintable() or not _FORMS[scope].fullmatch(value):
+        raise Refused(_not_of_form(scope))
+    return value
+
+
 @transaction.atomic
 def delete_rule(rule: Rule) -> None:
+    if rule.owner_id is None:
+        raise Refused(_("Only staff may do this."))
     request_rejudging(rule.owner_id)
     Message.objects.filter(rule=rule).update(rule=None, change=lock_mail(rule.owner_id))
     rule.delete()

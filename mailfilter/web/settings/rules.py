@@ -5,13 +5,14 @@ from functools import partial
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import RuleEffect, RuleScope
+from mailfilter.models import Rule, RuleEffect, RuleScope
 from mailfilter.triage.mailbox.rules import add_rule, delete_rule
 
 from ..access import UserRequest, private
@@ -36,7 +37,11 @@ def page(request: UserRequest) -> HttpResponse:
     form = RuleForm(posted(request))
     if attempt(request, form, partial(_add, request.user)):
         return redirect("rules")
-    return show(request, "rules", form=form, page=paged(request, request.user.rules.order_by("-pk")))
+    rules = Rule.objects.filter(Q(owner=request.user) | Q(owner=None))
+    rows = paged(request, rules.order_by(F("owner_id").asc(nulls_last=True), "-pk"))
+    own_rules = [rule for rule in rows if not rule.is_site]
+    site_rules = [rule for rule in rows if rule.is_site]
+    return show(request, "rules", form=form, page=rows, own_rules=own_rules, site_rules=site_rules)
 
 
 @private
