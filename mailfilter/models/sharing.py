@@ -62,7 +62,10 @@ class SharedCount(models.Model):
 
 
 class SharedChange(models.Model):
-    """Tokens whose counts have changed for a user, and wait to be shared."""
+    """Tokens whose counts have changed for a user, and wait to be shared.
+
+    `is_everything` with no tokens stands for the user's whole part, and with tokens for a batch of it.
+    """
 
     owner_id = models.BigIntegerField(db_index=True)
     tokens = models.TextField(blank=True, help_text="One a line.")

@@ -26,8 +26,9 @@ def note_everything(owner_id: int) -> None:
         jobs.call_by_name(JOB_NAME, owner_id)
 
 
-def queue_tokens(owner_id: int, tokens: Sequence[str]) -> None:
+def queue_tokens(owner_id: int, tokens: Sequence[str], *, is_everything: bool = False) -> None:
     batches = list(slices(tokens, TOKENS_AT_ONCE)) or [[]]
     SharedChange.objects.bulk_create(
-        SharedChange(owner_id=owner_id, tokens="\n".join(some)) for some in batches
+        SharedChange(owner_id=owner_id, tokens="\n".join(some), is_everything=is_everything)
+        for some in batches
     )

@@ -90,19 +90,22 @@ def _share_next(owner_id: int) -> None:
     classifier = next(map(lock_classifier, ids), None)
     site = SharedModel.objects.select_for_update().get_or_create(pk=1)[0]
     tokens: set[str] = set()
+    is_whole = False
     for change in SharedChange.objects.filter(owner_id=owner_id).order_by("pk")[:20]:
-        if change.is_everything:
-            queue_tokens(owner_id, _every_token(owner_id, classifier))
+        is_whole |= change.is_everything
+        if change.is_everything and not change.tokens and (every := _every_token(owner_id, classifier)):
+            queue_tokens(owner_id, every, is_everything=True)
         tokens.update(unpack(change.tokens))
         change.delete()
         if len(tokens) >= TOKENS_AT_ONCE:
             break
     maturity = _maturity(site)
     reports = publish(site, owner_id, classifier, tokens)
-    if site.is_on:
-        has_grown = _maturity(site) > maturity
+    # While whole parts come or go, the model is half built. The last batch has everyone's mail follow.
+    if site.is_on and not SharedChange.objects.filter(is_everything=True).exists():
+        is_for_everyone = is_whole or _maturity(site) > maturity
         # Afterwards, as it locks other users' classifiers.
-        transaction.on_commit(lambda: _follow(reports.made, reports.withdrawn, has_grown))
+        transaction.on_commit(lambda: _follow(reports.made, reports.withdrawn, is_for_everyone))
 
 
 def _every_token(owner_id: int, classifier: Classifier | None) -> list[str]:
@@ -134,10 +137,9 @@ def _follow(made: Collection[str], withdrawn: Collection[str], is_for_everyone: 
 
 
 def _note_everyone() -> None:
-    taught = Classifier.objects.filter(kind=ClassifierKind.SPAM, version__gt=0).values_list(
-        "owner_id", flat=True
-    )
-    for owner_id in sorted({*taught, *Sharer.objects.values_list("pk", flat=True)}):
+    # Those with no lessons too: their first may be in a transaction that saw the model off.
+    owner_ids = Classifier.objects.filter(kind=ClassifierKind.SPAM).values_list("owner_id", flat=True)
+    for owner_id in sorted({*owner_ids, *Sharer.objects.values_list("pk", flat=True)}):
         note_everything(owner_id)
 
 
