@@ -30,6 +30,8 @@ NEED_CORPORA = $(or $(CORPORA),$(error Give CORPORA=path, as docs/benchmarks.md 
 bench: bench-speed
 	$(BIN)/python -m benchmarks.accuracy "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.checks "$(NEED_CORPORA)"
+	$(BIN)/python -m benchmarks.newcomer "$(NEED_CORPORA)"
+	$(BIN)/python -m benchmarks.sharing_cost "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.peer_accuracy "$(NEED_CORPORA)"
 
 bench-speed: .venv/installed-dev

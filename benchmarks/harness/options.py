@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,3 +49,13 @@ def every_corpus(description: str | None) -> list[Corpus]:
     parser = _parser(description)
     folder = parser.parse_args().corpora
     return corpora_in(folder) or parser.error(f"there is no NAME/index in {folder}")
+
+
+def named_corpora(description: str | None, names: Sequence[str]) -> list[Corpus]:
+    parser = _parser(description)
+    folder = parser.parse_args().corpora.resolve()
+    corpora = [Corpus(folder / name / "index") for name in names]
+    for corpus in corpora:
+        if not corpus.index.is_file():
+            parser.error(f"there is no corpus index at {corpus.index}")
+    return corpora
