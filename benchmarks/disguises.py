@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from mailfilter import policy
-from mailfilter.evaluation.protocol import Example, Task, judge, replay
+from mailfilter.evaluation.protocol import Task, judge
 from mailfilter.evaluation.recipes import DEFAULT_MODEL, RECIPES
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import terms
+from mailfilter.senders import Facts, Known
 
 from .harness.corpora import Corpus
 from .harness.disguising import DISGUISES, JAPANESE_DISGUISES, Disguise, plain
@@ -30,12 +31,11 @@ class Trial:
 
     def __init__(self, corpus: Corpus) -> None:
         self._model = _RECIPE.model(Task.SPAM)
-        taught = (
-            Example(_RECIPE.features(_parse(entry.path.read_bytes())), entry.label)
-            for entry in corpus.entries[:TRAINED]
-        )
-        for _ in replay(taught, self._model, Task.SPAM):
-            pass
+        self._known = Known()
+        for entry in corpus.entries[:TRAINED]:
+            message = _parse(entry.path.read_bytes())
+            self._model.learn(self._model.lesson_from(_RECIPE.features(message), entry.label), entry.label)
+            self._known.add(Facts.of(message), entry.label)
         self.good_verdicts: list[str] = []
         self.good_texts: list[str] = []
         self._spam: list[tuple[bytes, str]] = []
@@ -58,7 +58,7 @@ class Trial:
         return [name, str(verdicts.count(policy.SPAM)), str(verdicts.count(policy.HAM))]
 
     def _verdict(self, message: ParsedMessage) -> str:
-        return judge(Example(_RECIPE.features(message), policy.SPAM), self._model, Task.SPAM).verdict
+        return judge(_RECIPE.example(message, policy.SPAM), self._model, Task.SPAM, known=self._known).verdict
 
 
 def run(corpora: Sequence[Corpus]) -> None:

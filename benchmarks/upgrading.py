@@ -14,19 +14,30 @@ from .harness.tables import print_table
 
 SPAM_KEPT = {"None": 0.0, "The newest 10%": 0.1, "All": 1.0}
 COLUMNS = ["Spam still stored", "Model", "(1-ROCA)%", "Spam caught", "Ham lost"]
-# This runs in the earlier release too, so it uses only names that every release has.
-SAVE_TOKENS = """
+# This runs in the earlier release, so it uses only names that every release has.
+JUDGE_BEFORE = """
 import json, pathlib
+from mailfilter import policy
 from mailfilter.mail.mailboxes.index import read_index
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.tokens import tokenise
+from mailfilter.triage.counts import classifier_of, load_model
 entries = read_index(pathlib.Path({index!r}))
 mail = [(tokenise(parse_message(entry.path.read_bytes())), entry.label) for entry in entries]
-pathlib.Path({path!r}).write_text(json.dumps(mail))
+model = load_model(classifier_of(User.objects.get().pk))
+standing, learning = [], []
+for judged in (standing, learning):
+    for tokens, label in mail:
+        log_odds = model.log_odds(tokens, policy.SPAM, policy.HAM)
+        verdict = policy.verdict_for(log_odds)
+        judged.append((label, verdict, log_odds))
+        if judged is learning and verdict != label:
+            model.learn(tokens, label)
+pathlib.Path({path!r}).write_text(json.dumps([standing, learning]))
 """
 
 
-def run(corpus: Corpus, earlier: Path | None) -> None:
+def run(corpus: Corpus, earlier: Path) -> None:
     with scratch_folder() as scratch:
         half = len(corpus.entries) // 2
         for name, entries in (("first", corpus.entries[:half]), ("later", corpus.entries[half:])):
@@ -36,22 +47,18 @@ def run(corpus: Corpus, earlier: Path | None) -> None:
         print_table(title, COLUMNS, _rows(user, scratch))
 
 
-def _earlier_user(scratch: Path, earlier: Path | None) -> SiteUser:
-    """Their site is migrated but not rebuilt. Beside it is the later mail as each tokeniser reads it."""
+def _earlier_user(scratch: Path, earlier: Path) -> SiteUser:
+    """Their site is migrated but not rebuilt. Beside it are the earlier release's verdicts on later mail."""
     site = Site(scratch / "site")
     site.folder.mkdir()
-    site.python(SAVE_TOKENS.format(index=str(scratch / "later"), path=str(scratch / "today.json")))
     maker = Site(site.folder)
-    if earlier:
-        maker.program, maker.cwd = [sys.executable, earlier / "manage.py"], earlier
+    maker.program, maker.cwd = [sys.executable, earlier / "manage.py"], earlier
     maker.run("migrate")
     maker.python("User.objects.create_user('owner')")
     maker.run("import_mail", "owner", "--index", scratch / "first")
-    if earlier:
-        maker.python(SAVE_TOKENS.format(index=str(scratch / "later"), path=str(scratch / "earlier.json")))
-        site.run("migrate")
-    else:
-        _call(site, f"simulate_earlier_tokeniser({str(scratch)!r})")
+    maker.python(JUDGE_BEFORE.format(index=str(scratch / "later"), path=str(scratch / "before.json")))
+    site.run("migrate")
+    _call(site, f"save_later_mail({str(scratch)!r})")
     return SiteUser(site, "owner", "")
 
 

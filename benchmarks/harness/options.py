@@ -31,18 +31,16 @@ def speed_options(description: str | None) -> SpeedOptions:
     return SpeedOptions(Corpus(index), given.rounds)
 
 
-def upgrade_options(description: str | None) -> tuple[Corpus, Path | None]:
+def upgrade_options(description: str | None) -> tuple[Corpus, Path]:
     parser = _parser(description)
-    parser.add_argument(
-        "--earlier", type=Path, help="a checkout of an earlier release (default: simulate an older tokeniser)"
-    )
+    parser.add_argument("--earlier", type=Path, required=True, help="a checkout of an earlier release")
     given = parser.parse_args()
     index = given.corpora.resolve() / "spamassassin" / "index"
     if not index.is_file():
         parser.error(f"there is no corpus index at {index}")
-    if given.earlier and not (given.earlier / "manage.py").is_file():
+    if not (given.earlier / "manage.py").is_file():
         parser.error(f"there is no manage.py in {given.earlier}")
-    return Corpus(index), given.earlier and given.earlier.resolve()
+    return Corpus(index), given.earlier.resolve()
 
 
 def every_corpus(description: str | None) -> list[Corpus]:

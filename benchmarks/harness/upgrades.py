@@ -8,45 +8,32 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from mailfilter.bayes import Multinomial, TokenCounts
+from mailfilter.bayes.document import Document
 from mailfilter.evaluation.protocol import Example, Outcome, Task, judge
 from mailfilter.evaluation.ranking import Ranks
-from mailfilter.mail.tokens import TOKENISER_VERSION, TokenSource
-from mailfilter.models import Classifier, Lesson, Reading
+from mailfilter.mail.mailboxes.index import read_index
+from mailfilter.mail.parse import parse_message
+from mailfilter.mail.tokens import tokenise
+from mailfilter.models import Classifier
 from mailfilter.policy import HAM, SPAM
 from mailfilter.triage.classifier.counts import classifier_of, load_model, model_over
-from mailfilter.triage.classifier.reading import pack, stored_tokens, unpack
+from mailfilter.triage.classifier.reading import stored_tokens, unpack
 from mailfilter.triage.classifier.rebuilding import rebuild
 from mailfilter.triage.mailbox.deleting import delete_messages
 
-_LACKING = tuple(
-    f"{source}:"
-    for source in (
-        TokenSource.SUBJECT_PAIR,
-        TokenSource.OPENING,
-        TokenSource.CAPITALS,
-        TokenSource.PUNCTUATION,
-        TokenSource.HEADER_ORDER,
-        TokenSource.LINK,
-        TokenSource.HTML_ATTRIBUTE,
-    )
-)
 
-
-def simulate_earlier_tokeniser(folder: str) -> None:
-    """Leave the site, and `earlier.json`, as a tokeniser that lacks some families of tokens would have."""
-    with transaction.atomic():
-        for rows in (Lesson.objects.all(), Reading.objects.all()):
-            for pk, packed in list(rows.values_list("pk", "tokens")):
-                rows.filter(pk=pk).update(tokens=pack(_reduced(unpack(packed))))
-    rebuild(_classifier().pk)
-    for model in (Classifier, Lesson, Reading):
-        model.objects.update(tokeniser_version=TOKENISER_VERSION - 1)
-    mail = [(_reduced(one.features), one.label) for one in _later_mail(folder, "today")]
-    Path(folder, "earlier.json").write_text(json.dumps(mail))
+def save_later_mail(folder: str) -> None:
+    entries = read_index(Path(folder, "later"))
+    mail = ((tokenise(parse_message(entry.path.read_bytes())), entry.label) for entry in entries)
+    Path(folder, "later.json").write_text(json.dumps([(one, one.text, label) for one, label in mail]))
 
 
 def print_before(folder: str) -> None:
-    print(json.dumps(_rows("Before", load_model(_classifier()), _later_mail(folder, "earlier"))))
+    standing, learning = (
+        [Outcome(label, verdict, log_odds, is_ready=True) for label, verdict, log_odds in judged]
+        for judged in json.loads(Path(folder, "before.json").read_text())
+    )
+    print(json.dumps([["Before", *_figures(standing)], ["Before, learning on", *_figures(learning)]]))
 
 
 def print_after(folder: str, spam_kept: float) -> None:
@@ -54,7 +41,7 @@ def print_after(folder: str, spam_kept: float) -> None:
     spam = list(owner.messages.filter(label=SPAM).order_by("-pk").values_list("pk", flat=True))
     delete_messages(owner, spam[round(spam_kept * len(spam)) :])
     rebuild(_classifier().pk)
-    mail = _later_mail(folder, "today")
+    mail = _later_mail(folder)
     rows = _rows("Upgraded", load_model(_classifier()), mail)
     print(json.dumps(rows + _rows("All stored mail read again", _all_read_again(), mail)))
 
@@ -67,7 +54,7 @@ def _all_read_again() -> Multinomial:
         tokens = stored_tokens([message_id for message_id, _, _ in lessons if message_id])
     model = model_over(TokenCounts(), classifier)
     for message_id, packed, label in lessons:
-        model.learn(tokens[message_id] if message_id else unpack(packed), label)
+        model.learn(model.lesson_from(tokens[message_id], label) if message_id else unpack(packed), label)
     return model
 
 
@@ -78,7 +65,7 @@ def _rows(name: str, model: Multinomial, mail: Sequence[Example[Sequence[str]]])
     for one in mail:
         learning.append(judge(one, model, Task.SPAM))
         if not learning[-1].is_right:
-            model.learn(one.features, one.label)
+            model.learn(model.lesson_from(one.features, one.label), one.label)
     return [[name, *_figures(standing)], [f"{name}, learning on", *_figures(learning)]]
 
 
@@ -95,9 +82,6 @@ def _classifier() -> Classifier:
     return classifier_of(User.objects.get().pk)
 
 
-def _later_mail(folder: str, tokeniser: str) -> list[Example[Sequence[str]]]:
-    return [Example(*one) for one in json.loads(Path(folder, f"{tokeniser}.json").read_text())]
-
-
-def _reduced(tokens: Sequence[str]) -> list[str]:
-    return [token for token in tokens if not token.startswith(_LACKING)]
+def _later_mail(folder: str) -> list[Example[Sequence[str]]]:
+    mail = json.loads(Path(folder, "later.json").read_text())
+    return [Example(Document(tokens, text), label) for tokens, text, label in mail]
