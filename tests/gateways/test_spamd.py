@@ -171,3 +171,11 @@ def test_a_failure_or_a_stalled_client_is_told_to_try_later(in_process, monkeypa
 @given(st.sampled_from(["spam", "ham", "unsure"]), st.floats(-0.2, 0.2) | st.floats(-99, 99))
 def test_the_printed_points_reach_the_threshold_only_for_spam(verdict, past_threshold):
     assert (float(f"{points_for(verdict, past_threshold):.1f}") >= 5) == (verdict == "spam")
+
+
+def test_spam_inside_51_levels_is_still_spam(spamc):
+    header, _, body = spam_mail().replace(b"\r\n", b"\n").partition(b"\n\n")
+    header = re.sub(rb"(?im)^content-.*\n", b"", header + b"\n")
+    opening = b"Content-Type: multipart/mixed; boundary=%d\n\n--%d\n"
+    mail = header + b"".join(opening % (level, level) for level in range(51)) + b"\n" + body
+    assert set(spamc("-y", mail=mail)[1].split(b",")) == {b"MAILFILTER_SPAM", b"MAILFILTER_PAST_LIMITS"}

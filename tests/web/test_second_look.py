@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from mailfilter import policy
 from mailfilter.bayes import Multinomial
 from mailfilter.models import Door, Feedback, Lesson
 from mailfilter.triage.classifier import second_look
@@ -25,7 +26,7 @@ def offered(owner):
 
 
 def test_a_wrong_label_is_scored_by_the_sum_of_all_other_lessons(owner, mistake):
-    rest = Multinomial()
+    rest = Multinomial(settings=policy.SPAM_SETTINGS, sections=policy.SPAM_SECTIONS)
     for lesson in classifier_of(owner.pk).lessons.exclude(message=mistake):
         rest.counts.add(unpack(lesson.tokens), lesson.label, lesson.weight)
     tokens = unpack(Lesson.objects.get(message=mistake).tokens)
@@ -69,3 +70,12 @@ def test_only_the_newest_labels_are_checked(owner, mistake, monkeypatch):
 
 def test_with_few_labels_it_asks_for_more(signed_in):
     assert b"needs more labels" in signed_in.get(reverse("second-look")).content
+
+
+def test_a_check_counts_against_a_good_label(owner):
+    train(owner, each=10)
+    raw = b"From: x@stranger.example\nContent-Type: application/pdf; name=invoice.pdf.exe\n\nMZ"
+    message = deliver(owner, raw)
+    correcting.label(owner, [message.pk], "ham", Door.WEB)
+    learn_all(owner.pk)
+    assert offered(owner) == [message.pk]

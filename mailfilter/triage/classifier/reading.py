@@ -81,6 +81,14 @@ def stored_tokens(message_ids: Collection[int]) -> dict[int, list[str]]:
     }
 
 
+def stored_documents(message_ids: Collection[int]) -> dict[int, list[str]]:
+    """As `stored_tokens`, for only those that are long enough to hide a passage and need no parsing."""
+    long = Reading.objects.filter(pk__among=message_ids, tokeniser_version=TOKENISER_VERSION).exclude(
+        text=None
+    )
+    return stored_tokens(list(long.values_list("pk", flat=True)))
+
+
 def reading_fields(tokens: list[str]) -> dict[str, Any]:
     text = text_of(tokens)
     is_long = len(text) >= policy.SPAM_SECTIONS.shortest_text

@@ -8,12 +8,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from mailfilter import policy
-from mailfilter.bayes import Multinomial, sigmoid
+from mailfilter.bayes import Multinomial, every_token, sigmoid
 from mailfilter.models import Classifier, Feedback, FeedbackKind, Message
+from mailfilter.senders import Facts, Known, assess
 
 from ..core.locks import lock_mail
 from .counts import classifier_of, load_model
-from .reading import unpack
+from .reading import stored_documents, unpack
+from .senders import load_known
 
 MOST_CHECKED = 2000
 """Only the newest labels are scored, so that the work does not grow with the account."""
@@ -47,8 +49,11 @@ def second_look(owner: User) -> SecondLook:
     for _attempt in range(3):
         classifier = classifier_of(owner.pk)
         newest = classifier.lessons.exclude(message=None).order_by("-pk")[:MOST_CHECKED]
-        lessons = list(newest.values_list("message_id", "label", "weight", "tokens"))
-        model = load_model(classifier, {token for *_, tokens in lessons for token in unpack(tokens)})
+        lessons = list(newest.values_list("message_id", "label", "weight", "tokens", "facts"))
+        documents = stored_documents([message_id for message_id, *_ in lessons])
+        taught = {token for *_, tokens, _ in lessons for token in unpack(tokens)}
+        known = load_known(owner.pk)
+        model = load_model(classifier, taught.union(every_token(*documents.values())))
         # Lessons can be subtracted only from the counts of the same version.
         if Classifier.objects.filter(pk=classifier.pk, version=classifier.version).exists():
             break
@@ -57,11 +62,11 @@ def second_look(owner: User) -> SecondLook:
     if not policy.is_ready(model.counts):
         return SecondLook(is_ready=False)
 
-    disputed = {
-        message_id: (label, against)
-        for message_id, label, weight, tokens in lessons
-        if (against := log_odds_against(model, unpack(tokens), label, weight)) > DISPUTE
-    }
+    disputed = {}
+    for message_id, label, weight, tokens, facts in lessons:
+        against = log_odds_against(model, unpack(tokens), label, weight, documents.get(message_id))
+        if (against := _checked(against, label, Facts.unpack(facts), known)) > DISPUTE:
+            disputed[message_id] = (label, against)
     messages = list(Message.objects.filter(owner=owner, pk__among=list(disputed)))
     kept = _kept(classifier, [message.digest for message in messages])
     disputes = [
@@ -74,16 +79,29 @@ def second_look(owner: User) -> SecondLook:
     return SecondLook(disputes[:MOST_OFFERED], len(disputes), len(lessons))
 
 
-def log_odds_against(model: Multinomial, tokens: Sequence[str], label: str, weight: int) -> float:
-    """What the model says without one lesson. The counts are left as they were."""
+def log_odds_against(
+    model: Multinomial, tokens: Sequence[str], label: str, weight: int, document: Sequence[str] | None = None
+) -> float:
+    """What the model says without one lesson. The counts are left as they were.
+
+    `document` is the whole message, of which a lesson keeps neither the padding nor the order of words.
+    """
     other = policy.HAM if label == policy.SPAM else policy.SPAM
     if not weight:
-        return model.log_odds(tokens, other, label)
+        return model.log_odds(document or tokens, other, label)
     distinct = list(dict.fromkeys(tokens))
     model.counts.add(distinct, label, -weight)
-    against = model.log_odds(distinct, other, label)
+    against = model.log_odds(document or distinct, other, label)
     model.counts.add(distinct, label, weight)
     return against
+
+
+def _checked(against: float, label: str, facts: Facts, known: Known) -> float:
+    """With the checks that the message would meet if it had no label."""
+    known.add(facts, label, -1)
+    assessment = assess(facts, known)
+    known.add(facts, label)
+    return assessment.log_odds(against) if label == policy.HAM else -assessment.log_odds(-against)
 
 
 @transaction.atomic

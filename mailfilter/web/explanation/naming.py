@@ -23,6 +23,7 @@ _SOURCES = {
     TokenSource.CHARSET: gettext_lazy("Character encoding"),
     TokenSource.ATTACHMENT_TYPE: gettext_lazy("Kind of attachment"),
 }
+_RUNS = str.maketrans({"9": "123", "A": "ABC", "a": "abc", "x": "Ab1"})
 _HEADERS = {
     "received": gettext_lazy("On the delivery route"),
     "return-path": gettext_lazy("In the bounce address"),
@@ -48,8 +49,15 @@ def show_token(token: str) -> ShownToken:
     if is_check(token):
         return ShownToken(title_of(token), _("A check, not learned from words"), is_check=True)
     name = describe_token(token)
+    if name.source is TokenSource.HEADER_SHAPE:
+        return ShownToken(_("%(name)s pattern") % {"name": name.field.title()}, _source_of(name))
     word = f"{name.field}={name.word}" if name.source is TokenSource.HTML_ATTRIBUTE else name.word
     return ShownToken(word, _source_of(name))
+
+
+def _example_of(shape: str) -> str:
+    """A value that has this shape: `<123.ABC@abc.abc>` for `<9.A@a.a>`."""
+    return shape.translate(_RUNS)
 
 
 def _source_of(name: TokenName) -> str:
@@ -69,7 +77,9 @@ def _source_of(name: TokenName) -> str:
         case TokenSource.HTML_ATTRIBUTE:
             return _("HTML formatting setting")
         case TokenSource.HEADER_SHAPE:
-            return _("The form of the %(name)s header") % {"name": name.field.title()}
+            return _("How its letters and digits are arranged, as in %(example)s") % {
+                "example": _example_of(name.word)
+            }
         case TokenSource.HEADER_VALUE:
             return str(_HEADERS.get(name.field) or _("In the %(name)s header") % {"name": name.field.title()})
     return str(_SOURCES.get(name.source) or _("Elsewhere in the message"))

@@ -50,6 +50,7 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
         explanation = supposed.explanation
         thresholds = {policy.HAM: policy.HAM_THRESHOLD, policy.SPAM: supposed.spam_threshold}
     silenced = all_spellings([*inquiry.left_out, *ignored_tokens(owner)])
+    scored = parsed.seen_text if parsed.seen_text.strip() else ""
     return word_panel(owner, inquiry) | {
         "is_learning": learning,
         "teaching": teaching,
@@ -71,7 +72,8 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
         "subject": tint(
             parsed.subject, locate_subject_words, explanation, SHOWN_SUBJECT_CHARACTERS, silenced
         ),
-        "text": tint(parsed.text, locate_words, explanation, SHOWN_CHARACTERS, silenced),
+        "text": tint(scored, locate_words, explanation, SHOWN_CHARACTERS, silenced),
+        "is_other_text": _opening(scored) != _opening(parsed.text),
         "waterfall": waterfall(explanation, thresholds, None if inquiry.lists_all else STRONGEST),
     }
 
@@ -95,6 +97,10 @@ def word_panel(owner: User, inquiry: Inquiry) -> dict[str, Any]:
         "toggled": toggled,
         "can_toggle": len(toggled) <= MAX_LEFT_OUT,
     }
+
+
+def _opening(text: str) -> list[str]:
+    return text[:SHOWN_CHARACTERS].split()
 
 
 def _contrary_clues(explanation: Explanation, label: str) -> list[tuple[str, ShownToken]]:

@@ -5,6 +5,7 @@ from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.explaining import explain
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.reading import read, unpack
+from mailfilter.triage.classifier.second_look import second_look
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 from tests.support.mail import SPAM_WORDS, deliver, make_mail, train
@@ -35,3 +36,29 @@ def test_marking_it_teaches_none_of_the_padding(owner, padded):
     learn_all(owner.pk)
     taught = set(unpack(message.lessons.get().tokens))
     assert "casino" in taught and not taught & set(PADDING)
+
+
+def test_second_look_finds_it_among_good_labels(owner, padded):
+    message = deliver(owner, padded)
+    correcting.label(owner, [message.pk], "ham", Door.WEB)
+    learn_all(owner.pk)
+    disputes = {one.message.pk: one.log_odds_against for one in second_look(owner).disputes}
+    assert disputes[message.pk] == pytest.approx(message.log_odds)
+
+
+def test_what_if_takes_words_out_of_the_passage(owner, padded):
+    assert explain(deliver(owner, padded), SPAM_WORDS).judgement.verdict != "spam"
+
+
+def test_the_reader_tints_what_was_scored_and_not_a_decoy(client, owner):
+    train(owner)
+    raw = (
+        "Subject: Notice\nContent-Type: multipart/alternative; boundary=b\n\n--b\n\nharmless decoy\n"
+        f"--b\nContent-Type: text/html\n\n<p>{' '.join(SPAM_WORDS * 2)}</p><p hidden>unseen</p>\n--b--\n"
+    )
+    client.force_login(owner)
+    page = client.get(f"/messages/{deliver(owner, raw.encode()).pk}/?view=text")
+    pieces = page.context["text"].pieces
+    assert any(one.text == "casino" and one.strength for one in pieces)
+    assert not any("decoy" in one.text or "unseen" in one.text for one in pieces)
+    assert "the text that was scored" in page.text
