@@ -47,7 +47,12 @@ class Site:
     def __enter__(self):
         if self.broker:
             self.broker.start()
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            if self.process:
+                self.__exit__()
+            raise
         return self
 
     def __exit__(self, *error):
