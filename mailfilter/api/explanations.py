@@ -33,6 +33,7 @@ class ContributionSerializer(serializers.Serializer[Contribution]):
         help_text="A word of the body, `source:word` from elsewhere, or `check:NAME`."
     )
     contribution = serializers.FloatField(help_text="In log-odds; positive is towards spam, or the folder.")
+    shared = serializers.FloatField(help_text="The part of `contribution` that colleagues taught.")
 
 
 class FilingSerializer(serializers.Serializer[FolderChoice]):
@@ -80,6 +81,10 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
     by_passage = serializers.BooleanField(
         source="spam.by_passage",
         help_text="One passage decides. The rest of the text is padding, and has no say.",
+    )
+    sets_colleagues_aside = serializers.BooleanField(
+        source="spam.sets_colleagues_aside",
+        help_text="Your own label for the sender has overruled the shared model.",
     )
     contributions = ContributionSerializer(
         source="spam.explanation.contributions", many=True, help_text="All of them, strongest first."

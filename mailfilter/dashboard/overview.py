@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from mailfilter import policy
 from mailfilter.plots import svg
 from mailfilter.triage.operations.health import recent_runs, site_health
+from mailfilter.triage.operations.sharing import is_worth_turning_on
 from mailfilter.triage.operations.statistics import Statistics
 
 from .access import StaffRequest, staff_only
@@ -33,6 +34,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         "health": health,
         "problems": problems_of(health),
         "runs": recent_runs(),
+        "suggests_sharing": is_worth_turning_on(),
     }
     if form.is_valid():
         statistics = form.statistics()

@@ -22,6 +22,9 @@ class Tally(models.Model):
     verdict = models.CharField(max_length=10, choices=Verdict)
     score = models.SmallIntegerField(help_text="The log-odds, rounded down.")
     count = models.PositiveIntegerField(default=0)
+    for_newcomers = models.PositiveIntegerField(
+        default=0, help_text="Those that the shared model called spam before the user had taught anything."
+    )
 
     class Meta:
         verbose_name_plural = "tallies"
@@ -44,6 +47,10 @@ class StaffActionKind(models.TextChoices):
     ALLOW_SENDER = "allow_sender", _("Allowed for the site")
     BLOCK_SENDER = "block_sender", _("Blocked for the site")
     DELETE_RULE = "delete_rule", _("Deleted the site’s rule")
+    SHARING_ON = "sharing_on", _("Turned the shared model on")
+    SHARING_OFF = "sharing_off", _("Turned the shared model off")
+    LEAVE_OUT = "leave_out", _("Left the user out of the shared model")
+    LET_BACK = "let_back", _("Let the user back into the shared model")
 
 
 class StaffAction(models.Model):

@@ -38,7 +38,7 @@ class _Unread(Subquery):
 
 def stamp_of(status: ModelStatus) -> str:
     """Differs once a page is out of date. Learning changes no mail, so it has its own part."""
-    return f"{status.last_change}-{status.version}-{status.pending_feedback}"
+    return f"{status.last_change}-{status.version}-{status.pending_feedback}" + "-s" * status.has_colleagues
 
 
 def folder_section(folder_id: int) -> str:

@@ -5,11 +5,13 @@ from typing import Any
 
 from django import template
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
+from mailfilter.triage.accounts.sharing import participation_of
 from mailfilter.triage.classifier.sentences import sentence_of, title_of
 from mailfilter.triage.classifier.status import model_status
 
@@ -49,6 +51,14 @@ def places(context: template.RequestContext) -> dict[str, Any]:
 @register.inclusion_tag("parts/announcement.html", takes_context=True)
 def announcement(context: template.RequestContext) -> dict[str, Any]:
     return {"announcement": take_announcement(context.request), "request": context.request}
+
+
+@register.inclusion_tag("parts/sharing_notice.html", takes_context=True)
+def sharing_notice(context: template.RequestContext) -> dict[str, Any]:
+    request = context.request
+    # The page that it leads to says all this, and more.
+    is_due = request.path != reverse("sharing") and participation_of(context["user"]).needs_telling
+    return {"is_due": is_due, "here": request.get_full_path() if request.method == "GET" else ""}
 
 
 @register.filter(expects_localtime=True)

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from mailfilter.models import Address, Profile, StaffAction, StaffActionKind
 
 from ..classifier import rebuilding, resetting
+from ..classifier.shared import outbox, publishing
 from ..core.errors import Refused
 from . import closing
 from .recipients import spellings_of
@@ -133,6 +134,25 @@ def rebuild_model(staff: User, user: User) -> None:
 def reset_model(staff: User, user: User) -> None:
     _begin(staff, user, StaffActionKind.RESET_MODEL)
     resetting.reset_model(user)
+
+
+@transaction.atomic
+def turn_sharing(staff: User, is_on: bool) -> None:
+    if not (staff.is_active and staff.is_staff):
+        raise Refused(_("Only staff may do this."))
+    if publishing.turn(is_on):
+        kind = StaffActionKind.SHARING_ON if is_on else StaffActionKind.SHARING_OFF
+        StaffAction.objects.create(kind=kind, staff_name=staff.username)
+
+
+@transaction.atomic
+def set_left_out(staff: User, user: User, is_left_out: bool) -> None:
+    """Their lessons leave the shared model, or come back. It judges their mail either way."""
+    kind = StaffActionKind.LEAVE_OUT if is_left_out else StaffActionKind.LET_BACK
+    _check(staff, user, kind)
+    if Profile.objects.filter(user=user).exclude(is_left_out=is_left_out).update(is_left_out=is_left_out):
+        _log(staff, user, kind)
+        outbox.note_everything(user.pk)
 
 
 def delete_user(staff: User, user: User, *, waits: bool = True) -> None:

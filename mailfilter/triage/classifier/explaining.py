@@ -1,5 +1,6 @@
 """Why a message scores as it does, and what it has taught."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -28,6 +29,13 @@ class ExplainedVerdict:
     """What the verdict would be without the rule."""
     by_passage: bool = False
     """One passage decides, and the rest of the text is taken for padding."""
+    sets_colleagues_aside: bool = False
+    """They would have led away from the label that the user gave the sender."""
+
+    @property
+    def shared(self) -> float:
+        """The part of the score that colleagues taught."""
+        return math.fsum(one.shared for one in self.explanation.contributions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +51,8 @@ def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdi
     """The verdict under the current model and rules, as if the message lacked the words in `leave_out`."""
     tokens = _tokens(message, leave_out)
     assessment = _assessment(message).without(leave_out)
-    judge = Judge.load(message.owner_id, tokens).for_sender(tokens, assessment)
+    together = Judge.load(message.owner_id, tokens)
+    judge = together.for_sender(tokens, assessment)
     explanation = assessment.added_to(judge.model.explain(tokens, policy.SPAM, policy.HAM))
     of_model = judge.judge(tokens).checked(assessment, judge)
     ruling = ruling_for(message.owner_id, message.origin, assessment)
@@ -55,6 +64,7 @@ def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdi
         ruling,
         of_model.verdict,
         judge.model.weigh(tokens).by_passage,
+        sets_colleagues_aside=judge is not together,
     )
 
 

@@ -84,6 +84,11 @@ class Judge:
     def is_ready(self) -> bool:
         return isinstance(self.model, Blended) or policy.is_ready(self.model.counts)
 
+    @property
+    def has_only_colleagues(self) -> bool:
+        """The user has taught nothing yet, and the shared model judges for them."""
+        return isinstance(self.model, Blended) and not self.model.counts.examples.any()
+
     def assessed(self, tokens: Sequence[str], assessment: Assessment) -> Judgement:
         """The words and the checks together."""
         judge = self.for_sender(tokens, assessment)

@@ -8,12 +8,13 @@ from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Concat, StrIndex
 from django.utils.translation import gettext as _
 
+from mailfilter.bayes import Blended
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, plain_spelling
 from mailfilter.models import ClassifierKind, Lesson, Profile, TokenCount
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
-from .counts import classifier_of
+from .counts import classifier_of, spam_state
 from .learning import request_rejudging
 
 MAX_IGNORED = 1000
@@ -48,6 +49,13 @@ def trace(owner: User, token: str, kind: str = ClassifierKind.SPAM) -> Trace:
         .order_by("-pk"),
         is_ignored=plain_spelling(token) in classifier.owner.profile.ignored_tokens,
     )
+
+
+def lean_among_colleagues(owner: User, token: str) -> float:
+    """Positive is towards spam. It is 0 alike for a word that none of them has and one that is not shared."""
+    _check(token)
+    model = spam_state(owner.pk).load_model([token])
+    return model.colleagues.ratios.get(token, 0.0) if isinstance(model, Blended) else 0.0
 
 
 @transaction.atomic

@@ -24,6 +24,7 @@ from mailfilter.models import (
     Reading,
     SearchEntry,
     Step,
+    Verdict,
 )
 from mailfilter.models.feedback import OWN_KINDS
 from mailfilter.models.messages import sender_key
@@ -130,6 +131,7 @@ class _Intake:
         mails = [arrival.mail for arrival in arrivals]
         self.router = Router(owner_id, [mail.origin for mail in mails], [mail.tokens for mail in mails])
         self.new: list[tuple[Message, Incoming]] = []
+        self.caught_untaught: set[str] = set()
         self.returned: list[Message] = []
         self.feedback: list[Feedback] = []
         self.relabelled: list[Step] = []
@@ -159,7 +161,12 @@ class _Intake:
         return Receipt(message, is_new, was_labelled)
 
     def save(self) -> None:
-        count_in(self.classifier.owner_id, [message for message, _ in self.new], self.mail_import)
+        count_in(
+            self.classifier.owner_id,
+            [message for message, _ in self.new],
+            self.mail_import,
+            self.caught_untaught,
+        )
         Message.objects.bulk_create(message for message, _ in self.new)
         # By id: a row and its message would refer to each other, and so outstay the batch in memory.
         Original.objects.bulk_create(
@@ -195,7 +202,10 @@ class _Intake:
 
     def _route(self, mail: Incoming) -> Route:
         judgement = self.judge.assessed(mail.tokens, assess(mail.facts, self.senders))
-        return self.router.route(judgement, mail.origin, mail.tokens)
+        route = self.router.route(judgement, mail.origin, mail.tokens)
+        if route.verdict == judgement.verdict == Verdict.SPAM and self.judge.has_only_colleagues:
+            self.caught_untaught.add(mail.digest)
+        return route
 
     def _note_direction(self, arrival: Arrival) -> bool:
         """Returns whether, by all that have brought it, the message is sent mail."""
@@ -224,7 +234,7 @@ class _Intake:
     def _note_sent_and_answered(self) -> None:
         owner_id, messages = self.classifier.owner_id, self.messages.values()
         if unsent := [one for one in messages if one.digest in self.were_sent and not one.is_sent]:
-            tally(owner_id, unsent, self.mail_import)
+            tally(owner_id, unsent, self.mail_import, self.caught_untaught)
             sent.note_unsent(owner_id, unsent)
         if newly_sent := [one for one in messages if one.is_sent and one.digest not in self.were_sent]:
             sent.note_sent(owner_id, newly_sent)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, date
 
 from django.db.models import F
@@ -16,7 +16,12 @@ from mailfilter.models.oversight import SCORE_RANGE
 from ..core.errors import OverQuota
 
 
-def count_in(owner_id: int, messages: Sequence[Message], mail_import: MailImport | None) -> None:
+def count_in(
+    owner_id: int,
+    messages: Sequence[Message],
+    mail_import: MailImport | None,
+    caught_untaught: Collection[str] = (),
+) -> None:
     """Raises `OverQuota` if these new messages do not fit."""
     if not messages:
         return
@@ -26,17 +31,26 @@ def count_in(owner_id: int, messages: Sequence[Message], mail_import: MailImport
         stored_bytes=F("stored_bytes") + size
     ):
         raise _over_quota()
-    tally(owner_id, [message for message in messages if not message.is_sent], mail_import)
+    tally(owner_id, [message for message in messages if not message.is_sent], mail_import, caught_untaught)
 
 
-def tally(owner_id: int, messages: Sequence[Message], mail_import: MailImport | None) -> None:
-    """Count the verdicts that these were given on arrival."""
+def tally(
+    owner_id: int,
+    messages: Sequence[Message],
+    mail_import: MailImport | None,
+    caught_untaught: Collection[str] = (),
+) -> None:
+    """Count the verdicts given on arrival. `caught_untaught` has the digests of what colleagues caught."""
     keys: Counter[tuple[date, str, int]] = Counter()
+    caught = keys.copy()
     for message in messages:
         # The samples pretend to have come over ten days. All other mail counts on the day it was judged.
         day = (message.received_at if message.is_sample else timezone.now()).astimezone(UTC).date()
         score = min(max(math.floor(message.arrival_log_odds), -SCORE_RANGE), SCORE_RANGE - 1)
         keys[day, message.arrival_verdict, score] += 1
+        caught[day, message.arrival_verdict, score] += (
+            message.digest in caught_untaught and not message.is_sample
+        )
     for (day, verdict, score), number in keys.items():
         key = {
             "owner_id": owner_id,
@@ -45,8 +59,11 @@ def tally(owner_id: int, messages: Sequence[Message], mail_import: MailImport | 
             "verdict": verdict,
             "score": score,
         }
-        if not Tally.objects.filter(**key).update(count=F("count") + number):
-            Tally.objects.create(**key, count=number)
+        early = caught[day, verdict, score]
+        if not Tally.objects.filter(**key).update(
+            count=F("count") + number, for_newcomers=F("for_newcomers") + early
+        ):
+            Tally.objects.create(**key, count=number, for_newcomers=early)
 
 
 def count_out(owner_id: int, size: int) -> None:

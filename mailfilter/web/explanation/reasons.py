@@ -51,7 +51,7 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
         thresholds = {policy.HAM: policy.HAM_THRESHOLD, policy.SPAM: supposed.spam_threshold}
     silenced = all_spellings([*inquiry.left_out, *ignored_tokens(owner)])
     scored = parsed.seen_text if parsed.seen_text.strip() else ""
-    return word_panel(owner, inquiry) | {
+    return word_panel(owner, inquiry, message) | {
         "is_learning": learning,
         "teaching": teaching,
         "explained": explained,
@@ -86,13 +86,16 @@ def untinted(parsed: ParsedMessage) -> dict[str, Any]:
     }
 
 
-def word_panel(owner: User, inquiry: Inquiry) -> dict[str, Any]:
+def word_panel(owner: User, inquiry: Inquiry, message: Message | None = None) -> dict[str, Any]:
     if not inquiry.word:
         return {"inquiry": inquiry}
     toggled = inquiry.toggling(inquiry.word)
+    word = trace_word(owner, inquiry.word, inquiry.kind, inquiry.query.get("lessons"))
+    terms = explain(message, inquiry.left_out).explanation.contributions if message and word.lean else ()
     return {
         "inquiry": inquiry,
-        "word": trace_word(owner, inquiry.word, inquiry.kind, inquiry.query.get("lessons")),
+        "word": word,
+        "term": next((one for one in terms if one.token == word.token and one.shared), None),
         "is_left_out": plain_spelling(inquiry.word) in inquiry.left_out,
         "toggled": toggled,
         "can_toggle": len(toggled) <= MAX_LEFT_OUT,

@@ -22,6 +22,14 @@ class Bar:
     figure: Decimal
     start: float
     end: float
+    shared: float = 0.0
+    """The part of the figure that colleagues taught."""
+    is_all_shared: bool = False
+
+    @property
+    def shared_figure(self) -> Decimal | float:
+        """Where it is the whole term, it is rounded the same way."""
+        return self.figure if self.is_all_shared else self.shared
 
     @property
     def left(self) -> float:
@@ -69,16 +77,17 @@ def waterfall(explanation: Explanation, thresholds: dict[str, float], limit: int
         return round(_MARGIN_PERCENT + (100 - 2 * _MARGIN_PERCENT) * (log_odds - low) / extent, 2)
 
     figures = round_keeping_sum(terms)
+    shared = [0.0, *(one.shared for one in strongest), math.fsum(one.shared for one in others)]
     prior, *bars, rest = (
-        Bar(figure, position(start), position(end))
-        for figure, (start, end) in zip(figures, pairwise(levels), strict=True)
+        Bar(figure, position(start), position(end), part, math.isclose(part, term))
+        for figure, (start, end), part, term in zip(figures, pairwise(levels), shared, terms, strict=True)
     )
     return Waterfall(
         prior=prior,
         tokens=[(one.token, show_token(one.token), bar) for one, bar in zip(strongest, bars, strict=True)],
         others=rest,
         other_count=len(others),
-        total=Bar(sum(figures, Decimal()), position(0), position(levels[-1])),
+        total=Bar(sum(figures, Decimal()), position(0), position(levels[-1]), math.fsum(shared)),
         zero=position(0),
         thresholds=[Threshold(label, value, position(value)) for label, value in thresholds.items()],
     )

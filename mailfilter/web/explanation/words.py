@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, all_spellings
 from mailfilter.models import ClassifierKind, Label, Lesson, Place
-from mailfilter.triage.classifier.tracing import trace
+from mailfilter.triage.classifier.tracing import lean_among_colleagues, trace
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.standing import NO_FOLDER
 
@@ -43,6 +43,8 @@ class TracedWord:
     spellings: list[tuple[str, ShownToken]]
     """The other tokens under which the same word has been counted."""
     is_ignored: bool
+    lean: float = 0.0
+    """Among colleagues. Positive is towards spam."""
 
 
 def trace_word(owner: User, token: str, kind: str, page_number: str | None) -> TracedWord:
@@ -64,7 +66,10 @@ def trace_word(owner: User, token: str, kind: str, page_number: str | None) -> T
         for other in sorted(all_spellings([token]) - {token})
         if 0 < len(other) <= MAX_TOKEN_LENGTH and any(trace(owner, other, kind).counts.values())
     ]
-    return TracedWord(token, kind, show_token(token), counts, page, lessons, spellings, found.is_ignored)
+    lean = lean_among_colleagues(owner, token) if kind == ClassifierKind.SPAM else 0.0
+    return TracedWord(
+        token, kind, show_token(token), counts, page, lessons, spellings, found.is_ignored, lean
+    )
 
 
 def _class_names(owner: User, kind: str) -> dict[str, str]:

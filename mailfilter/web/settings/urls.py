@@ -10,6 +10,7 @@ from . import (
     own_data,
     password,
     rules,
+    sharing,
     tokens,
 )
 
@@ -41,6 +42,8 @@ urlpatterns = [
     path("settings/rules/<int:rule_id>/delete/", rules.delete, name="delete-rule"),
     path("settings/words/", ignored_words.page, name="ignored-words"),
     path("settings/words/ignore/", ignored_words.ignore, name="ignore-word"),
+    path("settings/sharing/", sharing.page, name="sharing"),
+    path("settings/sharing/dismiss/", sharing.dismiss, name="dismiss-sharing"),
     path("settings/password/", password.page, name="password"),
     path("settings/data/", own_data.page, name="own-data"),
     path("settings/data/download/", own_data.download, name="own-data-download"),

@@ -33,9 +33,8 @@ def word_page(request: UserRequest) -> HttpResponse:
 @require_safe
 def beside_message(request: UserRequest, message_id: int) -> HttpResponse:
     """The panel alone, so that opening a word leaves the message as it stands."""
-    context = {"message": owned(request, Message, message_id)} | word_panel(
-        request.user, take_inquiry(request)
-    )
+    message = owned(request, Message, message_id)
+    context = {"message": message} | word_panel(request.user, take_inquiry(request), message)
     return render(request, "explanation/word_panel.html", context)
 
 

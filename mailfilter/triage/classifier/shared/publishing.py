@@ -34,11 +34,13 @@ CAMPAIGN_WORDS = 100
 
 
 @transaction.atomic
-def turn(is_on: bool) -> None:
-    """Judging follows at once. The worker then builds the counts, or removes them."""
+def turn(is_on: bool) -> bool:
+    """Judging follows at once. The worker then builds the counts, or removes them. False if it was so."""
     SharedModel.objects.get_or_create(pk=1)
-    if SharedModel.objects.exclude(is_on=is_on).update(is_on=is_on, version=F("version") + 1):
+    changed = SharedModel.objects.exclude(is_on=is_on).update(is_on=is_on, version=F("version") + 1)
+    if changed:
         _note_everyone()
+    return bool(changed)
 
 
 def turn_and_wait(is_on: bool) -> None:
