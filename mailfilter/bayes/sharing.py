@@ -14,19 +14,29 @@ from .sections import Sections
 
 FEWEST_USERS = 2
 """That must have counted a token, one of them as spam, before it has a say with anyone else."""
-SMOOTHING = 0.1
+SMOOTHING = 0.2
+CAUTION = 0.015
+"""Taken off every ratio, since the words that only good mail has are missing."""
 SHRINKAGE = 2.0
+MAJORITY = 3
 LARGEST_SAY = 0.75
-"""The colleague with the most counts has them scaled down to this much of the next one's."""
 LEAST_SHARE = 0.2
 HALF_WAY_LABELS = 30
+EXPERIENCE = 5
+"""Colleagues get their full share only with this many times the user's labels."""
 
 Row = tuple[str, float, float]
 """A token, with the colleagues' counts of it in spam and in good mail."""
 
 
-def scale_of_largest(largest: int, next_largest: int) -> float:
-    return LARGEST_SAY * next_largest / max(largest, 1)
+def scale_of_largest(sizes: Sequence[int]) -> float:
+    """From the sums of the largest colleagues' counts, largest first.
+
+    Beside a `MAJORITY`, it counts for less than the next. Beside fewer, it can at most equal them together.
+    """
+    largest, *others = sizes
+    most = LARGEST_SAY * others[0] if len(others) >= MAJORITY else sum(others)
+    return min(most / max(largest, 1), 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +48,7 @@ class Colleagues:
     @classmethod
     def of(cls, labels: int, rows: Iterable[Row], spam_total: float, ham_total: float) -> "Colleagues":
         # Rounded, as the totals also cover words that must not be seen, and would show each one come and go.
-        balance = round(math.log((ham_total + 1) / (spam_total + 1)), 2)
+        balance = round(math.log((ham_total + 1) / (spam_total + 1)), 2) - CAUTION
         log = math.log
         ratios = {
             token: (log((spam + SMOOTHING) / (ham + SMOOTHING)) + balance)
@@ -61,18 +71,19 @@ class Blended(Multinomial):
 
     @property
     def share(self) -> float:
-        """The colleagues' part of every term. It falls as the user labels, or if they know less."""
+        """The colleagues' part of each term that they know. It falls as the user labels, or if they know less."""
         labels = int(self.counts.examples.min())
         share = LEAST_SHARE + (1 - LEAST_SHARE) * HALF_WAY_LABELS / (HALF_WAY_LABELS + labels)
-        return share * min(self.colleagues.labels / max(labels, 1), 1)
+        lead = self.colleagues.labels / max(labels, 1)
+        return max(share * min(lead / EXPERIENCE, 1), LEAST_SHARE * min(lead, 1))
 
     def vocabulary(self) -> list[str]:
         return list(dict.fromkeys([*self.own.vocabulary(), *self.colleagues.ratios]))
 
     def log_likelihoods(self, tokens: Sequence[str]) -> Floats:
-        share = self.share
-        terms = (1 - share) * self.own.log_likelihoods(tokens)
-        terms[:, self.classes.index(self._suspect)] += share * self.colleagues.ratios_of(tokens)
+        share, ratios = self.share, self.colleagues.ratios_of(tokens)
+        terms = self.own.log_likelihoods(tokens) * (1 - share * (ratios != 0))[:, np.newaxis]
+        terms[:, self.classes.index(self._suspect)] += share * ratios
         return terms
 
     def explain(self, features: Sequence[str], label: str, against: str) -> Explanation:

@@ -20,7 +20,7 @@ def colleagues_from(users: Sequence[TokenCounts], own: TokenCounts | None = None
     ]
     tables.sort(key=lambda table: -table.sum())
     holders = np.sum([table.any(axis=1) for table in tables], axis=0)
-    pooled = tables[0] * scale_of_largest(int(tables[0].sum()), int(tables[1].sum())) + sum(tables[1:])
+    pooled = tables[0] * scale_of_largest([int(table.sum()) for table in tables]) + sum(tables[1:])
     is_common = holders + (own.of(tokens).any(axis=1) if own else 0) >= FEWEST_USERS
     is_seen = (holders >= FEWEST_USERS) & (pooled[:, 0] > 0)
     rows = (

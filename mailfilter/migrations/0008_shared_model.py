@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                 (
                     "largest",
                     models.JSONField(
-                        default=list, help_text="The id, size and totals of the three largest parts."
+                        default=list, help_text="The id, size and totals of the few largest parts."
                     ),
                 ),
             ],

@@ -21,7 +21,7 @@ class SharedModel(SharedSums):
 
     is_on = models.BooleanField(default=False)
     version = models.PositiveBigIntegerField(default=0)
-    largest = models.JSONField(default=list, help_text="The id, size and totals of the three largest parts.")
+    largest = models.JSONField(default=list, help_text="The id, size and totals of the few largest parts.")
 
     def __str__(self) -> str:
         return "The shared model"

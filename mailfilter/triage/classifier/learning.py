@@ -150,7 +150,8 @@ def request_rejudging(owner_id: int) -> None:
     """Have the worker judge recent mail again. It locks a classifier, so call it before `lock_mail`."""
     classifier = Classifier.objects.filter(owner_id=owner_id, kind=ClassifierKind.SPAM)
     classifier.update(needs_rejudging=True, rejudging_requests=F("rejudging_requests") + 1)
-    queue.wake_to_learn(classifier.values_list("pk", flat=True).get())
+    for classifier_id in classifier.values_list("pk", flat=True):
+        queue.wake_to_learn(classifier_id)
 
 
 def let_corrections_through() -> None:

@@ -27,6 +27,7 @@ from mailfilter.models.feedback import OWN_KINDS
 
 from ..classifier.learning import BATCH, lock_and_learn
 from ..classifier.rebuilding import request_rebuild
+from ..classifier.shared.outbox import note_everything
 from ..core import jobs
 from ..core.batches import writers_turn
 from ..core.errors import Refused
@@ -124,6 +125,8 @@ def _remove_batch(mail_import: MailImport, digests: Sequence[str]) -> None:
     unheld = [digest for digest in digests if all(one.is_deleted for one in others.get(digest, []))]
     delete_messages(owner, owner.messages.filter(digest__among=unheld))
     _hand_over(mail_import, others)
+    if others and mail_import.door == Door.SAMPLE:
+        note_everything(owner.pk)  # What stays is no longer sample mail.
     _take_back_labels(
         owner.pk, {one.digest: others[one.digest] for one in going if one.label and one.digest in others}
     )

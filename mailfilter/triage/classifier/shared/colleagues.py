@@ -55,8 +55,8 @@ class SharedState(NamedTuple):
         labels = min(spam_labels, ham_labels)
         if len(others) < FEWEST_USERS or labels < policy.LABELS_NEEDED:
             return None
-        (largest_id, size, spam, ham), next_size = others[0], others[1][1]
-        cut = 1 - scale_of_largest(size, next_size)
+        largest_id, _size, spam, ham = others[0]
+        cut = 1 - scale_of_largest([size for _id, size, *_totals in others])
         return cls(owner_id, version, labels, spam_total - cut * spam, ham_total - cut * ham, largest_id, cut)
 
     def blend(self, own: Multinomial, tokens: Collection[str] | None) -> Blended:

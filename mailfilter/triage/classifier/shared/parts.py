@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import F
 
 from mailfilter import policy
-from mailfilter.bayes.sharing import FEWEST_USERS
+from mailfilter.bayes.sharing import FEWEST_USERS, MAJORITY
 from mailfilter.models import Classifier, Door, SharedCount, SharedModel, SharedPart, Sharer
 
 from ..reading import unpack
@@ -126,7 +126,9 @@ def _add_sums(
         site.spam_total += spam
         site.ham_total += ham
     Sharer.objects.filter(pk=owner_id, size=0, spam_labels=0, ham_labels=0).delete()
-    largest = Sharer.objects.filter(size__gt=0).order_by("-size", "pk")[: FEWEST_USERS + 1]
+    largest = Sharer.objects.filter(size__gt=0).order_by("-size", "pk")[
+        : MAJORITY + 2
+    ]  # with the largest and the reader
     site.largest = list(largest.values_list("pk", "size", "spam_total", "ham_total"))
     site.version += 1
     site.save()
