@@ -71,7 +71,7 @@ class Blended(Multinomial):
 
     @property
     def share(self) -> float:
-        """The colleagues' part of each term that they know. It falls as the user labels, or if they know less."""
+        """The colleagues' part of each term that they know. It falls as the user catches up with them."""
         labels = int(self.counts.examples.min())
         share = LEAST_SHARE + (1 - LEAST_SHARE) * HALF_WAY_LABELS / (HALF_WAY_LABELS + labels)
         lead = self.colleagues.labels / max(labels, 1)
