@@ -45,7 +45,7 @@ MODULES: dict[str, list[str]] = {
     "triage.lab": ["triage.classifier.lab"],
     "triage.learning": ["triage.classifier.learning", "retired"],
     "triage.listing": ["triage.mailbox.listing"],
-    "triage.mail_accounts": ["triage.sync.mail_accounts"],
+    "triage.mail_accounts": ["triage.sync.mail_accounts", "triage.sync.remote_folders"],
     "triage.mirroring": ["triage.sync.mirroring"],
     "triage.ordering": ["triage.mailbox.ordering"],
     "triage.outgoing": ["triage.sync.outgoing"],

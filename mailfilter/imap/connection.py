@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from imapclient import IMAPClient, SocketTimeout
@@ -80,11 +81,17 @@ def _connect(login: Login, read_seconds: float) -> IMAPClient:
 
 
 def _context(login: Login) -> ssl.SSLContext:
+    return _shared_context(login.host, login.ca_file)
+
+
+# Loading the authorities takes a megabyte, which every session would hold.
+@lru_cache(maxsize=64)
+def _shared_context(host: str, ca_file: str) -> ssl.SSLContext:
     context = _NamedContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.host = login.host
+    context.host = host
     context.load_default_certs()
-    if login.ca_file:
-        context.load_verify_locations(login.ca_file)
+    if ca_file:
+        context.load_verify_locations(ca_file)
     return context
 
 

@@ -16,6 +16,11 @@ class MailAccount(models.Model):
     revision = models.PositiveIntegerField(default=0, help_text="Rises when the user changes a setting.")
     created_at = models.DateTimeField(default=timezone.now)
 
+    awaits_roles = models.BooleanField(default=False, help_text="No sync until the user has seen the roles.")
+    chosen_roles = models.JSONField(default=dict, help_text="By role, a folder's name, or empty for none.")
+    lost_pairings = models.JSONField(default=dict, help_text="By folder id, the name that left the server.")
+    refused_folders = models.JSONField(default=list, help_text="Where the server refuses our changes.")
+
     last_synced_at = models.DateTimeField(null=True)
     failure = models.CharField(max_length=20, blank=True, help_text="An `imap.errors.Cause`.")
     failures_in_a_row = models.PositiveIntegerField(default=0)
@@ -38,6 +43,7 @@ class RemoteFolder(models.Model):
     rank = models.PositiveSmallIntegerField(
         default=0, help_text="Of folders with one role, mail goes to the lowest."
     )
+    is_shared = models.BooleanField(default=False, help_text="Outside the user's own namespace.")
     folder = models.ForeignKey("Folder", models.SET_NULL, null=True, related_name="remote_folders")
     needs_learning = models.BooleanField(
         default=False, help_text="Its recent mail is yet to be learned from."

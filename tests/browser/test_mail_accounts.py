@@ -61,6 +61,9 @@ def test_an_account_watches_first_and_moves_once_it_is_told_to(page, site, mailb
     expect(main).to_contain_text("The connection works.")
     assert PASSWORD not in page.content()
     press(page, "Connect")
+    expect(page.get_by_label("Junk folder")).to_have_value("Junk")
+    assert_usable(page)
+    press(page, "Start syncing")
     expect(main).to_contain_text("Last synced")
 
     spam = spam_mail(1)
@@ -79,10 +82,11 @@ def test_on_a_phone_a_revoked_password_is_told_and_mended(sign_in, mailbox):
     main = page.get_by_role("main")
     fill_in(page, mailbox, PASSWORD)
     press(page, "Connect")
+    press(page, "Start syncing")
     expect(main).to_contain_text("Last synced")
     mailbox.set_password("another password altogether")
     # A change of setting makes the account sign in again.
-    press(page, "Pair folders", "link")
+    press(page, "Folders on the server", "link")
     page.get_by_role("combobox", name="仕事").select_option(label="New folder of this name")
     press(page, "Save 仕事")
     expect(main).to_contain_text("Paired “仕事” with your folder “仕事”.")

@@ -2,10 +2,12 @@ import socket
 
 import psycopg
 
+from mailfilter.gateways.imap.database import CONNECTIONS
 from mailfilter.gateways.imap.running import SYNC_LOCK
 from tests.support.dovecot import PASSWORD
 from tests.support.mail import ham_mail, spam_mail
 from tests.support.postgres import new_database
+from tests.support.quiet_imap import STALLING, QuietImap
 from tests.support.services import wait_for
 from tests.support.site import Site
 
@@ -58,3 +60,23 @@ def test_a_second_process_stands_by_on_postgresql(postgres_url, tmp_path):
         first.execute("SELECT pg_advisory_lock(%s)", [SYNC_LOCK])
         assert site.python(ask) == "False"
     assert site.python(ask) == "True"
+
+
+def test_accounts_share_a_few_connections_and_stalled_servers_hold_none(postgres_url, tmp_path):
+    url, many = new_database(postgres_url), CONNECTIONS + 2
+    with QuietImap(tmp_path) as server, psycopg.connect(url, autocommit=True) as database:
+        site = Site(tmp_path, DATABASE_URL=url, **server.settings)
+        site.run("migrate")
+        server.add_accounts(site, [f"{kind}{n}" for kind in (STALLING, "quiet") for n in range(many)])
+        process = site.spawn("imap")
+        try:
+            synced = "SELECT COUNT(last_synced_at) FROM mailfilter_mailaccount"
+            wait_for(lambda: database.execute(synced).fetchone() == (many,))
+            [(held,)] = database.execute(
+                "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database()"
+                " AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
+            )
+        finally:
+            process.kill()
+            process.wait()
+    assert held <= CONNECTIONS + 1

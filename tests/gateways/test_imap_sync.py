@@ -8,7 +8,7 @@ from mailfilter.models import Door, Feedback, Place
 from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.mailbox import correcting, folders
 from mailfilter.triage.operations import tidying
-from mailfilter.triage.sync import mail_accounts, outgoing
+from mailfilter.triage.sync import mail_accounts, outgoing, remote_folders
 from tests.support.mail import ham_mail, make_mail, spam_mail
 
 ODD = make_mail("Odd", "Zirconium amulets", "druid@amulets.example")
@@ -119,7 +119,7 @@ def test_a_mapped_folder_is_learned_from_and_followed(owner, mailbox, connect, s
     account = connect(mailbox)
     sync(account)
     work = folders.create_folder(owner, "Work")
-    mail_accounts.map_folder(account.remote_folders.get(name="仕事"), work)
+    remote_folders.map_folder(account.remote_folders.get(name="仕事"), work)
     sync(account)
     mailbox.move(ham_mail(1000), "INBOX", "仕事")
     assert not sync(account)

@@ -6,7 +6,7 @@ from imapclient import DELETED, SEEN, IMAPClient
 from mailfilter.gateways.imap import syncing
 from mailfilter.models import Door, Feedback, MailAccount, Place
 from mailfilter.triage.mailbox import correcting, folders
-from mailfilter.triage.sync import mail_accounts, outgoing
+from mailfilter.triage.sync import mail_accounts, outgoing, remote_folders
 from tests.support.dovecot import Dovecot
 from tests.support.mail import ham_mail, spam_mail
 
@@ -15,7 +15,7 @@ from tests.support.mail import ham_mail, spam_mail
 def work(owner, mailbox, account, sync):
     folder = folders.create_folder(owner, "Work")
     mailbox.deliver(ham_mail(), "仕事")
-    mail_accounts.map_folder(account.remote_folders.get(name="仕事"), folder)
+    remote_folders.map_folder(account.remote_folders.get(name="仕事"), folder)
     assert not sync(account)
     return folder
 
@@ -28,7 +28,7 @@ def test_deleting_our_folder_leaves_the_servers_alone(mailbox, account, sync, wo
 
 def test_pairing_a_folder_anew_moves_its_mail_only_here(owner, mailbox, account, sync, work):
     other = folders.create_folder(owner, "Other")
-    mail_accounts.map_folder(account.remote_folders.get(name="仕事"), other)
+    remote_folders.map_folder(account.remote_folders.get(name="仕事"), other)
     assert not sync(account)
     assert (mailbox.folders_with(ham_mail()), other.messages.count()) == (["仕事"], 1)
 
@@ -137,6 +137,6 @@ def test_a_refused_move_is_reported_and_holds_up_no_other(owner, connect, sync, 
         mailbox.client.setacl(folder, "owner", "lr")
         correcting.move(owner, owner.messages.filter(place=Place.ARCHIVE), Place.SPAM, Door.WEB)
         correcting.move(owner, owner.messages.filter(place=Place.INBOX), Place.TRASH, Door.WEB)
-        assert sync(account) == "server"
+        assert (sync(account), account.refused_folders) == ("", [folder])
         assert (len(mailbox.messages("Trash")), mailbox.folders_with(ham_mail(1000))) == (5, ["仕事"])
         assert [copy.moving_to for copy in outgoing.pending_moves(account)] == [None]

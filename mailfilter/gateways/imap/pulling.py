@@ -10,14 +10,15 @@ from django.utils import timezone
 from imapclient import DELETED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
-from mailfilter.imap.folders import Role, list_folders
+from mailfilter.imap.folders import Role
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.models import MailAccount, RemoteFolder
 from mailfilter.triage.classifier.reading import read
 from mailfilter.triage.sync import first_sync, mirroring, progress, sent_folder
 from mailfilter.triage.sync.copies import FetchedMessage, copies_in
-from mailfilter.triage.sync.mail_accounts import note_folders
+
+from .listing import refresh_folders
 
 RECENT = 500
 """How many of a folder's newest messages are learned from at first."""
@@ -38,7 +39,7 @@ class Puller:
         self._last_status: dict[int, object] = {}
 
     def pull(self) -> None:
-        remotes = note_folders(self._account, list_folders(self._client))
+        remotes = refresh_folders(self._client, self._account)
         sent = [remote for remote in remotes if remote.role == Role.SENT]
         remotes = [remote for remote in remotes if remote.role != Role.SENT]
         if unlearned := [remote for remote in remotes if remote.needs_learning]:

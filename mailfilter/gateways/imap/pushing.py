@@ -9,32 +9,39 @@ from functools import partial
 from imapclient import DELETED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 
-from mailfilter.imap.folders import Role, create_folder, full_name_of, role_by_name
-from mailfilter.models import Folder, MailAccount, Place, RemoteCopy, RemoteFolder
+from mailfilter.imap.folders import Role
+from mailfilter.models import MailAccount, Place, RemoteCopy, RemoteFolder
 from mailfilter.triage.sync import outgoing
-from mailfilter.triage.sync.mail_accounts import note_created_folder
+
+from .targets import find_or_make, name_for
 
 BATCH = 200
 REFUSED_SECONDS = 300
 
 _ROLES: dict[str, Role] = {Place.SPAM: Role.JUNK, Place.TRASH: Role.TRASH, Place.ARCHIVE: Role.ARCHIVE}
-_NEW_NAMES = {Role.JUNK: "Junk", Role.TRASH: "Trash", Role.ARCHIVE: "Archive"}
 
 
 class Pusher:
     def __init__(self, client: IMAPClient, account: MailAccount) -> None:
         self._client, self._account = client, account
         self._refused: dict[int, float] = {}
+        self._refused_in: dict[int, str] = {}
 
     @property
     def was_refused(self) -> bool:
+        return bool(self.refused_folders)
+
+    @property
+    def refused_folders(self) -> set[str]:
         """A move that failed because the user had just moved the message does not count."""
-        return RemoteCopy.objects.filter(pk__among=self._refused, uid__isnull=False).exists()
+        held = RemoteCopy.objects.filter(pk__among=self._refused, uid__isnull=False)
+        return {self._refused_in[pk] for pk in held.values_list("pk", flat=True)}
 
     def push(self) -> None:
         """What the server refuses is held back for a while, and the rest goes ahead."""
         now = time.monotonic()
         self._refused = {pk: until for pk, until in self._refused.items() if until > now}
+        self._refused_in = {pk: self._refused_in[pk] for pk in self._refused}
         self._send(outgoing.left_behind(self._account), self._finish_move)
         for is_read in (True, False):
             flagged = outgoing.pending_flags(self._account).filter(message__is_read=is_read)
@@ -44,35 +51,43 @@ class Pusher:
             if copy.message and copy.pk not in self._refused:
                 moves[copy.message.place, copy.message.folder].append(copy)
         for (place, folder), moving in moves.items():
-            with self._refusable(moving):
-                self._move_all(moving, self._find_or_make(_ROLES.get(place, Role.INBOX), folder))
+            role = _ROLES.get(place, Role.INBOX)
+            with self._refusable(moving, name_for(role, folder)):
+                self._move_all(moving, find_or_make(self._client, self._account, role, folder))
 
     def withdraw_refused(self) -> None:
         """After the next pull: what is still in its place did not move, so a later move is the user's."""
         outgoing.withdraw_moves(self._refused)
 
     @contextmanager
-    def _refusable(self, copies: Sequence[RemoteCopy]) -> Iterator[None]:
+    def _refusable(self, copies: Sequence[RemoteCopy], folder_name: str) -> Iterator[None]:
         try:
             yield
         except IMAPClientError as error:
             if isinstance(error, IMAPClientAbortError) and not isinstance(error, IMAPClientReadOnlyError):
                 raise
             self._refused |= dict.fromkeys((copy.pk for copy in copies), time.monotonic() + REFUSED_SECONDS)
+            self._refused_in |= dict.fromkeys((copy.pk for copy in copies), folder_name)
             # imaplib takes no other command while a read-only folder is selected for writing.
             self._client.select_folder("INBOX", readonly=True)
 
-    def _send(self, copies: Iterable[RemoteCopy], act: Callable[[list[RemoteCopy]], None]) -> None:
+    def _send(
+        self, copies: Iterable[RemoteCopy], act: Callable[[list[RemoteCopy]], None], to: str = ""
+    ) -> None:
         """Act on batches of copies, each with its folder selected."""
         grouped = defaultdict(list)
         for copy in copies:
             if copy.pk not in self._refused:
                 grouped[copy.remote_folder].append(copy)
         for remote, group in grouped.items():
-            with self._refusable(group):
+            with self._refusable(group, remote.name):
                 if self._client.select_folder(remote.name)[b"UIDVALIDITY"] == remote.uid_validity:
                     for start in range(0, len(group), BATCH):
-                        act(group[start : start + BATCH])
+                        batch = group[start : start + BATCH]
+                        with self._refusable(group[start:], to or remote.name):
+                            act(batch)
+                        if batch[0].pk in self._refused:
+                            break
 
     def _finish_move(self, copies: list[RemoteCopy]) -> None:
         self._remove_originals(copies)
@@ -87,7 +102,7 @@ class Pusher:
         there = [copy for copy in copies if copy.remote_folder_id == target.pk]
         outgoing.note_already_in(there, target)
         elsewhere = [copy for copy in copies if copy.remote_folder_id != target.pk]
-        self._send(elsewhere, partial(self._move, target=target))
+        self._send(elsewhere, partial(self._move, target=target), to=target.name)
 
     def _move(self, copies: list[RemoteCopy], target: RemoteFolder) -> None:
         # A pull does not notice mail being marked as deleted in a folder whose counts stay the same.
@@ -108,20 +123,6 @@ class Pusher:
         # Plain EXPUNGE would destroy what other programs have marked, so without UIDPLUS these stay marked.
         if self._client.has_capability("UIDPLUS"):
             self._client.uid_expunge(_uids(copies))
-
-    def _find_or_make(self, role: Role, folder: Folder | None) -> RemoteFolder:
-        remotes = self._account.remote_folders.order_by("rank")
-        if found := (remotes.filter(folder=folder) if folder else remotes.filter(role=role)).first():
-            return found
-        name = create_folder(self._client, self._name_for(folder) if folder else _NEW_NAMES[role])
-        return note_created_folder(self._account, name, role, folder)
-
-    def _name_for(self, folder: Folder) -> str:
-        """Its own name, unless that has another use there: a server empties its Junk and Trash."""
-        full_name = full_name_of(self._client, folder.name)
-        free = self._account.remote_folders.filter(name=full_name, role=Role.OTHER, folder=None)
-        is_unused = role_by_name(folder.name) == Role.OTHER and not self._client.folder_exists(full_name)
-        return folder.name if is_unused or free.exists() else f"{folder.name} (mailfilter)"
 
 
 def _uids(copies: Sequence[RemoteCopy]) -> list[int | None]:

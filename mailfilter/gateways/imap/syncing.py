@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 
 from django.conf import settings
 from django.db import DatabaseError
@@ -15,7 +16,9 @@ from mailfilter.models import MailAccount
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.sync import outgoing
 from mailfilter.triage.sync.mail_accounts import login_for, note_failure, note_success
+from mailfilter.triage.sync.remote_folders import note_refusals
 
+from . import database
 from .pulling import Puller
 from .pushing import Pusher
 
@@ -25,19 +28,27 @@ LOOK_SECONDS = 0.5
 """How often a waiting session looks for changes made here."""
 
 
-def keep_in_step(account: MailAccount, *, once: bool = False) -> None:
-    """Returns when the account fails, which is noted on it, or when the user changes or removes it."""
+def keep_in_step(
+    account: MailAccount, *, once: bool = False, stamp: Callable[[], object] = time.monotonic
+) -> None:
+    """Returns when the account fails, which is noted on it, or when the user changes or removes it.
+
+    While it waits, it asks the database for news only when `stamp` gives a new value.
+    """
+    if account.awaits_roles:
+        return
     try:
-        with session(login_for(account)) as client:
+        login = login_for(account)
+        database.release()
+        with session(login) as client:
+            database.release_at_each_command(client)
             puller, pusher = Puller(client, account), Pusher(client, account)
             while True:
                 change = _last_change(account)
-                was_refused = _sync(puller, pusher, account)
+                note_refusals(account, _sync(puller, pusher, account))
                 note_success(account)
-                if was_refused:
-                    note_failure(account, Cause.SERVER)
                 account.last_synced_at = timezone.now()
-                if once or not _wait(client, account, change):
+                if once or not _wait(client, account, change, stamp):
                     return
     except ImapFailure as failure:
         note_failure(account, failure.cause)
@@ -46,18 +57,18 @@ def keep_in_step(account: MailAccount, *, once: bool = False) -> None:
         note_failure(account, Cause.STORAGE if isinstance(error, DatabaseError | Refused) else Cause.SERVER)
 
 
-def _sync(puller: Puller, pusher: Pusher, account: MailAccount) -> bool:
-    """Whether the server has refused a change."""
+def _sync(puller: Puller, pusher: Pusher, account: MailAccount) -> set[str]:
+    """The folders in which the server has refused a change."""
     puller.pull()
     if not (_may_push(account) and outgoing.has_pending(account)):
-        return False
+        return set()
     pusher.push()
     puller.pull()
     pusher.withdraw_refused()
-    return pusher.was_refused
+    return pusher.refused_folders
 
 
-def _wait(client: IMAPClient, account: MailAccount, change: int | None) -> bool:
+def _wait(client: IMAPClient, account: MailAccount, change: int | None, stamp: Callable[[], object]) -> bool:
     """Until the Inbox changes, there is something to push, or it is time to poll. False means stop."""
     opened = client.select_folder("INBOX", readonly=True)
     # IDLE tells nothing of mail that came while we were busy in other folders.
@@ -70,10 +81,16 @@ def _wait(client: IMAPClient, account: MailAccount, change: int | None) -> bool:
     if can_idle:
         client.idle()
     deadline = time.monotonic() + settings.IMAP_POLL_SECONDS
-    while (latest := _last_change(account)) is not None and time.monotonic() < deadline:
-        if latest != change and account.is_moving and outgoing.has_pending(account):
-            break
-        change, started = latest, time.monotonic()
+    seen: object = object()
+    latest = change
+    while time.monotonic() < deadline:
+        if (now := stamp()) != seen:
+            seen, latest = now, _last_change(account)
+            if latest is None or (latest != change and account.is_moving and outgoing.has_pending(account)):
+                break
+            change = latest
+            database.release()
+        started = time.monotonic()
         if not can_idle:
             time.sleep(LOOK_SECONDS)
         elif client.idle_check(LOOK_SECONDS) or time.monotonic() - started < LOOK_SECONDS / 2:

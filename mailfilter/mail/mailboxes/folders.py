@@ -8,7 +8,7 @@ from contextlib import suppress
 from imapclient import imap_utf7
 
 _SPAM = (
-    "spam|spams|spam mail|spambox|junk|junk mail|junk email|junk e mail|junkmail|bulk|bulk mail|"
+    "junk|junk mail|junk email|junk e mail|junkmail|spam|spams|spam mail|spambox|bulk mail|bulk|"
     "迷惑メール|迷惑メールフォルダ|迷惑メールフォルダー|迷惑メールボックス|迷惑|スパム|スパムメール|"
     "ジャンク|ジャンクメール"
 )
@@ -19,7 +19,7 @@ _SENT = (
     "送信済み|送信済みトレイ|送信済みアイテム|送信済みメール|送信済みメッセージ|送信箱|送信"
 )
 _TRASH = (
-    "trash|bin|deleted|deleted items|deleted messages|"
+    "trash|deleted items|deleted messages|deleted|bin|"
     "ゴミ箱|ごみ箱|削除済み|削除済みアイテム|削除済みメッセージ"
 )
 # The user wrote this mail, or it is of both kinds.
@@ -40,6 +40,13 @@ _DIRECTIONS = {
     for names, direction in [(_SENT, "sent"), (_INBOX, "received"), (_SPAM, "received")]
     for name in names.split("|")
 }
+SPECIAL_NAMES = {
+    "junk": _SPAM.split("|"),
+    "trash": _TRASH.split("|"),
+    "sent": _SENT.split("|"),
+    "archive": ["archive", "archives", "アーカイブ"],
+}
+"""As `whole_name` gives them, the likeliest first."""
 
 _CONTAINER_SUFFIX = re.compile(r"\.(?:mbox|mbx|mbs|sbd|zip)\Z")
 _TRAILING_NUMBERS = "0123456789() "
@@ -71,6 +78,10 @@ def is_trash_folder(folders: Sequence[str]) -> bool:
 
 def has_trash_label(labels: Sequence[str]) -> bool:
     return not _TRASH_NAMES.isdisjoint(map(_normalised, labels))
+
+
+def whole_name(name: str) -> str:
+    return " ".join(re.split(r"[\s_-]+", _normalised(name).strip()))
 
 
 def _names_from_innermost(folders: Sequence[str]) -> Iterator[str]:

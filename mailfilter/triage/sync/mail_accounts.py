@@ -12,11 +12,12 @@ from mailfilter.imap.addresses import ANYWHERE
 from mailfilter.imap.connection import Login, session
 from mailfilter.imap.errors import Cause
 from mailfilter.imap.folders import Role, list_folders
-from mailfilter.models import Folder, MailAccount, RemoteFolder
+from mailfilter.models import MailAccount
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
 from . import passwords
+from .remote_folders import note_folders
 
 MAX_ACCOUNTS = 10
 TEST_SECONDS = 15
@@ -76,50 +77,9 @@ def retry_now(account: MailAccount) -> None:
     _revise(account)
 
 
-@transaction.atomic
-def map_folder(remote: RemoteFolder, folder: Folder | None) -> None:
-    """Pair a folder on the server with one of the owner's, and learn from its recent mail."""
-    if remote.role != Role.OTHER or (folder and folder.owner_id != remote.account.owner_id):
-        raise Refused(_("These two folders cannot be paired."))
-    if remote.folder != folder:
-        RemoteFolder.objects.filter(pk=remote.pk).update(
-            folder=folder, needs_learning=bool(folder), learning_done=0
-        )
-        _revise(remote.account)
-
-
 def remove_account(account: MailAccount) -> None:
     """The mail stays, both here and on the server."""
     account.delete()
-
-
-@transaction.atomic
-def note_folders(account: MailAccount, roles: dict[str, Role]) -> list[RemoteFolder]:
-    account.remote_folders.exclude(name__among=roles).delete()
-    known = {remote.name: remote for remote in account.remote_folders.all()}
-    for rank, (name, role) in enumerate(roles.items()):
-        remote = known.setdefault(name, RemoteFolder(account=account, name=name))
-        if role == Role.SENT and remote.folder_id:
-            # Paired under 1.0.0, so it may hold received mail that was filed there.
-            role = Role.OTHER
-        if (remote.role, remote.rank) != (role, rank):
-            fields = ["role", "rank"]
-            if role == Role.SENT and remote.role != role:
-                remote.needs_learning = True
-                fields.append("needs_learning")
-            remote.role, remote.rank = role, rank
-            remote.save(update_fields=fields if remote.pk else None)
-    return [known[name] for name in roles]
-
-
-def note_created_folder(account: MailAccount, name: str, role: Role, folder: Folder | None) -> RemoteFolder:
-    """A folder that we made on the server, for one of the owner's or else for a role."""
-    defaults = {"role": Role.OTHER if folder else role}
-    remote, _is_new = account.remote_folders.get_or_create(name=name, defaults=defaults)
-    if folder and remote.role == Role.OTHER and remote.folder is None:
-        remote.folder = folder
-        remote.save(update_fields=["folder"])
-    return remote
 
 
 def note_success(account: MailAccount) -> None:

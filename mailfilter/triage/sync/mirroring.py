@@ -23,6 +23,7 @@ from ..mailbox import correcting
 from ..mailbox.receiving import receive_all
 from ..mailbox.standing import Standing
 from .copies import PUT_AWAY, FetchedMessage, copies_in, place_here, place_of, recognise_all, record_copy
+from .remote_folders import is_for_discarding
 
 _CLOCK_SLACK = timedelta(hours=1)
 
@@ -129,7 +130,7 @@ def _follow_users_move(remote: RemoteFolder, fetched: FetchedMessage, earlier: l
     if message is None and remote.role != Role.TRASH:
         message = receive_all(owner, [fetched.arrival_in(remote)], Door.IMAP)[0].message
     if message:
-        is_rescued = came_from.role == Role.JUNK and remote.role not in (Role.JUNK, Role.TRASH)
+        is_rescued = came_from.role == Role.JUNK and not is_for_discarding(remote)
         _move_here(remote, message, is_ham=is_rescued)
         if fetched.is_seen != latest.is_seen:
             correcting.mark_read(owner, [message.pk], fetched.is_seen)

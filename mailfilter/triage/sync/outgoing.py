@@ -19,7 +19,9 @@ def pending_moves(account: MailAccount) -> QuerySet[RemoteCopy]:
     # Deleting a folder here sends its mail to our Inbox, but must not empty the server's folder.
     folder_ids = Folder.objects.filter(owner_id=account.owner_id).values("pk")
     orphaned = Q(agreed_place=Place.FOLDER, place=Place.INBOX) & ~Q(agreed_folder_id__in=folder_ids)
-    return copies.filter(moved & ~orphaned).select_related("message__folder", "remote_folder")
+    # Mail for a folder whose pair has left the server waits for the user's word.
+    waiting = Q(folder_id__in=[int(folder_id) for folder_id in account.lost_pairings])
+    return copies.filter(moved & ~orphaned & ~waiting).select_related("message__folder", "remote_folder")
 
 
 def pending_flags(account: MailAccount) -> QuerySet[RemoteCopy]:

@@ -133,6 +133,7 @@ class AccountForm(PasswordForm):
         given: dict[str, Any] = self.cleaned_data
         return MailAccount(
             owner=owner,
+            awaits_roles=True,
             host=given["host"],
             port=given["port"] or USUAL_PORTS[given["encryption"]],
             uses_starttls=given["encryption"] == STARTTLS,

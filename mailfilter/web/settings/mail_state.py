@@ -10,10 +10,12 @@ from django.views.decorators.http import require_safe
 
 from mailfilter.models import Place
 from mailfilter.triage.sync.outgoing import pending_moves
+from mailfilter.triage.sync.remote_folders import current_roles, lost_pairings
 
 from ..access import UserRequest, private
 from ..responses import not_yet
 from .mail_failures import advice_on
+from .mail_folders import RolesForm
 from .pages import paged, show
 
 
@@ -44,7 +46,9 @@ def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
         (copy, copy.message.folder or Place(copy.message.place.replace(Place.UNSURE, Place.INBOX)).label)
         for copy in held_page
     ]
+    roles, lost = current_roles(account), lost_pairings(account)
     shown = (
+        (roles, account.refused_folders, [(folder.name, name) for folder, name in lost]),
         (account.revision, account.last_synced_at, account.failure, account.retry_at, account.skipped),
         learning,
         held_page.paginator.count,
@@ -56,5 +60,8 @@ def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
         "learning": learning,
         "page": held_page,
         "moves": moves,
+        "roles": roles,
+        "roles_form": account.awaits_roles and RolesForm(account),
+        "lost_pairings": lost,
         "state_stamp": sha256(repr(shown).encode()).hexdigest()[:16],
     }

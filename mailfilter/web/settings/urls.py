@@ -32,6 +32,12 @@ urlpatterns = [
         name="mail-account-disconnect",
     ),
     path("settings/accounts/<int:account_id>/folders/", mail_folders.page, name="mail-account-folders"),
+    path("settings/accounts/<int:account_id>/roles/", mail_folders.choose_roles, name="mail-account-roles"),
+    path(
+        "settings/accounts/<int:account_id>/folders/<int:folder_id>/forget/",
+        mail_folders.forget_pairing,
+        name="mail-account-forget-pairing",
+    ),
     path("settings/accounts/folders/<int:remote_id>/pair/", mail_folders.pair, name="mail-account-pair"),
     path("settings/folders/", folders.page, name="folders"),
     path("settings/folders/create/", folders.create, name="create-folder"),
