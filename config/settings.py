@@ -8,7 +8,7 @@ from typing import Any
 from mailfilter import __version__
 from mailfilter.mail.limits import MEGABYTE, Limits
 
-from . import data_dir
+from . import data_dir, oauth
 from . import environment as env
 from .database import database
 
@@ -41,6 +41,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 IMAP_ALLOWED_NETWORKS = env.networks("MAILFILTER_IMAP_ALLOWED_NETWORKS")
 IMAP_CA_FILE = env.existing_file("MAILFILTER_IMAP_CA_FILE")
 IMAP_POLL_SECONDS = min(max(env.number("MAILFILTER_IMAP_POLL_SECONDS", 30), 1), 1200)
+OAUTH_PROVIDERS = oauth.providers()
 SPAMD_LISTEN = env.text("MAILFILTER_SPAMD_LISTEN")
 SPAMD_DEFAULT_USER = env.text("MAILFILTER_SPAMD_DEFAULT_USER")
 AUTHSERV_IDS = env.names("MAILFILTER_AUTHSERV_IDS")
@@ -131,7 +132,7 @@ CONTENT_SECURITY_POLICY = {
         "img-src": ["'self'", "data:"],
         "object-src": ["'none'"],
         "base-uri": ["'none'"],
-        "form-action": ["'self'"],
+        "form-action": ["'self'", *(provider.origin for provider in OAUTH_PROVIDERS.values())],
         "frame-ancestors": ["'none'"],
     }
 }
@@ -223,6 +224,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": _log_level},
     # IMAPClient's and aiosmtpd's lesser lines would hold mail.
     "loggers": {
+        "authlib": {"level": "WARNING"},
         "django": {"level": "ERROR", "handlers": []},
         "imapclient": {"level": "WARNING"},
         "mail.log": {"level": "ERROR"},

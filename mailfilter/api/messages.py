@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
-from mailfilter.models import Door, Label, Message
+from mailfilter.models import Door, Label, Message, RemoteCopy
 from mailfilter.triage.classifier.reading import open_message, read
 from mailfilter.triage.mailbox.amending import amend_message
 from mailfilter.triage.mailbox.deleting import delete_messages
@@ -57,6 +57,19 @@ class AttachmentSerializer(serializers.Serializer[Attachment]):
         return len(attachment.content)
 
 
+def _accounts_of(messages: list[Message]) -> dict[int | None, int]:
+    copies = RemoteCopy.objects.filter(message__in=messages).order_by("-pk")
+    return dict(copies.values_list("message_id", "remote_folder__account_id"))
+
+
+class MessageListSerializer(serializers.ListSerializer[Message]):
+    def to_representation(self, data: Any) -> list[Any]:
+        """One query finds the accounts of a whole page."""
+        messages = list(data)
+        self.accounts = _accounts_of(messages)
+        return super().to_representation(messages)
+
+
 class MessageSummarySerializer(serializers.ModelSerializer[Message]):
     label = ChoiceOrNull(Label.choices, help_text="What the user says that it is.")  # type: ignore[assignment]
     arrival_rule = ArrivalRuleSerializer(
@@ -65,21 +78,28 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
     spam_probability = serializers.FloatField(read_only=True)
     checks = CheckSerializer(source="findings", many=True, read_only=True)
     is_sample = serializers.BooleanField(read_only=True, help_text="It is part of the sample mail.")
+    account = serializers.SerializerMethodField(help_text="The mail account in which it was first seen.")
 
     class Meta:
         model = Message
+        list_serializer_class = MessageListSerializer
         fields = read_only_fields = [
             *("id", "subject", "from_name", "from_address", "date", "received_at", "snippet"),
             *("verdict", "label", "spam_probability", "log_odds", "arrival_verdict", "arrival_log_odds"),
             *("place", "is_read", "size", "has_attachments", "partly_read", "is_sample"),
             *("folder", "suggested_folder", "rule", "arrival_rule", "checks", "is_first_time_sender"),
-            *("is_sent", "message_id", "conversation", "reply_to"),
+            *("is_sent", "message_id", "conversation", "reply_to", "account"),
         ]
         extra_kwargs = {
             "verdict": {"help_text": "What the filter said when it last judged the message."},
             "size": {"help_text": "Of the original, in bytes."},
             "partly_read": {"help_text": "It is damaged, and some of it could not be read."},
         }
+
+    def get_account(self, message: Message) -> int | None:
+        page = self.parent
+        accounts = page.accounts if isinstance(page, MessageListSerializer) else _accounts_of([message])
+        return accounts.get(message.pk)
 
 
 class MessageSerializer(MessageSummarySerializer):

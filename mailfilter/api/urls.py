@@ -2,6 +2,7 @@ from django.urls import path, re_path
 from django.views.generic import RedirectView
 
 from . import (
+    accounts,
     actions,
     bulk,
     changes,
@@ -50,6 +51,7 @@ urlpatterns = [
     path("actions/<int:action_id>/", actions.ActionDetail.as_view(), name="action"),
     path("actions/<int:action_id>/undo/", actions.ActionUndo.as_view(), name="undo"),
     path("actions/<int:action_id>/dismiss/", actions.ActionDismissal.as_view(), name="dismiss"),
+    path("accounts/", accounts.AccountList.as_view(), name="accounts"),
     path("folders/", folders.FolderList.as_view(), name="folders"),
     path("folders/<int:folder_id>/", folders.FolderDetail.as_view(), name="folder"),
     path("site-rules/", rules.SiteRuleList.as_view(), name="site-rules"),

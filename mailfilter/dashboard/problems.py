@@ -89,6 +89,12 @@ def _sync_remedy(failure: str) -> str:
     match failure:
         case Cause.PASSWORD | Cause.OAUTH:
             return _("The mail server refuses the password. Ask them to enter a new one, or an app password.")
+        case Cause.SIGNED_OUT | Cause.TOKEN:
+            return _("Their provider no longer accepts the sign-in. Ask them to sign in again.")
+        case Cause.APP:
+            return _(
+                "The provider refuses this site’s app. Check its client ID, and that its secret is current."
+            )
         case Cause.KEY_CHANGED:
             return _(
                 "The site's secret key has changed. Put it back, or ask them to enter the password again."

@@ -13,6 +13,7 @@ from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPCli
 
 from .addresses import Network, permitted_addresses
 from .errors import Cause, ImapFailure
+from .refusals import refusal
 
 CONNECT_SECONDS = 10
 _ADDRESSES_TRIED = 3
@@ -30,6 +31,8 @@ class Login:
     allowed_networks: Sequence[Network] = ()
     ca_file: str = ""
     """Trusted beside the system's authorities."""
+    is_token: bool = False
+    """The password is an OAuth2 access token."""
 
 
 class _NamedContext(ssl.SSLContext):
@@ -44,7 +47,8 @@ class _NamedContext(ssl.SSLContext):
 @contextmanager
 def session(login: Login, read_seconds: float = 60) -> Iterator[IMAPClient]:
     """Whatever goes wrong with the server, here or in the body, is raised as `ImapFailure`."""
-    if f".{login.host.lower()}".endswith(tuple(f".{domain}" for domain in _OAUTH_ONLY_DOMAINS)):
+    needs_token = f".{login.host.lower()}".endswith(tuple(f".{domain}" for domain in _OAUTH_ONLY_DOMAINS))
+    if needs_token and not login.is_token:
         raise ImapFailure(Cause.OAUTH)
     with _failures_named(otherwise=Cause.UNREACHABLE):
         client = _connect(login, read_seconds)
@@ -53,6 +57,7 @@ def session(login: Login, read_seconds: float = 60) -> Iterator[IMAPClient]:
             if login.uses_starttls:
                 _start_tls(client, login)
             _sign_in(client, login)
+            _introduce(client)
             client.normalise_times = False
             yield client
             # Never CLOSE, which would destroy mail that another program has marked as deleted.
@@ -103,26 +108,57 @@ def _start_tls(client: IMAPClient, login: Login) -> None:
 
 
 def _sign_in(client: IMAPClient, login: Login) -> None:
+    try:
+        if login.is_token:
+            _send_token(client, login)
+        else:
+            _send_password(client, login)
+    except LoginError as error:
+        # IMAPClient wraps imaplib's error, which holds the reply. A lost connection comes the same way.
+        original = error.__context__ or error
+        refused = Cause.TOKEN if login.is_token else Cause.PASSWORD
+        untagged = client._imap.untagged_responses
+        notices = [_text(line) for kind in ("OK", "NO", "BYE") for line in untagged.get(kind, [])]
+        if isinstance(original, IMAPClientAbortError):
+            farewell = _text(untagged.get("BYE", [""])[-1])
+            raise refusal(farewell, notices, login.password, Cause.DROPPED) from None
+        raise refusal(_text(original.args[0]), notices, login.password, refused) from None
+
+
+def _send_token(client: IMAPClient, login: Login) -> None:
+    # A refusal comes as a second challenge, which wants an empty answer before the server says NO.
+    answers = iter([f"user={login.username}\1auth=Bearer {login.password}\1\1"])
+    client.sasl_login("XOAUTH2", lambda _challenge: next(answers, ""))
+
+
+def _send_password(client: IMAPClient, login: Login) -> None:
     offered = set(client.capabilities())
-    if b"LOGINDISABLED" in offered and b"AUTH=PLAIN" not in offered:
-        raise ImapFailure(Cause.OAUTH if offered & {b"AUTH=XOAUTH2", b"AUTH=OAUTHBEARER"} else Cause.SERVER)
     credentials = login.username + login.password
     is_plain_text = (
         credentials.isascii() and credentials.isprintable() and not set(login.username) & set(' "\\(){%*')
     )
-    try:
-        if b"AUTH=PLAIN" in offered:
-            # It carries any character, where LOGIN takes only ASCII.
-            client.plain_login(login.username, login.password)
-        elif is_plain_text:
-            client.login(login.username, login.password)
-        else:
-            raise ImapFailure(Cause.PASSWORD)
-    except LoginError as error:
-        # IMAPClient reports a lost connection during sign-in in the same way.
-        if isinstance(error.__context__, IMAPClientAbortError):
-            raise ImapFailure(Cause.DROPPED) from None
-        raise ImapFailure(Cause.SERVER if "UNAVAILABLE" in str(error) else Cause.PASSWORD) from None
+    if is_plain_text and b"LOGINDISABLED" not in offered:
+        # First choice, as iCloud may refuse the AUTHENTICATE that it offers.
+        client.login(login.username, login.password)
+    elif b"AUTH=PLAIN" in offered:
+        # It carries any character, where LOGIN takes only ASCII.
+        client.plain_login(login.username, login.password)
+    elif b"LOGINDISABLED" in offered:
+        raise ImapFailure(Cause.OAUTH if offered & {b"AUTH=XOAUTH2", b"AUTH=OAUTHBEARER"} else Cause.SERVER)
+    else:
+        raise ImapFailure(Cause.PASSWORD)
+
+
+def _introduce(client: IMAPClient) -> None:
+    """163.com opens no folder for a client that has not named itself (RFC 2971)."""
+    if client.has_capability("ID"):
+        # If the connection is lost, the next command says so.
+        with suppress(IMAPClientError):
+            client.id_({"name": "mailfilter"})
+
+
+def _text(line: object) -> str:
+    return line.decode(errors="replace") if isinstance(line, bytes) else str(line)
 
 
 @contextmanager

@@ -2,7 +2,7 @@ from enum import StrEnum
 
 
 class Cause(StrEnum):
-    """Why an account does not sync. It is stored and shown in place of the server's own words."""
+    """Why an account does not sync."""
 
     NO_SUCH_HOST = "no_such_host"
     PRIVATE_ADDRESS = "private_address"
@@ -15,9 +15,17 @@ class Cause(StrEnum):
     SERVER = "server"
     KEY_CHANGED = "key_changed"
     STORAGE = "storage"
+    BUSY = "busy"
+    UNAVAILABLE = "unavailable"
+    ALERT = "alert"
+    TOKEN = "token"
+    SIGNED_OUT = "signed_out"
+    APP = "app"
 
 
 class ImapFailure(Exception):
-    def __init__(self, cause: Cause) -> None:
+    def __init__(self, cause: Cause, alert: str = "") -> None:
         super().__init__(cause.value)
         self.cause = cause
+        self.alert = alert
+        """The server's own words to the user, if it had any."""

@@ -51,6 +51,8 @@ class Profile(models.Model):
         editable=False,
         help_text="The change number and message id of the last pruned tombstone.",
     )
+    connection_tries = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
+    connection_tries_since = models.DateTimeField(null=True, editable=False)
     ignored_tokens = models.JSONField(default=list, editable=False)
 
     def __str__(self) -> str:

@@ -12,6 +12,11 @@ class MailAccount(models.Model):
     uses_starttls = models.BooleanField(default=False, help_text="Otherwise TLS from the start.")
     username = models.CharField(max_length=254)
     encrypted_password = models.TextField()
+    provider = models.CharField(
+        max_length=20, blank=True, default="", db_default="", help_text="Of OAuth2, in place of a password."
+    )
+    encrypted_tokens = models.TextField(blank=True, default="", db_default="")
+    refreshing_until = models.DateTimeField(null=True, help_text="A process is refreshing the tokens.")
     is_moving = models.BooleanField(default=False, help_text="Otherwise it only watches.")
     revision = models.PositiveIntegerField(default=0, help_text="Rises when the user changes a setting.")
     created_at = models.DateTimeField(default=timezone.now)
@@ -23,6 +28,7 @@ class MailAccount(models.Model):
 
     last_synced_at = models.DateTimeField(null=True)
     failure = models.CharField(max_length=20, blank=True, help_text="An `imap.errors.Cause`.")
+    alert = models.TextField(blank=True, default="", db_default="", help_text="The server's own words.")
     failures_in_a_row = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(null=True)
     skipped = models.PositiveIntegerField(default=0, help_text="Messages past a limit, left on the server.")

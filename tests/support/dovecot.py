@@ -97,8 +97,8 @@ class Dovecot:
         self.process.terminate()
         self.process.wait()
 
-    def new_mailbox(self, *folders):
-        return Mailbox(self, f"user{uuid.uuid4().hex[:8]}", folders)
+    def new_mailbox(self, *folders, domain=""):
+        return Mailbox(self, f"user{uuid.uuid4().hex[:8]}{domain}", folders)
 
 
 class Mailbox:

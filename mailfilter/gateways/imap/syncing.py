@@ -51,7 +51,7 @@ def keep_in_step(
                 if once or not _wait(client, account, change, stamp):
                     return
     except ImapFailure as failure:
-        note_failure(account, failure.cause)
+        note_failure(account, failure.cause, failure.alert)
     except Exception as error:
         logger.exception("Mail account %s failed.", account.pk)
         note_failure(account, Cause.STORAGE if isinstance(error, DatabaseError | Refused) else Cause.SERVER)

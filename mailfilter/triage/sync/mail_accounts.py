@@ -1,5 +1,6 @@
 """Setting up a mailbox on an IMAP server, and keeping note of how its syncing goes."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.conf import settings
@@ -16,11 +17,13 @@ from mailfilter.models import MailAccount
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
-from . import passwords
+from . import passwords, tokens
 from .remote_folders import note_folders
+from .tries import count_try
 
 MAX_ACCOUNTS = 10
 TEST_SECONDS = 15
+USUAL_PORTS = (143, 993)
 FIRST_PAUSE = timedelta(seconds=2)
 LONGEST_PAUSE = timedelta(minutes=15)
 # Providers lock an account that keeps trying a wrong password.
@@ -29,20 +32,22 @@ LONGEST_PAUSE_AFTER_REFUSAL = timedelta(hours=6)
 
 
 def login_for(account: MailAccount, password: str = "") -> Login:
-    """With the stored password, unless another is given."""
-    return Login(
-        account.host,
-        account.port,
-        account.uses_starttls,
-        account.username,
-        password or passwords.decrypt(account.encrypted_password),
-        ANYWHERE if account.owner.is_superuser else settings.IMAP_ALLOWED_NETWORKS,
-        settings.IMAP_CA_FILE,
-    )
+    """With the stored password or token, unless another is given. A token may be refreshed on the way."""
+    if account.provider:
+        # From the settings and never from the row, so that a token goes to its provider alone.
+        provider = tokens.provider_named(account.provider)
+        server = provider.imap_host, provider.imap_port, False
+        password = password or tokens.access_token(account)
+    else:
+        server = account.host, account.port, account.uses_starttls
+        password = password or passwords.decrypt(account.encrypted_password)
+    networks = ANYWHERE if account.owner.is_superuser else settings.IMAP_ALLOWED_NETWORKS
+    return Login(*server, account.username, password, networks, settings.IMAP_CA_FILE, bool(account.provider))
 
 
 def check_connection(account: MailAccount, password: str = "") -> dict[str, Role]:
-    """The server's folders. The account need not be saved. Raises `ImapFailure`."""
+    """The server's folders. The account need not be saved. Raises `ImapFailure`, or `Refused`."""
+    count_try(account.owner_id)
     with session(login_for(account, password), TEST_SECONDS) as client:
         return list_folders(client)
 
@@ -53,19 +58,54 @@ def add_account(account: MailAccount, password: str) -> None:
     with transaction.atomic():
         lock_mail(account.owner_id)
         others = MailAccount.objects.filter(owner_id=account.owner_id)
-        if others.filter(host=account.host, port=account.port, username=account.username).exists():
-            raise Refused(_("This account is connected already."))
+        _refuse_twin(account)
         if others.count() >= MAX_ACCOUNTS:
             raise Refused(_("The limit is %(limit)s mail accounts.") % {"limit": MAX_ACCOUNTS})
-        account.encrypted_password, account.is_moving = passwords.encrypt(password), False
+        account.encrypted_password = "" if account.provider else passwords.encrypt(password)
+        account.is_moving = False
         account.save()
         note_folders(account, folders)
         account.remote_folders.filter(role__in=[Role.INBOX, Role.JUNK]).update(needs_learning=True)
 
 
 def change_password(account: MailAccount, password: str) -> None:
-    check_connection(account, password)
-    _revise(account, encrypted_password=passwords.encrypt(password), failure="", failures_in_a_row=0)
+    change_server(account, account, password)
+
+
+def change_server(account: MailAccount, wanted: MailAccount, password: str = "") -> None:
+    """Take the host, port, encryption and user name of `wanted`, if they sign in. All else stays."""
+    if account.provider:
+        raise Refused(_("This account signs in through its provider, so it has no details to change."))
+    if wanted.host != account.host and not password:
+        raise Refused(_("Enter the password too. The saved one is never sent to another server."))
+    password = password or passwords.decrypt(account.encrypted_password)
+    check_connection(wanted, password)
+    details = {name: getattr(wanted, name) for name in ("host", "port", "uses_starttls", "username")}
+    with transaction.atomic():
+        lock_mail(account.owner_id)
+        if any(getattr(account, name) != value for name, value in details.items()):
+            _refuse_twin(wanted, besides=account)
+            # Another server may give the same numbers to other mail. No server's UIDVALIDITY is 0.
+            account.remote_folders.exclude(uid_validity=None).update(uid_validity=0)
+        change_access(account, **details, encrypted_password=passwords.encrypt(password))
+
+
+def change_access(account: MailAccount, **details: object) -> None:
+    """Store details that have just signed in."""
+    _revise(account, **details, failure="", alert="", failures_in_a_row=0)
+
+
+def named(accounts: Iterable[MailAccount], username: str) -> MailAccount | None:
+    """Whatever the case. SQLite would compare only ASCII so."""
+    return next((one for one in accounts if one.username.casefold() == username.casefold()), None)
+
+
+def _refuse_twin(account: MailAccount, besides: MailAccount | None = None) -> None:
+    on_server = MailAccount.objects.filter(owner_id=account.owner_id, host__iexact=account.host)
+    # The two usual ports lead to the same mailboxes.
+    ports = USUAL_PORTS if account.port in USUAL_PORTS else [account.port]
+    if named((one for one in on_server if one != besides and one.port in ports), account.username):
+        raise Refused(_("This account is connected already."))
 
 
 def set_moving(account: MailAccount, is_moving: bool) -> None:
@@ -84,21 +124,25 @@ def remove_account(account: MailAccount) -> None:
 
 def note_success(account: MailAccount) -> None:
     state = {"last_synced_at": timezone.now(), "failure": "", "failures_in_a_row": 0, "retry_at": None}
-    MailAccount.objects.filter(pk=account.pk).update(**state)
+    MailAccount.objects.filter(pk=account.pk).update(**state, alert="")
 
 
-def note_failure(account: MailAccount, cause: Cause) -> None:
+def note_failure(account: MailAccount, cause: Cause, alert: str = "") -> None:
     """Each failure in a row doubles the pause before the next try."""
     unrevised = MailAccount.objects.filter(pk=account.pk, revision=account.revision)
     failures = unrevised.values_list("failures_in_a_row", flat=True).first() or 0
-    is_refusal = cause in (Cause.PASSWORD, Cause.OAUTH)
+    if cause == Cause.TOKEN:
+        tokens.expire(account)
+    is_refusal = cause in (Cause.PASSWORD, Cause.OAUTH, Cause.SIGNED_OUT)
     first, longest = (
         (FIRST_PAUSE_AFTER_REFUSAL, LONGEST_PAUSE_AFTER_REFUSAL)
         if is_refusal
         else (FIRST_PAUSE, LONGEST_PAUSE)
     )
     pause = min(first * 2 ** min(failures, 20), longest)
-    unrevised.update(failure=cause, failures_in_a_row=failures + 1, retry_at=timezone.now() + pause)
+    unrevised.update(
+        failure=cause, alert=alert, failures_in_a_row=failures + 1, retry_at=timezone.now() + pause
+    )
 
 
 def _revise(account: MailAccount, **changes: object) -> None:

@@ -33,8 +33,26 @@ _ADVICE = {
         "which you make in that account’s security settings."
     ),
     Cause.OAUTH: _(
-        "This provider only allows signing in with OAuth2, which mailfilter does not offer yet. "
-        "Forward the mail to another account, or export it and upload it."
+        "This provider takes no passwords, only its own sign-in. If this page does not offer that, "
+        "ask your admin to set it up."
+    ),
+    Cause.BUSY: _(
+        "The server is busy, or this mailbox has too many connections. Your password is not at fault. "
+        "Closing another mail program may help."
+    ),
+    Cause.UNAVAILABLE: _("The provider is unavailable for now. This usually passes, so try again later."),
+    Cause.ALERT: _("The server wants something done before it lets this site in, such as turning IMAP on."),
+    Cause.TOKEN: _(
+        "The mail server did not accept the sign-in. Sign in with this very address, allow access to mail, "
+        "and check that IMAP is turned on."
+    ),
+    Cause.SIGNED_OUT: _(
+        "Access to this mailbox was withdrawn or has expired. Sign in again, and syncing goes on with "
+        "nothing lost."
+    ),
+    Cause.APP: _(
+        "This site’s registration with the provider is missing or was refused. Ask your admin to check "
+        "the client ID and secret."
     ),
     Cause.DROPPED: _("The connection to the server was cut off. This usually passes, so try again shortly."),
     Cause.SERVER: _(
@@ -53,5 +71,6 @@ _ADVICE = {
 }
 
 
-def advice_on(cause: str) -> str:
-    return str(_ADVICE[Cause(cause)])
+def advice_on(cause: str, alert: str = "") -> str:
+    advice = str(_ADVICE[Cause(cause)])
+    return " ".join([advice, _("The server says: “%(alert)s”") % {"alert": alert}]) if alert else advice

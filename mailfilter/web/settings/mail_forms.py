@@ -6,17 +6,21 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.validators import validate_domain_name, validate_ipv46_address
 from django.http import QueryDict
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_variables
 
 from mailfilter.imap.errors import Cause, ImapFailure
+from mailfilter.imap.presets import preset_for
 from mailfilter.models import MailAccount
 from mailfilter.triage.core.errors import Refused
 
 from .mail_failures import advice_on
+from .mail_hints import hint_on
 
 TLS, STARTTLS = "tls", "starttls"
 USUAL_PORTS = {TLS: 993, STARTTLS: 143}
@@ -49,7 +53,7 @@ class PasswordForm(forms.Form):
         except Refused as refusal:
             self.add_error(None, str(refusal))
         except ImapFailure as failure:
-            self.add_error(None, advice_on(failure.cause))
+            self.add_error(None, advice_on(failure.cause, failure.alert))
             # These may be meant, so the password is sent as it is and never tidied.
             if failure.cause == Cause.PASSWORD and password != _plain(password):
                 hint = _(
@@ -76,15 +80,17 @@ class AccountForm(PasswordForm):
         widget=forms.TextInput({"inputmode": "numeric", "autocomplete": "off"}),
     )
     username = forms.CharField(
-        label=_("User name"),
+        label=_("Mail address or user name"),
         max_length=MailAccount._meta.get_field("username").max_length,
-        help_text=_("Usually your whole mail address."),
         widget=forms.TextInput(_VERBATIM),
     )
-    field_order = ("host", "encryption", "port", "username", "password")
+    field_order = ("username", "host", "encryption", "port", "password")
 
     def __init__(self, data: QueryDict | None) -> None:
         self._shown = {name: _plain(data.get(name, "")) for name in self.declared_fields} if data else {}
+        self.preset = preset_for(self._shown.get("username", ""))
+        if self.preset and not self._shown["host"]:
+            self._shown |= {"host": self.preset.host, "encryption": TLS, "port": ""}
         super().__init__(None if data is None else self._shown)
         if data:
             self._shown["password"] = data.get("password", "")
@@ -98,7 +104,7 @@ class AccountForm(PasswordForm):
             # What comes before may hold a password.
             self._shown["host"] = ""
             raise forms.ValidationError(
-                _("Give only the server’s name here. Your address goes under “User name”.")
+                _("Give only the server’s name here. Your address has a field of its own.")
             )
         try:
             address = urlsplit(
@@ -139,6 +145,69 @@ class AccountForm(PasswordForm):
             uses_starttls=given["encryption"] == STARTTLS,
             username=given["username"],
         )
+
+
+class NewAccountForm(AccountForm):
+    """Shown in three parts, as the middle one is filled in while the address is typed."""
+
+    def __init__(self, data: QueryDict | None) -> None:
+        super().__init__(data)
+        self.fields["username"].widget.attrs |= {
+            "hx-post": reverse("mail-account-preset"),
+            "hx-trigger": "input changed delay:200ms",
+            "hx-params": "username,preset,csrfmiddlewaretoken",
+            "hx-target": "#preset",
+            "hx-select": "#preset",
+            "hx-replace-url": "false",
+        }
+
+    @classmethod
+    def filled_in_for(cls, address: str) -> "NewAccountForm":
+        form = cls(None)
+        form.preset = preset_for(_plain(address))
+        form.initial = {"host": form.preset.host} if form.preset else {}
+        return form
+
+    def preset_hint(self) -> str:
+        return hint_on(self.preset) if self.preset else ""
+
+    def address_part(self) -> dict[str, object]:
+        return {"non_field_errors": self.non_field_errors(), "visible_fields": [self["username"]]}
+
+    def server_part(self) -> dict[str, object]:
+        return {"visible_fields": [self["host"], self["encryption"], self["port"]]}
+
+    def password_part(self) -> dict[str, object]:
+        return {"visible_fields": [self["password"]]}
+
+
+class ServerForm(AccountForm):
+    """The details of an account that is connected."""
+
+    def __init__(self, data: QueryDict | None, account: MailAccount) -> None:
+        super().__init__(data)
+        self.initial = {
+            "username": account.username,
+            "host": account.host,
+            "port": account.port,
+            "encryption": STARTTLS if account.uses_starttls else TLS,
+        }
+        self.fields["password"].required = False
+        self.fields["password"].help_text = _("Needed only if it has changed, or the server has.")
+
+
+class SignInForm(forms.Form):
+    address = forms.EmailField(max_length=254)
+    provider = forms.CharField()
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__({name: _plain(data.get(name, "")) for name in self.declared_fields})
+
+    def provider_key(self) -> str:
+        """A known address outranks the button, since Enter always presses the first."""
+        preset = preset_for(self.cleaned_data["address"])
+        is_known = preset and preset.key in settings.OAUTH_PROVIDERS
+        return preset.key if preset and is_known else str(self.cleaned_data["provider"])
 
 
 def _is_bare_ipv6(text: str) -> bool:

@@ -56,7 +56,7 @@ def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
     )
     return {
         "account": account,
-        "advice": account.failure and advice_on(account.failure),
+        "advice": account.failure and advice_on(account.failure, account.alert),
         "learning": learning,
         "page": held_page,
         "moves": moves,

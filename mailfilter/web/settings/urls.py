@@ -6,6 +6,7 @@ from . import (
     ignored_words,
     mail_accounts,
     mail_folders,
+    mail_sign_in,
     mail_state,
     own_data,
     password,
@@ -17,6 +18,13 @@ from . import (
 urlpatterns = [
     path("settings/", filtering.page, name="settings"),
     path("settings/accounts/", mail_accounts.page, name="mail-accounts"),
+    path("settings/accounts/preset/", mail_accounts.preset, name="mail-account-preset"),
+    path("settings/accounts/sign-in/", mail_sign_in.begin, name="mail-account-sign-in"),
+    path("settings/accounts/signed-in/", mail_sign_in.come_back, name="mail-account-signed-in"),
+    path("settings/accounts/code/", mail_sign_in.device_code, name="mail-account-code"),
+    path(
+        "settings/accounts/<int:account_id>/server/", mail_accounts.change_server, name="mail-account-server"
+    ),
     path("settings/accounts/<int:account_id>/", mail_state.page, name="mail-account"),
     path("settings/accounts/<int:account_id>/live/", mail_state.live, name="mail-account-live"),
     path("settings/accounts/<int:account_id>/moving/", mail_accounts.set_moving, name="mail-account-moving"),

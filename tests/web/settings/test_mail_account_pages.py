@@ -60,6 +60,30 @@ def test_what_names_no_one_server_is_refused(host):
     assert list(form_with(host=host, port="993").errors) == ["host"]
 
 
+@pytest.mark.parametrize(
+    ("address", "host", "hint"),
+    [
+        ("Ann@GMAIL.com", "imap.gmail.com", "app password"),
+        ("ann@hotmail.co.jp", "outlook.office365.com", "no passwords"),
+        ("ann@firm.onmicrosoft.com", "outlook.office365.com", "no passwords"),
+        ("ann@me.com", "imap.mail.me.com", "app-specific password"),
+        ("ann@yahoo.co.uk", "imap.mail.yahoo.com", "app password"),
+        ("ann＠yahoo.co.jp", "imap.mail.yahoo.co.jp", "Allow IMAP"),
+        ("ann@fastmail.fm", "imap.fastmail.com", "app password"),
+    ],
+)
+def test_an_address_fills_in_the_rest(signed_in, owner, address, host, hint):
+    part = signed_in.post("/settings/accounts/preset/", {"username": address}).text
+    assert f'value="{host}"' in part and hint in part
+    form = form_with(username=address, host="")
+    assert form.is_valid() and form.account_of(owner).host == host
+
+
+@pytest.mark.parametrize("address", ["gmail.com", "ann@gmail.com.example", "ann@notgmail.com"])
+def test_another_address_leaves_the_form_alone(signed_in, address):
+    assert signed_in.post("/settings/accounts/preset/", {"username": address}).status_code == 204
+
+
 def test_a_password_in_a_pasted_address_is_not_shown_again(signed_in):
     page = signed_in.post("/settings/accounts/", DETAILS | {"host": "imaps://ann:hunter2@example.com"}).text
     assert "Give only the server’s name" in page and "hunter" not in page

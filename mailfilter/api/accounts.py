@@ -1,0 +1,49 @@
+"""The user's mail accounts, and how their syncing goes."""
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
+from rest_framework import generics, serializers
+
+from mailfilter.imap.errors import Cause
+from mailfilter.models import MailAccount
+
+from .authentication import owner_of
+
+
+class AccountSerializer(serializers.ModelSerializer[MailAccount]):
+    signs_in_with = serializers.SerializerMethodField(help_text="`password`, `google` or `microsoft`.")
+    state = serializers.SerializerMethodField()
+    failure = serializers.SerializerMethodField(help_text=f"Why it is failing: {', '.join(Cause)}.")
+
+    class Meta:
+        model = MailAccount
+        fields = read_only_fields = [
+            *("id", "username", "host", "port", "uses_starttls", "signs_in_with", "is_moving"),
+            *("state", "failure", "alert", "last_synced_at", "retry_at", "skipped"),
+        ]
+
+    def get_signs_in_with(self, account: MailAccount) -> str:
+        return account.provider or "password"
+
+    @extend_schema_field(
+        serializers.ChoiceField(["not_started", "first_sync", "watching", "moving", "failing"])
+    )
+    def get_state(self, account: MailAccount) -> str:
+        if account.failure:
+            return "failing"
+        if account.awaits_roles:
+            return "not_started"
+        if not account.last_synced_at:
+            return "first_sync"
+        return "moving" if account.is_moving else "watching"
+
+    def get_failure(self, account: MailAccount) -> str | None:
+        return account.failure or None
+
+
+@extend_schema_view(get=extend_schema(summary="List mail accounts and their state"))
+class AccountList(generics.ListAPIView[MailAccount]):
+    serializer_class = AccountSerializer
+
+    def get_queryset(self) -> QuerySet[MailAccount]:
+        return MailAccount.objects.filter(owner=owner_of(self.request))

@@ -1,0 +1,32 @@
+"""What a server means when it turns a sign-in down (RFC 5530)."""
+
+import re
+from collections.abc import Sequence
+
+from .errors import Cause, ImapFailure
+
+MAX_ALERT_LENGTH = 300
+# The first that matches decides. Gmail says "busy" in an ALERT, and Dovecot under UNAVAILABLE.
+_SIGNS = [
+    (r"\[(LIMIT|INUSE|THROTTLED)\]|too many (\w+ )?connections|maximum number of connections", Cause.BUSY),
+    (r"\[(UNAVAILABLE|SERVERBUG)\]|try again later", Cause.UNAVAILABLE),
+    (r"\[(AUTHENTICATIONFAILED|EXPIRED)\]|password|credentials", None),
+    # Microsoft's words for a mailbox that has IMAP turned off.
+    (r"\[(ALERT|WEBALERT|CONTACTADMIN)\b|authenticated but not connected", Cause.ALERT),
+]
+
+
+def refusal(reply: str, notices: Sequence[str], secret: str, otherwise: Cause) -> ImapFailure:
+    """`notices` are the untagged lines that came with the reply."""
+    alerts = [line for line in (reply, *notices) if "ALERT" in line.partition("]")[0].upper()]
+    said = " ".join([reply, *alerts])
+    cause = next((cause for sign, cause in _SIGNS if re.search(sign, said, re.IGNORECASE)), None)
+    shown = alerts[0] if alerts else reply if cause else ""
+    return ImapFailure(cause or otherwise, _as_text(shown, secret))
+
+
+def _as_text(line: str, secret: str) -> str:
+    if secret:
+        line = line.replace(secret, "…")
+    words = re.sub(r"^\[[^]]*\]", "", line)
+    return "".join(filter(str.isprintable, words)).strip()[:MAX_ALERT_LENGTH]

@@ -1,0 +1,45 @@
+import pytest
+from django.db.models import F
+
+from mailfilter.imap.errors import ImapFailure
+from mailfilter.models import MailAccount, Profile, RemoteCopy
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.sync import mail_accounts, tries
+from tests.support.dovecot import PASSWORD
+
+
+def test_details_are_edited_and_the_mail_keeps_its_standing(account, dovecot, sync, client, owner):
+    client.force_login(owner)
+    url = f"/settings/accounts/{account.pk}/server/"
+    before = set(owner.messages.values_list("pk", "label", "place"))
+    details = {"host": "localhost", "port": dovecot.starttls_port, "encryption": "starttls"}
+    details["username"] = account.username.upper()
+    assert "never sent to another server" in client.post(url, details | {"host": "127.0.0.1"}).text
+    assert "refused the user name" in client.post(url, details | {"username": "nobody"}).text
+    assert MailAccount.objects.get().port == dovecot.port
+    assert client.post(url, details).status_code == 302
+    assert not sync(account)
+    assert (account.port, account.username) == (dovecot.starttls_port, details["username"])
+    assert set(owner.messages.values_list("pk", "label", "place")) == before
+    assert RemoteCopy.objects.exclude(uid=None).count() == len(before)
+
+
+def test_a_mailbox_is_connected_once_whatever_the_case(connect, dovecot, mailbox, owner):
+    account, other = connect(mailbox), connect(dovecot.new_mailbox("Junk"))
+    twin = MailAccount(owner=owner, host="localhost", port=account.port, username=mailbox.name.upper())
+    with pytest.raises(Refused, match="connected already"):
+        mail_accounts.add_account(twin, PASSWORD)
+    with pytest.raises(Refused, match="connected already"):
+        mail_accounts.change_server(other, twin)
+
+
+def test_tries_to_connect_are_limited_for_each_user(connect, mailbox, outsider, monkeypatch):
+    monkeypatch.setattr(tries, "MAX_TRIES", 2)
+    account = connect(mailbox)
+    with pytest.raises(ImapFailure):
+        mail_accounts.check_connection(account, "wrong")
+    with pytest.raises(Refused, match="too many tries"):
+        mail_accounts.check_connection(account)
+    tries.count_try(outsider.pk)
+    Profile.objects.update(connection_tries_since=F("connection_tries_since") - tries.PERIOD)
+    assert mail_accounts.check_connection(account)
