@@ -18,7 +18,7 @@ from .folders import Folder
 from .imports import ImportStatus, MailImport, UploadChunk
 from .jobs import Lease
 from .lab import LabRun, LabStatus
-from .mail_accounts import MailAccount, RemoteCopy, RemoteFolder
+from .mail_accounts import FormerCopy, MailAccount, RemoteCopy, RemoteFolder
 from .messages import Message, Original, Reading, Tombstone
 from .oversight import StaffAction, StaffActionKind, Tally
 from .rules import Rule, RuleEffect, RuleScope
@@ -26,6 +26,7 @@ from .search import SearchEntry
 from .sharing import SharedChange, SharedCount, SharedModel, SharedPart, Sharer
 from .site import SiteEvent
 from .sources import DigestAlias, Source
+from .unfetched import UnfetchedFolder, UnfetchedMessage
 
 __all__ = [
     "Action",
@@ -41,6 +42,7 @@ __all__ = [
     "Feedback",
     "FeedbackKind",
     "Folder",
+    "FormerCopy",
     "ImportStatus",
     "LabRun",
     "LabStatus",
@@ -75,6 +77,8 @@ __all__ = [
     "TokenCount",
     "Tombstone",
     "TrainingRun",
+    "UnfetchedFolder",
+    "UnfetchedMessage",
     "UploadChunk",
     "Verdict",
     "lookups",

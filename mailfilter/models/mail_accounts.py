@@ -70,11 +70,27 @@ class RemoteFolder(models.Model):
         return f"Remote folder {self.pk}"
 
 
+class Absence(models.TextChoices):
+    UNEXPLAINED = "unexplained"
+    PUT_AWAY = "put_away"
+
+
 class RemoteCopy(models.Model):
     """A message as it was seen in a folder on the server. It stays when it leaves, to tell where from."""
 
     remote_folder = models.ForeignKey(RemoteFolder, models.CASCADE, related_name="copies", db_index=False)
     uid = models.PositiveBigIntegerField(null=True, help_text="Null once it has left.")
+    marked_uid = models.PositiveBigIntegerField(
+        null=True, help_text="Its UID while it is marked as deleted, but not expunged."
+    )
+    absence = models.CharField(
+        max_length=12,
+        choices=Absence,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Once expunged: yet to be looked for, or found nowhere and so put away here.",
+    )
     message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="remote_copies")
     digest = models.CharField(max_length=64, db_index=True)
     size = models.PositiveIntegerField(help_text="As the server counts it.", db_index=True)
@@ -95,6 +111,24 @@ class RemoteCopy(models.Model):
     class Meta:
         verbose_name_plural = "remote copies"
         constraints = [models.UniqueConstraint(fields=["remote_folder", "uid"], name="remote_copy_once")]
+        indexes = [
+            models.Index(fields=["remote_folder", "absence"], name="remote_copy_by_absence"),
+            models.Index(fields=["remote_folder", "marked_uid"], name="remote_copy_by_marked_uid"),
+        ]
 
     def __str__(self) -> str:
         return f"Remote copy {self.pk}"
+
+
+class FormerCopy(models.Model):
+    """Mail that only the filter had judged when its account was removed. Its folder there is no label."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        verbose_name_plural = "former copies"
+        constraints = [models.UniqueConstraint(fields=["owner", "digest"], name="former_copy_once")]
+
+    def __str__(self) -> str:
+        return f"Former copy {self.pk}"

@@ -1,173 +1,191 @@
 """Reads what has changed on the server. It selects folders read-only and peeks, so it changes nothing."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
-from typing import NamedTuple
+from contextlib import contextmanager
 
-from django.conf import settings
-from django.db.models import Min
-from django.utils import timezone
-from imapclient import DELETED, SEEN, IMAPClient
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError
 
 from mailfilter.imap.folders import Role
-from mailfilter.mail.errors import RefusedMail
-from mailfilter.mail.limits import MEGABYTE
+from mailfilter.imap.selected import Selected
 from mailfilter.models import MailAccount, RemoteFolder
-from mailfilter.triage.classifier.reading import read
-from mailfilter.triage.sync import first_sync, mirroring, progress, sent_folder
-from mailfilter.triage.sync.copies import FetchedMessage, copies_in
+from mailfilter.triage.sync import departures, first_sync, mirroring, progress, sent_folder, unfetched
+from mailfilter.triage.sync.copies import copies_in
 
+from .all_mail import archived_among
+from .fetching import BATCH_BYTES, BATCH_MESSAGES, DROPS, DroppedOnMessage, Fetcher, Listed
+from .flags import FlagWatcher
 from .listing import refresh_folders
+
+__all__ = ["BATCH_BYTES", "BATCH_MESSAGES", "RECENT", "Puller"]
 
 RECENT = 500
 """How many of a folder's newest messages are learned from at first."""
-BATCH_MESSAGES = 50
-BATCH_BYTES = 4 * MEGABYTE
-
-
-class _Listed(NamedTuple):
-    uid: int
-    size: int
-    is_seen: bool
-    delivered_at: datetime
 
 
 class Puller:
     def __init__(self, client: IMAPClient, account: MailAccount) -> None:
         self._client, self._account = client, account
+        self._flags = FlagWatcher()
         self._last_status: dict[int, object] = {}
+        self._passed_over: set[int | None] = set()
 
     def pull(self) -> None:
+        self._read_folders()
+        if missing := departures.unexplained(self._account):
+            # It may have been moved to a folder just after we looked there.
+            self._read_folders()
+            self._settle([copy.pk for copy in missing])
+        else:
+            unfetched.forget_folder(self._account, None)
+
+    def _read_folders(self) -> None:
         remotes = refresh_folders(self._client, self._account)
-        sent = [remote for remote in remotes if remote.role == Role.SENT]
-        remotes = [remote for remote in remotes if remote.role != Role.SENT]
-        if unlearned := [remote for remote in remotes if remote.needs_learning]:
+        self._passed_over = unfetched.paused_folders(self._account)
+        if unlearned := [one for one in remotes if one.needs_learning and one.role != Role.SENT]:
             self._learn(unlearned)
-        # Before new mail is judged, as that may be a reply.
-        for remote in sent:
-            self._read_sent(remote)
+        changed = self._changed(remotes)
         # Departures first, so that a move is seen as one whichever way it went.
-        changed = [remote for remote in remotes if self._has_changed(remote)]
-        for remote in changed:
-            self._note_flags(remote)
-        for remote in changed:
-            self._take_arrivals(remote)
-        mirroring.adopt_spares(self._account.pk)
+        for remote in self._readable(list(changed)):
+            if remote.role != Role.SENT:
+                with self._skipping(remote):
+                    self._flags.check(remote, self._open(remote))
+        # Sent mail before new mail is judged, as that may be a reply.
+        for remote in self._readable(sorted(changed, key=lambda remote: remote.role != Role.SENT)):
+            with self._skipping(remote):
+                self._take_arrivals(remote)
+                self._last_status[remote.pk] = changed[remote]
+                unfetched.forget_folder(self._account, remote)
+        due = unfetched.due_messages(self._account)
+        for remote in self._readable([remote for remote in remotes if remote.pk in due]):
+            with self._skipping(remote):
+                self._try_again(remote)
+        if changed or due:
+            mirroring.adopt_spares(self._account.pk)
 
-    def _has_changed(self, remote: RemoteFolder) -> bool:
-        if remote.role == Role.INBOX:
-            return True
+    def _readable(self, remotes: Sequence[RemoteFolder]) -> Iterator[RemoteFolder]:
+        return (remote for remote in remotes if remote.pk not in self._passed_over)
+
+    @contextmanager
+    def _skipping(self, remote: RemoteFolder | None) -> Iterator[None]:
+        """A folder that fails is left out of the rest of the round. None stands for All Mail."""
         try:
-            status = self._client.folder_status(remote.name, ["UIDVALIDITY", "UIDNEXT", "MESSAGES", "UNSEEN"])
-        except IMAPClientAbortError:
-            raise
-        except IMAPClientError:
-            # A shared folder can be listed without being readable.
-            return False
-        has_changed: bool = self._last_status.get(remote.pk) != status
-        self._last_status[remote.pk] = status
-        return has_changed
+            yield
+        except (IMAPClientError, OSError) as error:
+            if isinstance(error, DroppedOnMessage) or (remote and remote.role == Role.INBOX):
+                raise
+            unfetched.note_folder(self._account, remote, has_dropped=isinstance(error, DROPS))
+            if isinstance(error, DROPS):
+                raise
+            self._passed_over.add(remote.pk if remote else None)
+            if remote:
+                self._last_status.pop(remote.pk, None)
+                if remote.role == Role.SENT and remote.needs_learning:
+                    sent_folder.put_off(remote)
 
-    def _open(self, remote: RemoteFolder) -> None:
-        opened = self._client.select_folder(remote.name, readonly=True)
-        if remote.uid_validity == opened[b"UIDVALIDITY"]:
-            return
-        newest = (
-            opened[b"UIDNEXT"] - 1 if b"UIDNEXT" in opened else max(self._client.search("ALL"), default=0)
-        )
-        has_synced = self._account.last_synced_at is not None
-        progress.start_numbering(remote, opened[b"UIDVALIDITY"], newest, has_synced=has_synced)
+    def _changed(self, remotes: Sequence[RemoteFolder]) -> dict[RemoteFolder, object]:
+        """With the status of each, to be remembered once it has been read."""
+        asked = ["UIDVALIDITY", "UIDNEXT", "MESSAGES", "UNSEEN"]
+        if self._client.has_capability("CONDSTORE"):
+            asked.append("HIGHESTMODSEQ")
+        # The status of the selected folder may be as old as its selection, so that is made afresh.
+        inbox = Selected(self._client, "INBOX")
+        changed: dict[RemoteFolder, object] = {}
+        for remote in self._readable(remotes):
+            with self._skipping(remote):
+                status = self._client.folder_status(remote.name, asked)
+                is_inbox = remote.role == Role.INBOX
+                is_behind = is_inbox and (
+                    inbox.uid_validity != remote.uid_validity or inbox.newest_uid > remote.last_uid
+                )
+                if status != self._last_status.get(remote.pk) or remote.needs_learning or is_behind:
+                    changed[remote] = status
+                elif is_inbox and not status.get(b"HIGHESTMODSEQ"):
+                    self._flags.check_next_page(remote, inbox)
+        return changed
+
+    def _open(self, remote: RemoteFolder) -> Selected:
+        folder = Selected(self._client, remote.name)
+        if remote.uid_validity != folder.uid_validity:
+            has_synced = self._account.last_synced_at is not None
+            progress.start_numbering(remote, folder.uid_validity, folder.newest_uid, has_synced=has_synced)
+        return folder
 
     def _learn(self, remotes: Sequence[RemoteFolder]) -> None:
-        recent = {}
-        for remote in remotes:
-            self._open(remote)
-            recent[remote] = sorted(self._client.search(["UNDELETED"]))[-RECENT:]
-            progress.start_learning(remote, len(recent[remote]))
+        recent, learned = {}, []
+        for remote in self._readable(remotes):
+            with self._skipping(remote):
+                recent[remote] = self._open(remote).newest(RECENT)
+                progress.start_learning(remote, len(recent[remote]))
         for remote, uids in recent.items():
-            self._open(remote)
+            with self._skipping(remote):
+                self._learn_folder(remote, uids)
+                learned.append(remote)
+        if learned:
+            first_sync.finish_learning(self._account.owner_id, sum(len(recent[one]) for one in learned))
+        for remote in learned:
+            progress.end_learning(remote, recent[remote])
+
+    def _learn_folder(self, remote: RemoteFolder, uids: Sequence[int]) -> None:
+        fetcher = Fetcher(self._client, remote, self._open(remote), is_learning=True)
+        if not remote.folder_id:
             # In the Inbox, what has come since the account was added is new mail, and is judged.
-            uids = [uid for uid in uids if remote.folder_id or uid <= remote.last_uid]
             done = set(
-                remote.copies.filter(message__isnull=False)
-                .exclude(message__label="")
-                .values_list("uid", flat=True)
+                remote.copies.filter(uid__among=uids).exclude(message=None).values_list("uid", flat=True)
             )
-            wanted = [uid for uid in uids if remote.folder_id or uid not in done]
-            left = len(wanted)
-            for batch in self._batches(wanted):
-                first_sync.learn_from(remote, self._download(batch))
-                left -= len(batch)
-                progress.note_left_to_learn(remote, left)
-        first_sync.finish_learning(self._account.owner_id, sum(map(len, recent.values())))
-        for remote, uids in recent.items():
-            progress.end_learning(remote, uids)
-
-    def _read_sent(self, remote: RemoteFolder) -> None:
-        if not self._has_changed(remote):
-            if remote.needs_learning and remote.pk not in self._last_status:
-                sent_folder.put_off(remote)
-            return
-        numbering = remote.uid_validity
-        self._open(remote)
-        if remote.needs_learning or remote.uid_validity != numbering:
-            sent_folder.start_before(remote, sorted(self._client.search(["UNDELETED"]))[-RECENT:])
-        found = self._client.search(["UID", f"{remote.last_uid + 1}:*"])
-        for batch in self._batches(sorted(uid for uid in found if uid > remote.last_uid)):
-            sent_folder.take_sent(remote, self._download(batch), batch[-1].uid)
-
-    def _note_flags(self, remote: RemoteFolder) -> None:
-        self._open(remote)
-        if oldest := remote.copies.aggregate(oldest=Min("uid"))["oldest"]:
-            among_ours = ["UNDELETED", "UID", f"{oldest}:*"]
-            present, unseen = self._client.search(among_ours), self._client.search([*among_ours, "UNSEEN"])
-            mirroring.note_flags(remote, set(present), set(unseen))
+            uids = [uid for uid in uids if uid <= remote.last_uid and uid not in done]
+        wanted = unfetched.without_set_aside(remote, uids)
+        left = len(wanted)
+        for batch in fetcher.batches(wanted):
+            first_sync.learn_from(remote, fetcher.download(batch))
+            left -= len(batch)
+            progress.note_left_to_learn(remote, left)
 
     def _take_arrivals(self, remote: RemoteFolder) -> None:
-        self._open(remote)
-        # `n:*` names the last message even when its UID is below n.
-        found = self._client.search(["UID", f"{remote.last_uid + 1}:*"])
-        for batch in self._batches(sorted(uid for uid in found if uid > remote.last_uid)):
-            known = copies_in(self._account.pk).filter(size__among=[one.size for one in batch])
-            sizes = set(known.values_list("size", flat=True))
-            wanted = [
-                one
-                for one in batch
-                if one.size in sizes or mirroring.takes_new_mail(remote, one.uid, one.delivered_at)
-            ]
-            for fetched in self._download(wanted):
-                progress.take_arrival(remote, fetched)
-            progress.advance(remote, batch[-1].uid)
-        # Past mail marked as deleted too, or it would look like news for ever.
-        if (newest := max(found, default=0)) > remote.last_uid:
-            progress.advance(remote, newest)
+        numbering = remote.uid_validity
+        folder = self._open(remote)
+        if remote.role == Role.SENT and (remote.needs_learning or remote.uid_validity != numbering):
+            sent_folder.start_before(remote, folder.newest(RECENT))
+        # Our own moves are known already where the server told us their UIDs.
+        ours = set(remote.copies.filter(uid__gt=remote.last_uid).values_list("uid", flat=True))
+        uids = [uid for uid in folder.after(remote.last_uid) if uid not in ours]
+        fetcher = Fetcher(self._client, remote, folder)
+        for batch in fetcher.batches(unfetched.without_set_aside(remote, uids)):
+            self._take(remote, fetcher, batch)
+        # Past mail that is deleted or set aside too, or it would look like news for ever.
+        progress.advance(remote, folder.newest_uid)
 
-    def _batches(self, uids: Sequence[int]) -> Iterator[list[_Listed]]:
-        for start in range(0, len(uids), BATCH_MESSAGES):
-            some = uids[start : start + BATCH_MESSAGES]
-            fetched = self._client.fetch(some, ["RFC822.SIZE", "FLAGS", "INTERNALDATE"])
-            batch: list[_Listed] = []
-            for uid in some:
-                item = fetched.get(uid, {})
-                if b"RFC822.SIZE" in item and DELETED not in item[b"FLAGS"]:
-                    delivered_at = item.get(b"INTERNALDATE") or timezone.now()
-                    batch.append(_Listed(uid, item[b"RFC822.SIZE"], SEEN in item[b"FLAGS"], delivered_at))
-                if batch and (uid == some[-1] or sum(one.size for one in batch) >= BATCH_BYTES):
-                    yield batch
-                    batch = []
+    def _take(self, remote: RemoteFolder, fetcher: Fetcher, batch: Sequence[Listed]) -> None:
+        if remote.role == Role.SENT:
+            sent_folder.take_sent(remote, fetcher.download(batch), batch[-1].uid)
+            return
+        known = copies_in(self._account.pk).filter(size__among=[one.size for one in batch])
+        sizes = set(known.values_list("size", flat=True))
+        wanted = [
+            one
+            for one in batch
+            if one.size in sizes or mirroring.takes_new_mail(remote, one.uid, one.delivered_at)
+        ]
+        for fetched in fetcher.download(wanted):
+            progress.take_arrival(remote, fetched)
+        progress.advance(remote, batch[-1].uid)
 
-    def _download(self, batch: Sequence[_Listed]) -> list[FetchedMessage]:
-        """Those that can be read. The others are counted, and left on the server as they are."""
-        fitting = [one for one in batch if one.size <= settings.MAIL_LIMITS.message_bytes]
-        bodies = self._client.fetch([one.uid for one in fitting], ["BODY.PEEK[]"]) if fitting else {}
-        fetched_messages, skipped = [], len(batch) - len(fitting)
-        for one in fitting:
-            if (raw := bodies.get(one.uid, {}).get(b"BODY[]")) is not None:
-                try:
-                    fetched_messages.append(FetchedMessage(*one, read(raw)))
-                except RefusedMail:
-                    skipped += 1
-        if skipped:
-            progress.note_skipped(self._account, skipped)
-        return fetched_messages
+    def _try_again(self, remote: RemoteFolder) -> None:
+        """One at a time, so that only the message at fault fails again."""
+        folder = self._open(remote)
+        for message in unfetched.due_in(remote):
+            fetcher = Fetcher(self._client, remote, folder, is_learning=message.is_learning)
+            for batch in fetcher.batches([message.uid]):
+                if message.is_learning:
+                    first_sync.learn_from(remote, fetcher.download(batch))
+                else:
+                    self._take(remote, fetcher, batch)
+            if not fetcher.has_failed:
+                unfetched.forget_message(message)
+
+    def _settle(self, copy_ids: Sequence[int]) -> None:
+        missing = [copy for copy in departures.unexplained(self._account) if copy.pk in copy_ids]
+        if missing and None not in self._passed_over:
+            with self._skipping(None):
+                departures.settle(self._account, missing, archived_among(self._client, missing))
+                unfetched.forget_folder(self._account, None)

@@ -10,7 +10,8 @@ from imapclient import DELETED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 
 from mailfilter.imap.folders import Role
-from mailfilter.models import MailAccount, Place, RemoteCopy, RemoteFolder
+from mailfilter.imap.selected import copied_uids, page_size
+from mailfilter.models import MailAccount, Place, Profile, RemoteCopy, RemoteFolder
 from mailfilter.triage.sync import outgoing
 
 from .targets import find_or_make, name_for
@@ -26,6 +27,7 @@ class Pusher:
         self._client, self._account = client, account
         self._refused: dict[int, float] = {}
         self._refused_in: dict[int, str] = {}
+        self._settled_change: int | None = None
 
     @property
     def was_refused(self) -> bool:
@@ -36,6 +38,13 @@ class Pusher:
         """A move that failed because the user had just moved the message does not count."""
         held = RemoteCopy.objects.filter(pk__among=self._refused, uid__isnull=False)
         return {self._refused_in[pk] for pk in held.values_list("pk", flat=True)}
+
+    def has_work(self) -> bool:
+        """Looking means reading every copy, so it is not done again until the user's mail has changed."""
+        change = Profile.objects.get(pk=self._account.owner_id).last_change
+        if change != self._settled_change and not outgoing.has_pending(self._account):
+            self._settled_change = change
+        return change != self._settled_change
 
     def push(self) -> None:
         """What the server refuses is held back for a while, and the rest goes ahead."""
@@ -82,8 +91,9 @@ class Pusher:
         for remote, group in grouped.items():
             with self._refusable(group, remote.name):
                 if self._client.select_folder(remote.name)[b"UIDVALIDITY"] == remote.uid_validity:
-                    for start in range(0, len(group), BATCH):
-                        batch = group[start : start + BATCH]
+                    step = min(BATCH, page_size(self._client))
+                    for start in range(0, len(group), step):
+                        batch = group[start : start + step]
                         with self._refusable(group[start:], to or remote.name):
                             act(batch)
                         if batch[0].pk in self._refused:
@@ -112,10 +122,10 @@ class Pusher:
             return
         # Noted first: wherever this is cut off, the next pull knows the arrival for our own.
         outgoing.begin_move(copies, target)
-        if self._client.has_capability("MOVE"):
-            self._client.move(_uids(copies), target.name)
-        else:
-            self._client.copy(_uids(copies), target.name)
+        can_move = self._client.has_capability("MOVE")
+        (self._client.move if can_move else self._client.copy)(_uids(copies), target.name)
+        outgoing.note_arrived(copies, target, copied_uids(self._client, target.uid_validity))
+        if not can_move:
             self._remove_originals(copies)
 
     def _remove_originals(self, copies: list[RemoteCopy]) -> None:

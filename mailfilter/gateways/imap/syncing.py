@@ -60,7 +60,7 @@ def keep_in_step(
 def _sync(puller: Puller, pusher: Pusher, account: MailAccount) -> set[str]:
     """The folders in which the server has refused a change."""
     puller.pull()
-    if not (_may_push(account) and outgoing.has_pending(account)):
+    if not (_may_push(account) and pusher.has_work()):
         return set()
     pusher.push()
     puller.pull()

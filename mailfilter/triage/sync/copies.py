@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from mailfilter.imap.folders import Role
 from mailfilter.models import (
@@ -62,6 +62,19 @@ def place_here(message: Message) -> tuple[str, int]:
 
 def copies_in(account_id: int) -> QuerySet[RemoteCopy]:
     return RemoteCopy.objects.filter(remote_folder__account_id=account_id)
+
+
+def held_uids(remote: RemoteFolder, after: int, number: int) -> list[int]:
+    """The next UIDs of the folder's copies, those marked as deleted included."""
+    found: set[int] = set()
+    for field in ("uid", "marked_uid"):
+        later = remote.copies.filter(**{f"{field}__gt": after}).order_by(field)
+        found.update(later.values_list(field, flat=True)[:number])
+    return sorted(found)[:number]
+
+
+def newest_held_uid(remote: RemoteFolder) -> int:
+    return max(remote.copies.aggregate(last=Max(field))["last"] or 0 for field in ("uid", "marked_uid"))
 
 
 def record_copy(

@@ -12,7 +12,10 @@ from mailfilter.models import (
     Door,
     FeedbackKind,
     Folder,
+    FormerCopy,
     Label,
+    Lesson,
+    MailAccount,
     Message,
     Place,
     RemoteCopy,
@@ -22,32 +25,69 @@ from mailfilter.models import (
 from ..classifier.counts import classifier_of
 from ..classifier.learning import learn_all
 from ..classifier.rebuilding import mix_in_sorted_labels
+from ..core.locks import lock_model_and_mail
 from ..mailbox import correcting
 from ..mailbox.receiving import receive_all
-from .copies import PUT_AWAY, FetchedMessage, place_here, place_of, recognise_all, record_copy
+from .copies import PUT_AWAY, FetchedMessage, copies_in, place_here, place_of, recognise_all, record_copy
+from .mirroring import list_as_junked
 
 
 @transaction.atomic
 def learn_from(remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage]) -> None:
-    """Take mail that was in a folder before we watched it as labelled by being there."""
-    owner = remote.account.owner
-    label = Label.SPAM if remote.role == Role.JUNK else Label.HAM
+    """Take mail that was in a folder before we watched it as labelled by being there.
+
+    Mail that we know keeps its standing: the filter may have put it there, or have been about to move it.
+    """
+    owner, is_junk = remote.account.owner, remote.role == Role.JUNK
+    lock_model_and_mail(owner.pk)
     fetched_messages = recognise_all(owner.pk, fetched_messages)
-    arrivals = [replace(fetched.arrival_in(remote), label=label) for fetched in fetched_messages]
+    known = _known(remote, [fetched.mail.digest for fetched in fetched_messages])
+    label = Label.SPAM if is_junk else Label.HAM
+    arrivals = [
+        replace(fetched.arrival_in(remote), label="" if fetched.mail.digest in known else label)
+        for fetched in fetched_messages
+    ]
     receipts = receive_all(owner, arrivals, Door.IMAP, label_kind=FeedbackKind.FIRST_SYNC)
-    messages = [receipt.message for receipt in receipts]
     if remote.folder:
-        _file(remote, remote.folder, messages)
-    for fetched, message in zip(fetched_messages, messages, strict=True):
-        # Pairing a folder moves nothing on the server.
-        stays = remote.folder_id is not None or message.place in PUT_AWAY
+        _file(remote, remote.folder, [one.message for one in receipts if one.message.digest not in known])
+    for fetched, receipt in zip(fetched_messages, receipts, strict=True):
+        message = receipt.message
+        if is_junk and receipt.is_new and not (message.label or message.is_sent):
+            list_as_junked(message)
+        # Pairing a folder moves nothing on the server, and connecting takes nothing out of Junk.
+        stays = remote.folder_id is not None or is_junk or message.place in PUT_AWAY
         record_copy(remote, fetched, message, place_here(message) if stays else place_of(remote))
+
+
+def remember_unlabelled(account: MailAccount) -> None:
+    """Before an account is removed. Spam expires here, and may still be in Junk on reconnecting."""
+    taught = Lesson.objects.filter(classifier__owner_id=account.owner_id).values("digest")
+    copies = copies_in(account.pk).filter(uid__isnull=False).exclude(digest__in=taught)
+    FormerCopy.objects.bulk_create(
+        (
+            FormerCopy(owner_id=account.owner_id, digest=one)
+            for one in copies.values_list("digest", flat=True)
+        ),
+        batch_size=1000,
+        ignore_conflicts=True,
+    )
 
 
 def finish_learning(owner_id: int, number: int) -> None:
     learn_all(owner_id)
     for kind in ClassifierKind:
         mix_in_sorted_labels(classifier_of(owner_id, kind).pk, number)
+
+
+def _known(remote: RemoteFolder, digests: Sequence[str]) -> set[str]:
+    owner_id = remote.account.owner_id
+    stored = Message.objects.filter(owner_id=owner_id, digest__among=digests)
+    if remote.folder_id:
+        # Pairing is the user's word on the folder's mail, but for what the filter filed there.
+        return set(stored.filter(folder=remote.folder_id, folder_label="").values_list("digest", flat=True))
+    taught = Lesson.objects.filter(classifier__owner_id=owner_id, digest__among=digests)
+    former = FormerCopy.objects.filter(owner_id=owner_id, digest__among=digests)
+    return {digest for rows in (stored, taught, former) for digest in rows.values_list("digest", flat=True)}
 
 
 def _file(remote: RemoteFolder, folder: Folder, messages: Sequence[Message]) -> None:

@@ -17,7 +17,7 @@ from mailfilter.models import MailAccount
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
-from . import passwords, tokens
+from . import first_sync, passwords, tokens
 from .remote_folders import note_folders
 from .tries import count_try
 
@@ -119,6 +119,7 @@ def retry_now(account: MailAccount) -> None:
 
 def remove_account(account: MailAccount) -> None:
     """The mail stays, both here and on the server."""
+    first_sync.remember_unlabelled(account)
     account.delete()
 
 

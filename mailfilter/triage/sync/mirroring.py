@@ -22,6 +22,7 @@ from ..core.locks import lock_mail, lock_model_and_mail
 from ..mailbox import correcting
 from ..mailbox.receiving import receive_all
 from ..mailbox.standing import Standing
+from . import departures
 from .copies import PUT_AWAY, FetchedMessage, copies_in, place_here, place_of, recognise_all, record_copy
 from .remote_folders import is_for_discarding
 
@@ -52,24 +53,21 @@ def observe(remote: RemoteFolder, fetched: FetchedMessage) -> None:
         _take_new(remote, fetched)
 
 
-@transaction.atomic
 def note_flags(remote: RemoteFolder, present: set[int], unseen: set[int]) -> None:
-    """Note which copies have left the folder, and which the user has read or unread in a mail program."""
-    copies = remote.copies.exclude(uid=None)
-    state = list(copies.values_list("uid", "is_seen", "message_id"))
-    for is_seen in (True, False):
-        flipped = {
-            uid: id_
-            for uid, was, id_ in state
-            if uid in present and was != is_seen and is_seen != (uid in unseen)
-        }
-        if flipped:
-            correcting.mark_read(remote.account.owner, list(filter(None, flipped.values())), is_seen)
-            copies.filter(uid__among=flipped).update(is_seen=is_seen, agreed_read=is_seen)
-    # Last, because whoever needs both locks the user's mail before its copies.
-    gone = [uid for uid, _, _ in state if uid not in present]
-    copies.filter(uid__among=gone, has_arrived=True).delete()
-    copies.filter(uid__among=gone).update(uid=None)
+    """Note which copies have left, and which have been read or unread, given all that the folder holds."""
+    gone = set(filter(None, remote.copies.values_list("uid", flat=True))) - present
+    departures.note_presence(remote, present, (), gone)
+    note_reading(remote, present, unseen)
+
+
+def note_reading(remote: RemoteFolder, uids: set[int], unseen: set[int]) -> None:
+    """Note which of these copies the user has read or unread in a mail program."""
+    for is_seen, among in ((True, uids - unseen), (False, uids & unseen)):
+        flipped = remote.copies.filter(uid__among=among).exclude(is_seen=is_seen)
+        if message_ids := list(flipped.values_list("message_id", flat=True)):
+            with transaction.atomic():
+                correcting.mark_read(remote.account.owner, list(filter(None, message_ids)), is_seen)
+                flipped.update(is_seen=is_seen, agreed_read=is_seen)
 
 
 @transaction.atomic
@@ -114,7 +112,7 @@ def _complete_our_move(remote: RemoteFolder, fetched: FetchedMessage, source: Re
 
 def _relink(remote: RemoteFolder, fetched: FetchedMessage, twin: RemoteCopy) -> None:
     if twin.uid is None:
-        RemoteCopy.objects.filter(pk=twin.pk).update(uid=fetched.uid)
+        departures.note_return(remote, twin, fetched.uid)
     else:
         record_copy(remote, fetched, twin.message, (twin.agreed_place, twin.agreed_folder_id))
 
@@ -154,12 +152,15 @@ def _take_new(remote: RemoteFolder, fetched: FetchedMessage) -> None:
         # We had it already, and neither copy's place says where the other belongs.
         agreed = place_here(message)
     elif remote.role == Role.JUNK and not message.label:
-        # The provider's filter put it there. That is no label, but we leave it where it is.
-        change = lock_mail(message.owner_id)
-        Message.objects.filter(pk=message.pk).update(
-            place=Place.SPAM, folder=None, is_placed=True, change=change
-        )
+        list_as_junked(message)
     record_copy(remote, fetched, message, agreed)
+
+
+def list_as_junked(message: Message) -> None:
+    """A filter put it in the server's Junk. That is no label, but we leave it where it is."""
+    message.place, message.folder, message.is_placed = Place.SPAM, None, True
+    message.change = lock_mail(message.owner_id)
+    message.save(update_fields=["place", "folder", "is_placed", "change"])
 
 
 def _move_here(remote: RemoteFolder, message: Message, *, is_ham: bool) -> None:

@@ -1,12 +1,14 @@
 """Changes made here that have yet to reach a mail account's server, and the note of those that have."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 
 from mailfilter.models import Folder, MailAccount, Place, RemoteCopy, RemoteFolder
 
+from ..core.locks import lock_mail
 from .copies import copies_in, place_of
 
 
@@ -47,6 +49,22 @@ def begin_move(copies: Sequence[RemoteCopy], target: RemoteFolder) -> None:
     _rows(copies).update(moving_to=target)
 
 
+@transaction.atomic
+def note_arrived(copies: Sequence[RemoteCopy], target: RemoteFolder, new_uids: Mapping[int, int]) -> None:
+    """The server has told their new UIDs, so they need not be fetched to be known again."""
+    if not new_uids:
+        return
+    lock_mail(target.account.owner_id)
+    place, folder_id = place_of(target)
+    for copy in _rows(copies).filter(uid__among=new_uids):
+        fields = {
+            name: getattr(copy, name) for name in ("message_id", "digest", "size", "is_seen", "agreed_read")
+        }
+        fields |= {"agreed_place": place, "agreed_folder_id": folder_id}
+        target.copies.get_or_create(uid=new_uids[copy.uid or 0], defaults=fields)
+    _rows(copies).filter(uid__among=new_uids).update(has_arrived=True)
+
+
 def withdraw_moves(copy_ids: Collection[int]) -> None:
     """Of those copies that are still in their place."""
     unmoved = RemoteCopy.objects.filter(pk__among=copy_ids, uid__isnull=False, has_arrived=False)
@@ -59,8 +77,8 @@ def note_already_in(copies: Sequence[RemoteCopy], target: RemoteFolder) -> None:
 
 
 def note_gone(copies: Sequence[RemoteCopy]) -> None:
-    """They left their folder before we could move them."""
-    _rows(copies).update(uid=None)
+    """They left their folder before we could move them. The next pull tells whether they were expunged."""
+    _rows(copies).update(marked_uid=F("uid"), uid=None)
 
 
 def note_originals_removed(copies: Sequence[RemoteCopy]) -> None:

@@ -15,12 +15,14 @@ from .copies import FetchedMessage
 def start_numbering(remote: RemoteFolder, uid_validity: int, newest_uid: int, *, has_synced: bool) -> None:
     """A new UIDVALIDITY voids the stored UIDs, and the copies are then found again by their content."""
     # A folder made since the first sync holds only mail that was put there since.
-    is_first_sync = remote.uid_validity is None and not has_synced
+    is_first_sync = remote.uid_validity is None and (remote.needs_learning or not has_synced)
     remote.last_uid = newest_uid if is_first_sync else 0
     remote.renumbered_through = 0 if remote.uid_validity is None else newest_uid
     remote.uid_validity = uid_validity
     remote.copies.filter(has_arrived=True).delete()
     remote.copies.exclude(uid=None).update(uid=None, moving_to=None)
+    remote.copies.exclude(marked_uid=None).update(marked_uid=None)
+    remote.unfetched_messages.all().delete()
     remote.save(update_fields=["uid_validity", "last_uid", "renumbered_through"])
 
 
@@ -49,8 +51,10 @@ def take_arrival(remote: RemoteFolder, fetched: FetchedMessage) -> None:
 
 
 def advance(remote: RemoteFolder, uid: int) -> None:
-    remote.last_uid = uid
-    remote.save(update_fields=["last_uid"])
+    """Never back, as a message that is tried again lies behind."""
+    if uid > remote.last_uid:
+        remote.last_uid = uid
+        remote.save(update_fields=["last_uid"])
 
 
 def note_skipped(account: MailAccount, number: int) -> None:

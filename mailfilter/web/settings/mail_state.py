@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Place
+from mailfilter.triage.sync import unfetched
 from mailfilter.triage.sync.outgoing import pending_moves
 from mailfilter.triage.sync.remote_folders import current_roles, lost_pairings
 
@@ -17,6 +18,9 @@ from ..responses import not_yet
 from .mail_failures import advice_on
 from .mail_folders import RolesForm
 from .pages import paged, show
+
+NAMED = 10
+"""How many of the folders, and of the messages, that cannot be fetched are listed."""
 
 
 @private
@@ -36,7 +40,7 @@ def live(request: UserRequest, account_id: int) -> HttpResponse:
 
 def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
     account = get_object_or_404(request.user.mail_accounts, pk=account_id)
-    learning = account.remote_folders.filter(needs_learning=True).aggregate(
+    learning = account.remote_folders.filter(needs_learning=True, unfetched=None).aggregate(
         folders=Count("pk"), done=Sum("learning_done"), total=Sum("learning_total")
     )
     held_back = pending_moves(account).order_by("-message__received_at", "-pk")
@@ -47,7 +51,15 @@ def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
         for copy in held_page
     ]
     roles, lost = current_roles(account), lost_pairings(account)
+    folders = unfetched.folders_of(account).filter(is_confirmed=True).select_related("remote_folder")
+    messages = unfetched.messages_of(account).filter(is_confirmed=True).select_related("remote_folder")
+    passed_over = {
+        "folders": list(folders.order_by("pk")[:NAMED]),
+        "messages": list(messages.order_by("pk")[:NAMED]),
+        "others": sum(max(0, rows.count() - NAMED) for rows in (folders, messages)),
+    }
     shown = (
+        passed_over,
         (roles, account.refused_folders, [(folder.name, name) for folder, name in lost]),
         (account.revision, account.last_synced_at, account.failure, account.retry_at, account.skipped),
         learning,
@@ -58,6 +70,7 @@ def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
         "account": account,
         "advice": account.failure and advice_on(account.failure, account.alert),
         "learning": learning,
+        "unfetched": passed_over,
         "page": held_page,
         "moves": moves,
         "roles": roles,
