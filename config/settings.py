@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from mailfilter import __version__
 from mailfilter.mail.limits import MEGABYTE, Limits
@@ -11,6 +12,7 @@ from mailfilter.mail.limits import MEGABYTE, Limits
 from . import data_dir, oauth
 from . import environment as env
 from .database import database
+from .smtp import smtp_settings
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 _in_checkout = __package__ == "config"
@@ -46,6 +48,11 @@ SPAMD_LISTEN = env.text("MAILFILTER_SPAMD_LISTEN")
 SPAMD_DEFAULT_USER = env.text("MAILFILTER_SPAMD_DEFAULT_USER")
 AUTHSERV_IDS = env.names("MAILFILTER_AUTHSERV_IDS")
 LMTP_LISTEN = env.text("MAILFILTER_LMTP_LISTEN")
+SMTP_URL = env.text("MAILFILTER_SMTP_URL")
+globals().update(smtp_settings(SMTP_URL, SITE_URL))
+DEFAULT_FROM_EMAIL = env.text(
+    "MAILFILTER_MAIL_FROM", f"mailfilter@{urlsplit(SITE_URL).hostname or 'localhost'}"
+)
 METRICS_TOKEN = env.text("MAILFILTER_METRICS_TOKEN")
 
 INSTALLED_APPS = [
@@ -168,6 +175,7 @@ SPECTACULAR_SETTINGS = {
             name: f"mailfilter.models.{name}"
             for name in (
                 "ActionKind",
+                "DigestPeriod",
                 "Door",
                 "ImportStatus",
                 "Label",

@@ -4,6 +4,7 @@ from celery import shared_task
 
 from .models import Classifier
 from .triage.accounts.closing import DELETION
+from .triage.accounts.digests import DIGEST
 from .triage.classifier import learning
 from .triage.classifier.lab import LAB
 from .triage.classifier.rebuilding import REBUILD
@@ -64,6 +65,11 @@ def thread_mail(owner_id: int) -> None:
 @shared_task(name="mailfilter.share")
 def share(owner_id: int) -> None:
     work_on(SHARING, owner_id)
+
+
+@shared_task(name="mailfilter.send_digest")
+def send_digest(user_id: int) -> None:
+    work_on(DIGEST, user_id)
 
 
 @shared_task(name="mailfilter.sweep")

@@ -8,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.models import Verdict
-from mailfilter.triage.classifier.classifying import classify
+from mailfilter.models import Door, Verdict
 from mailfilter.triage.classifier.judging import Judgement
+from mailfilter.triage.mailbox.verdict_log import Envelope, check
 
 from .authentication import owner_of
 from .bodies import RAW_MESSAGE, raw_message
@@ -28,10 +28,10 @@ class JudgementSerializer(serializers.Serializer[Judgement]):
 
 class Classify(APIView):
     @extend_schema(
-        summary="Judge a message and store nothing", request=RAW_MESSAGE, responses=JudgementSerializer
+        summary="Judge a message without storing it", request=RAW_MESSAGE, responses=JudgementSerializer
     )
     def post(self, request: Request) -> Response:
-        judgement = classify(owner_of(request), raw_message(request))
+        judgement = check(owner_of(request), raw_message(request), 0, Door.API, Envelope()).judgement
         # No serializer: one copies its fields on each use, and this route is called for every delivery.
         reply: dict[str, Any] = {
             "verdict": judgement.verdict,

@@ -82,7 +82,7 @@ class Blended(Multinomial):
 
     def log_likelihoods(self, tokens: Sequence[str]) -> Floats:
         share, ratios = self.share, self.colleagues.ratios_of(tokens)
-        terms = self.own.log_likelihoods(tokens) * (1 - share * (ratios != 0))[:, np.newaxis]
+        terms: Floats = self.own.log_likelihoods(tokens) * (1 - share * (ratios != 0))[:, np.newaxis]
         terms[:, self.classes.index(self._suspect)] += share * ratios
         return terms
 

@@ -1,10 +1,11 @@
 from django.urls import include, path
 
-from . import overview, rules, sharing
+from . import overview, rules, sharing, verdicts
 
 urlpatterns = [
     path("", overview.overview, name="dashboard"),
     path("charts/<slug:name>.svg", overview.picture, name="dashboard-chart"),
+    path("verdicts/", verdicts.page, name="dashboard-verdicts"),
     path("rules/", rules.rule_list, name="dashboard-rules"),
     path("rules/<int:rule_id>/delete/", rules.delete, name="dashboard-delete-rule"),
     path("sharing/", sharing.page, name="dashboard-sharing"),

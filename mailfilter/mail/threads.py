@@ -36,6 +36,11 @@ def reply_address(parsed: ParsedMessage) -> str:
     return next(filter(None, addresses), "")[:LONGEST_ADDRESS]
 
 
+def bounce_address(parsed: ParsedMessage) -> str:
+    """The envelope's sender where a server has written it into the header, and else the From address."""
+    return _field(parsed, "return-path") or _field(parsed, "x-envelope-from") or parsed.from_address
+
+
 def recipients(parsed: ParsedMessage) -> list[Correspondent]:
     """Those in To, Cc and Bcc, which a sender's own copy keeps."""
     everyone = (*parsed.to, *parsed.cc, *parse_addresses(_field(parsed, "bcc")))

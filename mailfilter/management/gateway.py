@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from mailfilter.gateways.listening import listen_on
+from mailfilter.triage.mailbox.verdict_log import write_in_background
 
 from .supervisor import end_with_supervisor
 
@@ -23,6 +24,7 @@ class GatewayCommand(BaseCommand):
 
     def handle(self, *args: Any, address: str, **options: Any) -> None:
         end_with_supervisor()
+        write_in_background()
         self.serve(open_listener(address))
 
 

@@ -1,7 +1,7 @@
 """What is stored. Only `triage` writes mail and counts."""
 
 from . import lookups
-from .accounts import Address, ApiToken, Profile
+from .accounts import Address, ApiToken, DigestPeriod, Profile
 from .actions import Action, ActionKind, Step
 from .choices import Direction, Door, Label, Place, Verdict
 from .classifiers import (
@@ -27,6 +27,7 @@ from .sharing import SharedChange, SharedCount, SharedModel, SharedPart, Sharer
 from .site import SiteEvent
 from .sources import DigestAlias, Source
 from .unfetched import UnfetchedFolder, UnfetchedMessage
+from .verdict_log import LoggedVerdict, Outcome
 
 __all__ = [
     "Action",
@@ -36,6 +37,7 @@ __all__ = [
     "Classifier",
     "ClassifierKind",
     "DigestAlias",
+    "DigestPeriod",
     "Direction",
     "Door",
     "EarlierLesson",
@@ -49,10 +51,12 @@ __all__ = [
     "Label",
     "Lease",
     "Lesson",
+    "LoggedVerdict",
     "MailAccount",
     "MailImport",
     "Message",
     "Original",
+    "Outcome",
     "Place",
     "Profile",
     "Reading",

@@ -8,12 +8,19 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.signals import post_save
 from django.dispatch import receiver
+from django.utils.translation import gettext_lazy as _
 
 from mailfilter import policy
 
 from .classifiers import Classifier, ClassifierKind
 
 _DAYS = [MinValueValidator(1), MaxValueValidator(3650)]
+
+
+class DigestPeriod(models.TextChoices):
+    NEVER = "never", _("Never")
+    DAILY = "daily", _("Daily")
+    WEEKLY = "weekly", _("Weekly")
 
 
 class Profile(models.Model):
@@ -40,6 +47,21 @@ class Profile(models.Model):
         default=False, editable=False, help_text="Of the shared model, by staff."
     )
     knows_of_sharing = models.BooleanField(default=False, editable=False, help_text="They have been told.")
+    digest = models.CharField(
+        max_length=10,
+        choices=DigestPeriod,
+        default=DigestPeriod.NEVER,
+        help_text="A mail of what went to Spam and Unsure.",
+    )
+    language = models.CharField(
+        max_length=10,
+        choices=[("en", "English"), ("ja", "日本語")],
+        default="en",
+        help_text="Of mail from the site.",
+    )
+    digest_through = models.DateTimeField(
+        null=True, editable=False, help_text="The last one covered up to here."
+    )
     stored_bytes = models.BigIntegerField(default=0, editable=False, help_text="The size of all their mail.")
     quota_bytes = models.PositiveBigIntegerField(null=True, blank=True, help_text="Null is no limit.")
     deletion_began_at = models.DateTimeField(null=True, editable=False)

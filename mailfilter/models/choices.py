@@ -51,4 +51,5 @@ class Door(models.TextChoices):
     IMAP = "imap", _("IMAP")
     LMTP = "lmtp", _("LMTP")
     SPAMD = "spamd", _("spamd")
+    DIGEST = "digest", _("Digest")
     WORKER = "worker", _("Automatic")

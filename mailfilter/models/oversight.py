@@ -15,7 +15,7 @@ class Tally(models.Model):
     """How many messages got one verdict and score on arrival. It outlives them, as old spam is deleted."""
 
     owner = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.CASCADE, related_name="tallies", db_index=False
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="tallies", db_index=False
     )
     mail_import = models.ForeignKey("MailImport", models.CASCADE, null=True, related_name="tallies")
     day = models.DateField(db_index=True, help_text="In UTC.")

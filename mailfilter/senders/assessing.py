@@ -19,10 +19,13 @@ PAST_LIMITS = 3.0
 WRITTEN_TO = -12.0
 WRITTEN_TO_UNPROVEN = -8.0
 REPLY = -8.0
+OWN_MAIL = -20.0
 _HOMES_NAMED = 2
 
 
 def assess(facts: Facts, known: Known) -> Assessment:
+    if facts.is_own_mail:
+        return Assessment((Finding(Check.OWN_MAIL, OWN_MAIL),))
     case = _Case(facts, known)
     findings = [*case.deceit()]
     if not findings:

@@ -61,6 +61,8 @@ class Facts:
     message_id: str = ""
     """Of sent mail only, as are the recipients."""
     recipients: tuple[Party, ...] = ()
+    is_own_mail: bool = False
+    """The site itself wrote it."""
 
     @classmethod
     def of(cls, message: ParsedMessage, *, is_sent: bool = False) -> "Facts":

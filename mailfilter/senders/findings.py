@@ -25,10 +25,17 @@ class Check(StrEnum):
     PAST_LIMITS = "past_limits"
     WRITTEN_TO = "written_to"
     REPLY = "reply"
+    OWN_MAIL = "own_mail"
 
     @property
     def is_deceit(self) -> bool:
-        return self not in (Check.HIDDEN_TEXT, Check.PAST_LIMITS, Check.WRITTEN_TO, Check.REPLY)
+        return self not in (
+            Check.HIDDEN_TEXT,
+            Check.PAST_LIMITS,
+            Check.WRITTEN_TO,
+            Check.REPLY,
+            Check.OWN_MAIL,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +72,9 @@ class Assessment:
     """The one that the user has mostly given to mail from this address, if any."""
 
     @property
-    def is_test_spam(self) -> bool:
-        return any(one.check is Check.GTUBE for one in self.findings)
+    def fixed_verdict(self) -> str:
+        """One that no model or rule can change, if there is such."""
+        return next(filter(None, (_FIXED_VERDICTS.get(one.check) for one in self.findings)), "")
 
     def without(self, tokens: Collection[str]) -> "Assessment":
         return replace(self, findings=tuple(one for one in self.findings if one.token not in tokens))
@@ -81,9 +89,9 @@ class Assessment:
         return math.fsum([of_words, *(one.contribution for one in self.terms(of_words))])
 
     def verdict(self, log_odds: float, is_ready: bool, spam_threshold: float = policy.SPAM_THRESHOLD) -> str:
-        if self.is_test_spam:
-            return policy.SPAM
-        return policy.verdict_for(log_odds, ready=is_ready, spam_threshold=spam_threshold)
+        return self.fixed_verdict or policy.verdict_for(
+            log_odds, ready=is_ready, spam_threshold=spam_threshold
+        )
 
     def added_to(self, words: Explanation) -> Explanation:
         terms = sorted(
@@ -92,6 +100,7 @@ class Assessment:
         return replace(words, contributions=tuple(terms), log_odds=self.log_odds(words.log_odds))
 
 
+_FIXED_VERDICTS = {Check.GTUBE: policy.SPAM, Check.OWN_MAIL: policy.HAM}
 _TOKENS = frozenset({NO_CREDIT, *(PREFIX + check for check in Check)})
 
 

@@ -162,7 +162,7 @@ def test_a_failure_or_a_stalled_client_is_told_to_try_later(in_process, monkeypa
     def fail(*arguments):
         raise OperationalError
 
-    monkeypatch.setattr(answering, "classify_with_reasons", fail)
+    monkeypatch.setattr(answering, "check", fail)
     monkeypatch.setattr(server, "REQUEST_SECONDS", 0.2)
     assert exchange(b"CHECK SPAMC/1.5\r\nUser: owner\r\n\r\n" + ham_mail()).startswith(b"SPAMD/1.0 75 ")
     assert exchange(b"CHECK SPAMC/1.5\r\n", then_close=False).startswith(b"SPAMD/1.0 75 ")

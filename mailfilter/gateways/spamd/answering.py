@@ -5,15 +5,15 @@ from django.contrib.auth.models import User
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.stamping import stamp
-from mailfilter.models import Door, Label
+from mailfilter.models import Door, Label, Outcome
 from mailfilter.triage.accounts.recipients import find_recipient
-from mailfilter.triage.classifier.classifying import classify_with_reasons
 from mailfilter.triage.classifier.shared.colleagues import is_on
 from mailfilter.triage.core.errors import OverQuota
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.receiving import receive
 from mailfilter.triage.mailbox.sources import known_digest
 from mailfilter.triage.mailbox.undoing import withdraw
+from mailfilter.triage.mailbox.verdict_log import Envelope, check, log_verdict
 
 from .protocol import Exit, Request, SpamdError, reply
 from .reports import STRONGEST, UNREADABLE, Report
@@ -26,9 +26,11 @@ def answer(request: Request) -> bytes:
         return b""
     if request.command == "TELL":
         return reply(request, _tell(request))
+    owner, envelope = _judged_for(request), Envelope(request.headers.get("user", ""))
     try:
-        report = Report.of(classify_with_reasons(_judged_for(request), request.message, STRONGEST))
+        report = Report.of(check(owner, request.message, STRONGEST, Door.SPAMD, envelope))
     except RefusedMail:
+        log_verdict(owner, Door.SPAMD, envelope, Outcome.ANSWERED)
         # An error would make the mail server hold it for days, and then bounce it.
         report = UNREADABLE
     return reply(request, [report.spam_line], _body(request, report))

@@ -10,6 +10,7 @@ from django.core.wsgi import get_wsgi_application
 
 from mailfilter.management.arguments import add_address_arguments, as_in_url, require_free
 from mailfilter.management.supervisor import end_with_supervisor
+from mailfilter.triage.mailbox.verdict_log import write_in_background
 
 PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
 
@@ -26,6 +27,7 @@ class Command(BaseCommand):
         settings.ALLOWED_HOSTS.append(as_in_url(host))
         # On SystemExit waitress lets the requests in hand finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        write_in_background()
         proxy = {"trusted_proxy": settings.PROXY_ADDRESS, "trusted_proxy_headers": PROXY_HEADERS}
         waitress.serve(
             get_wsgi_application(),

@@ -62,6 +62,7 @@ def _deleting(user_id: int) -> jobs.Steps:
         models.TrainingRun.objects.filter(classifier__owner=user_id),
         models.Tombstone.objects.filter(owner=user_id),
         models.Tally.objects.filter(owner=user_id),
+        models.LoggedVerdict.objects.filter(owner=user_id),
         models.Source.objects.filter(owner=user_id),
         models.DigestAlias.objects.filter(owner=user_id),
     ):

@@ -1,16 +1,18 @@
 """A user's settings, and what a threshold would have done to their labelled mail."""
 
 import math
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
+from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, Q
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter import policy
-from mailfilter.models import Label, Message, Profile
+from mailfilter.models import DigestPeriod, Label, Message, Profile
 
 from ..classifier.learning import request_rejudging
 from ..classifier.shared.outbox import note_everything
@@ -23,8 +25,10 @@ class Preferences:
     files_when_sure: bool
     keep_spam_days: int | None
     keep_trash_days: int | None
-    shares_learning: bool | None = None
-    """None leaves it as it is."""
+    # For programs that know only the first four: None leaves these as they are, and they are not compared.
+    shares_learning: bool | None = field(default=None, compare=False)
+    digest: str | None = field(default=None, compare=False)
+    language: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,21 +44,28 @@ class ThresholdEffect:
 
 
 def preferences_of(owner: User) -> Preferences:
-    names = [field.name for field in fields(Preferences)]
+    names = [one.name for one in fields(Preferences)]
     return Preferences(*Profile.objects.values_list(*names).get(pk=owner.pk))
 
 
 @transaction.atomic
 def set_preferences(owner: User, preferences: Preferences) -> None:
-    shared = preferences_of(owner).shares_learning
-    if preferences.shares_learning is None:
-        preferences = replace(preferences, shares_learning=shared)
+    present = preferences_of(owner)
+    unnamed = [
+        name for name in ("shares_learning", "digest", "language") if getattr(preferences, name) is None
+    ]
+    preferences = replace(preferences, **{name: getattr(present, name) for name in unnamed})
     for name, value in asdict(preferences).items():
         if not _is_in_range(name, value):
             raise Refused(_("The setting %(name)s cannot be %(value)s.") % {"name": name, "value": value})
     request_rejudging(owner.pk)
+    if present.digest == DigestPeriod.NEVER:
+        # The first after a long pause covers one period, and not the whole pause.
+        Profile.objects.filter(pk=owner.pk, digest_through__lt=timezone.now() - timedelta(weeks=1)).update(
+            digest_through=None
+        )
     Profile.objects.filter(pk=owner.pk).update(**asdict(preferences))
-    if preferences.shares_learning != shared:
+    if preferences.shares_learning != present.shares_learning:
         note_everything(owner.pk)
 
 
@@ -84,11 +95,11 @@ def threshold_effects(owner: User, thresholds: list[float]) -> list[ThresholdEff
     ]
 
 
-def _is_in_range(name: str, value: float | None) -> bool:
-    [field] = (field for field in Profile._meta.fields if field.name == name)
+def _is_in_range(name: str, value: object) -> bool:
+    [column] = (one for one in Profile._meta.fields if one.name == name)
     try:
-        field.clean(value, None)
+        column.clean(value, None)
     except ValidationError:
         return False
     # NaN is neither below the minimum nor above the maximum.
-    return value is None or not math.isnan(value)
+    return not (isinstance(value, float) and math.isnan(value))

@@ -1,6 +1,6 @@
 """Verdicts that store nothing: on one message at a time for servers, or on many at once for the command."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import cast
 
@@ -11,11 +11,12 @@ from mailfilter import policy
 from mailfilter.bayes import Contribution, Scorer
 from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
-from mailfilter.mail.tokens import tokenise
-from mailfilter.senders import Facts, assess
+from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.senders import assess
 
 from .counts import NOBODY, SpamState, spam_state
 from .judging import Judge, Judgement
+from .own_mail import facts_of, tokens_of
 from .rulings import RuleSet, Ruling, ruling_for
 from .senders import load_known
 
@@ -31,6 +32,7 @@ class Classification:
     ruling: Ruling
     strongest: list[Contribution]
     """The checks' terms, and then the words'."""
+    parsed: ParsedMessage | None = field(default=None, repr=False, compare=False)
 
 
 def bulk_judge(owner: User) -> Judge:
@@ -50,7 +52,7 @@ def classify(owner: User, raw: bytes) -> Judgement:
 def classify_with_reasons(owner: User | None, raw: bytes, number: int) -> Classification:
     """Raises `RefusedMail`. Reads only the rows of tokens not met since the model last changed."""
     parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
-    tokens = tokenise(parsed)
+    tokens = tokens_of(parsed)
     owner_id = owner.pk if owner else NOBODY
     state = spam_state(owner_id)
     judge = _remembered_judge(state)
@@ -59,7 +61,7 @@ def classify_with_reasons(owner: User | None, raw: bytes, number: int) -> Classi
         _remembered_judge.cache_clear()
     if new := scorer.not_shown(tokens):
         scorer.take_in(state.load_model(new), new)
-    facts = Facts.of(parsed)
+    facts = facts_of(parsed)
     assessment = assess(facts, load_known(owner_id, [facts]))
     ruling = ruling_for(owner_id, Origin.of(parsed), assessment) if state.has_rules else Ruling()
     if state.shared and assessment.sender_label and judge.judge(tokens).verdict != assessment.sender_label:
@@ -70,7 +72,7 @@ def classify_with_reasons(owner: User | None, raw: bytes, number: int) -> Classi
     of_words = judge.judge(tokens)
     judgement = of_words.checked(assessment, judge).under(ruling)
     terms = [*assessment.terms(of_words.log_odds), *strongest][:number]
-    return Classification(judgement, state.spam_threshold, ruling, terms)
+    return Classification(judgement, state.spam_threshold, ruling, terms, parsed)
 
 
 # Never stale: the state is read for every message, and any learning, in any process, gives another.

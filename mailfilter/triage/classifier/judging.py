@@ -11,11 +11,11 @@ from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
-from mailfilter.mail.tokens import tokenise
 from mailfilter.models import Classifier
-from mailfilter.senders import Assessment, Facts, Finding, Known, assess
+from mailfilter.senders import Assessment, Finding, Known, assess
 
 from .counts import SpamState, spam_state
+from .own_mail import facts_of, tokens_of
 from .rulings import RuleSet, Ruling
 from .shared.colleagues import shared_state
 
@@ -123,6 +123,6 @@ class Judge:
             parsed = parse_message(message.raw, settings.MAIL_LIMITS, read_past_limits=True)
         except RefusedMail as error:
             return Unreadable.from_error(message.name, error)
-        assessment = assess(Facts.of(parsed), self.known or Known())
+        assessment = assess(facts_of(parsed), self.known or Known())
         ruling = self.rules.ruling(Origin.of(parsed), assessment) if self.rules else Ruling()
-        return message.name, self.assessed(tokenise(parsed), assessment).under(ruling)
+        return message.name, self.assessed(tokens_of(parsed), assessment).under(ruling)

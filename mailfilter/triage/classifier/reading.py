@@ -15,9 +15,11 @@ from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.search_terms import terms_of_message
-from mailfilter.mail.tokens import TOKENISER_VERSION, tokenise
+from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Message, Original, Reading
 from mailfilter.senders import Facts
+
+from .own_mail import facts_of, tokens_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +42,10 @@ def read(raw: bytes) -> Incoming:
         raw,
         digest_of(raw),
         parsed,
-        tokenise(parsed),
+        tokens_of(parsed),
         terms_of_message(parsed),
         Origin.of(parsed),
-        Facts.of(parsed),
+        facts_of(parsed),
     )
 
 
@@ -100,7 +102,7 @@ def reading_fields(tokens: list[str]) -> dict[str, Any]:
 
 
 def read_again(message_id: int) -> list[str]:
-    tokens = tokenise(open_message(message_id))
+    tokens = tokens_of(open_message(message_id))
     Reading.objects.filter(pk=message_id).update(**reading_fields(tokens))
     return tokens
 
@@ -112,6 +114,6 @@ def stored_facts(message_ids: Collection[int]) -> dict[int, Facts]:
 
 
 def _read_facts(message_id: int) -> Facts:
-    facts = Facts.of(open_message(message_id))
+    facts = facts_of(open_message(message_id))
     Reading.objects.filter(pk=message_id).update(facts=facts.pack())
     return facts

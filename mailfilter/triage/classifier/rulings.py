@@ -56,7 +56,7 @@ class RuleSet:
 
     def ruling(self, origin: Origin, assessment: Assessment | None = None) -> Ruling:
         """The assessment knows which server to believe, and which lists break DMARC."""
-        if assessment and assessment.is_test_spam:
+        if assessment and assessment.fixed_verdict:
             return Ruling()
         failed_dmarc = (assessment or origin).failed_dmarc
         is_signed_by_list = assessment is not None and assessment.is_signed_by_list

@@ -17,6 +17,7 @@ _TITLES = {
     Check.PAST_LIMITS: gettext_lazy("Too many parts"),
     Check.WRITTEN_TO: gettext_lazy("Someone you wrote to"),
     Check.REPLY: gettext_lazy("Reply to your message"),
+    Check.OWN_MAIL: gettext_lazy("From this site"),
 }
 _SENTENCES = {
     Check.GTUBE: gettext_lazy("It holds the GTUBE test string, which is always spam."),
@@ -35,6 +36,7 @@ _SENTENCES = {
     Check.PAST_LIMITS: gettext_lazy("It has more parts, or deeper ones, than ordinary mail has."),
     Check.WRITTEN_TO: gettext_lazy("You have written to %(seen)s."),
     Check.REPLY: gettext_lazy("It answers a message that you sent."),
+    Check.OWN_MAIL: gettext_lazy("This site sent it, so it is neither judged nor learned."),
 }
 
 

@@ -51,6 +51,8 @@ class Trainer:
         trainer.save()
 
     def teach(self, message: Message, label: str, tokens: list[str], facts: Facts | None = None) -> None:
+        if not tokens:
+            return  # The site's own mail.
         lesson = Lesson(
             digest=message.digest,
             message=message,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from django.contrib.auth.models import User
@@ -18,6 +18,7 @@ from mailfilter.models import (
     Feedback,
     FeedbackKind,
     Lesson,
+    LoggedVerdict,
     MailImport,
     Message,
     Original,
@@ -47,6 +48,7 @@ from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
 from .storage import count_in, tally
 from .threads import set_thread
+from .verdict_log import Envelope, entry_for
 
 SNIPPET_LENGTH = 160
 
@@ -58,6 +60,7 @@ class Arrival:
     is_read: bool = False
     received_at: datetime | None = None
     direction: str = Direction.RECEIVED
+    envelope: Envelope = field(default_factory=Envelope)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +70,9 @@ class Receipt:
     was_labelled: bool = False
 
 
-def receive(owner: User, raw: bytes, door: str) -> Receipt:
+def receive(owner: User, raw: bytes, door: str, envelope: Envelope | None = None) -> Receipt:
     """Judge and store a message, unless it is there already. Raises `RefusedMail`."""
-    return receive_all(owner, [Arrival(read(raw))], door)[0]
+    return receive_all(owner, [Arrival(read(raw), envelope=envelope or Envelope())], door)[0]
 
 
 @transaction.atomic
@@ -92,6 +95,13 @@ def receive_all(
     intake = _Intake(owner.pk, arrivals, door, mail_import, label_kind)
     receipts = [intake.take(arrival) for arrival in arrivals]
     intake.save()
+    # Old mail that is brought in to teach is no delivery, and none of staff's business.
+    if not mail_import and label_kind != FeedbackKind.FIRST_SYNC:
+        LoggedVerdict.objects.bulk_create(
+            entry_for(receipt.message, one.mail.parsed, door, one.envelope, receipt.is_new)
+            for one, receipt in zip(arrivals, receipts, strict=True)
+            if one.envelope.is_logged and not one.label and not receipt.message.is_sent
+        )
     return receipts
 
 

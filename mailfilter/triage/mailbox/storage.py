@@ -10,7 +10,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.mail.refusals import Refusal
-from mailfilter.models import MailImport, Message, Profile, Tally
+from mailfilter.models import (
+    Classifier,
+    ClassifierKind,
+    LoggedVerdict,
+    MailImport,
+    Message,
+    Outcome,
+    Profile,
+    Tally,
+    Verdict,
+)
 from mailfilter.models.oversight import SCORE_RANGE
 
 from ..core.errors import OverQuota
@@ -43,27 +53,82 @@ def tally(
     """Count the verdicts given on arrival. `caught_untaught` has the digests of what colleagues caught."""
     keys: Counter[tuple[date, str, int]] = Counter()
     caught = keys.copy()
+    counted = set() if mail_import else _counted_unstored(owner_id, messages)
     for message in messages:
         # The samples pretend to have come over ten days. All other mail counts on the day it was judged.
         day = (message.received_at if message.is_sample else timezone.now()).astimezone(UTC).date()
-        score = min(max(math.floor(message.arrival_log_odds), -SCORE_RANGE), SCORE_RANGE - 1)
-        keys[day, message.arrival_verdict, score] += 1
-        caught[day, message.arrival_verdict, score] += (
-            message.digest in caught_untaught and not message.is_sample
+        key = (day, message.arrival_verdict, _whole_score(message.arrival_log_odds))
+        if message.message_id not in counted:
+            keys[key] += 1
+            caught[key] += message.digest in caught_untaught and not message.is_sample
+    for key, number in keys.items():
+        _add(owner_id, mail_import, *key, number, caught[key])
+
+
+def tally_unstored(entries: Sequence[LoggedVerdict]) -> None:
+    """Needs no lock. Mail of which a copy is stored has been counted already."""
+    ids = [one.message_id for one in entries if one.message_id]
+    owner_ids = {one.owner_id for one in entries if one.owner_id}
+    stored = set(
+        Message.objects.filter(owner__among=owner_ids, message_id__among=ids).values_list(
+            "owner", "message_id"
         )
-    for (day, verdict, score), number in keys.items():
-        key = {
-            "owner_id": owner_id,
-            "mail_import": mail_import,
-            "day": day,
-            "verdict": verdict,
-            "score": score,
-        }
-        early = caught[day, verdict, score]
-        if not Tally.objects.filter(**key).update(
-            count=F("count") + number, for_newcomers=F("for_newcomers") + early
-        ):
-            Tally.objects.create(**key, count=number, for_newcomers=early)
+    )
+    untaught = {
+        None,
+        *Classifier.objects.filter(owner__among=owner_ids, kind=ClassifierKind.SPAM, examples={}).values_list(
+            "owner", flat=True
+        ),
+    }
+    keys: Counter[tuple[int | None, date, str, int]] = Counter()
+    caught = keys.copy()
+    for one in entries:
+        if (one.owner_id, one.message_id) not in stored:
+            key = (
+                one.owner_id,
+                one.created_at.astimezone(UTC).date(),
+                one.verdict,
+                _whole_score(one.log_odds or 0),
+            )
+            keys[key] += 1
+            caught[key] += (
+                one.verdict == Verdict.SPAM and one.owner_id in untaught and not (one.rule or one.checks)
+            )
+    for key, number in keys.items():
+        _add(key[0], None, *key[1:], number, caught[key])
+
+
+def _counted_unstored(owner_id: int, messages: Sequence[Message]) -> set[str]:
+    """The ids of those that spamd or LMTP judged on their way to the mailbox from which they now come."""
+    ids = [message.message_id for message in messages if message.message_id]
+    entries = LoggedVerdict.objects.filter(
+        message_id__among=ids, outcome__in=[Outcome.ANSWERED, Outcome.FORWARDED]
+    )
+    return (
+        {one for one, owner in entries.values_list("message_id", "owner") if owner == owner_id}
+        if ids
+        else set()
+    )
+
+
+def _whole_score(log_odds: float) -> int:
+    return min(max(math.floor(log_odds), -SCORE_RANGE), SCORE_RANGE - 1)
+
+
+def _add(
+    owner_id: int | None,
+    mail_import: MailImport | None,
+    day: date,
+    verdict: str,
+    score: int,
+    number: int,
+    early: int,
+) -> None:
+    key = {"owner_id": owner_id, "mail_import": mail_import, "day": day, "verdict": verdict, "score": score}
+    # To one row only, since two writers may each have made one.
+    first = Tally.objects.filter(pk__in=Tally.objects.filter(**key).values("pk")[:1])
+    if not first.update(count=F("count") + number, for_newcomers=F("for_newcomers") + early):
+        Tally.objects.create(**key, count=number, for_newcomers=early)
 
 
 def count_out(owner_id: int, size: int) -> None:

@@ -6,9 +6,10 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.utils import timezone
 
-from mailfilter.models import Action, Message, Place, Profile, Step, Tombstone
+from mailfilter.models import Action, LoggedVerdict, Message, Place, Profile, Step, Tombstone
 
 from ..core.batches import writers_turn
+from ..mailbox import verdict_log
 from ..mailbox.deleting import delete_messages
 
 HISTORY_KEPT = timedelta(days=90)
@@ -40,6 +41,7 @@ def prune_history() -> None:
     for rows in (
         Step.objects.filter(action__created_at__lt=long_ago),
         Action.objects.filter(created_at__lt=long_ago),
+        LoggedVerdict.objects.filter(created_at__lt=timezone.now() - verdict_log.KEPT),
     ):
         while ids := list(rows.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
             with writers_turn():

@@ -1,6 +1,7 @@
 """The long jobs, and how the worker takes them."""
 
 from ..accounts.closing import DELETION
+from ..accounts.digests import DIGEST
 from ..classifier.lab import LAB
 from ..classifier.learning import let_corrections_through
 from ..classifier.rebuilding import REBUILD
@@ -11,7 +12,7 @@ from ..mailbox.threads import THREADING
 from ..transfer.removing import REMOVAL
 from ..transfer.uploads import UPLOAD
 
-JOBS = (REJUDGING, SHARING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION, THREADING)
+JOBS = (REJUDGING, DIGEST, SHARING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION, THREADING)
 
 
 def work_on(job: jobs.Job, subject_id: int) -> None:

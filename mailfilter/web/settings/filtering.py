@@ -1,16 +1,18 @@
 """The spam threshold, filing when sure, and how long Spam and Trash are kept."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from django import forms
 from django.contrib.auth.models import User
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
+from django.utils.translation import get_language, gettext_lazy, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
 
 from mailfilter import policy
+from mailfilter.models import DigestPeriod
+from mailfilter.triage.accounts.letters import address_of, can_send
 from mailfilter.triage.accounts.preferences import (
     Preferences,
     preferences_of,
@@ -35,6 +37,9 @@ class PreferencesForm(forms.Form):
     """The API allows other values than these, so the present one is always among the choices."""
 
     files_when_sure = forms.BooleanField(required=False)
+    digest = forms.ChoiceField(
+        label=gettext_lazy("Send me a digest"), choices=DigestPeriod.choices, required=False
+    )
 
     def __init__(self, data: QueryDict | None, present: Preferences) -> None:
         super().__init__(data, initial=asdict(present))
@@ -61,6 +66,8 @@ def page(request: UserRequest) -> HttpResponse:
         choices=list(zip(form["spam_threshold"], effects, strict=True)),
         labelled=effects[0],
         default_threshold=policy.SPAM_THRESHOLD,
+        can_send=can_send(),
+        digest_address=address_of(request.user) if can_send() else "",
         labels_needed=policy.FOLDER_LABELS_NEEDED,
     )
 
@@ -71,8 +78,10 @@ def _save(
     files_when_sure: bool,
     keep_spam_days: int | None,
     keep_trash_days: int | None,
+    digest: str,
 ) -> str:
-    set_preferences(owner, Preferences(spam_threshold, files_when_sure, keep_spam_days, keep_trash_days))
+    chosen = Preferences(spam_threshold, files_when_sure, keep_spam_days, keep_trash_days)
+    set_preferences(owner, replace(chosen, digest=digest or None, language=get_language()))
     return _("Settings saved.")
 
 

@@ -1,0 +1,39 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from .choices import Door, Place, Verdict
+
+
+class Outcome(models.TextChoices):
+    """What was done with a message that a door judged."""
+
+    STORED = "stored", _("Stored")
+    KNOWN = "known", _("Already here")
+    ANSWERED = "answered", _("Verdict given to the client")
+    FORWARDED = "forwarded", _("Passed on")
+    DEFERRED = "deferred", _("Deferred")
+    REFUSED = "refused", _("Refused")
+
+
+class LoggedVerdict(models.Model):
+    """What staff see of a delivery. It holds no subject, and no word of the message."""
+
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    door = models.CharField(max_length=10, choices=Door)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    recipient = models.TextField(help_text="In lower case, like the sender.")
+    sender = models.TextField()
+    message_id = models.TextField(db_index=True)
+    verdict = models.CharField(max_length=10, choices=Verdict, blank=True, help_text="Empty if unjudged.")
+    log_odds = models.FloatField(null=True)
+    checks = models.JSONField(default=list, help_text="Their names alone.")
+    rule = models.JSONField(
+        null=True, help_text="The `effect`, `scope`, `value` and `is_site` of one that decided."
+    )
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    place = models.CharField(max_length=10, choices=Place, blank=True, help_text="Where it was stored.")
+
+    def __str__(self) -> str:
+        return f"Logged verdict {self.pk}"

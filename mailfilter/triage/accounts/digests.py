@@ -1,0 +1,124 @@
+"""The daily or weekly mail of what went to Spam and Unsure, and the links in it."""
+
+import re
+import smtplib
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.core import mail, signing
+from django.db.models import Q, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from mailfilter.models import DigestPeriod, Door, Label, Message, Place, Profile
+
+from ..core import jobs
+from ..mailbox import correcting
+from ..mailbox.ordering import MOST_DOUBTFUL_FIRST
+from .letters import address_of, can_send, letter, link_to
+
+PERIODS: dict[str, timedelta] = {
+    DigestPeriod.DAILY: timedelta(days=1),
+    DigestPeriod.WEEKLY: timedelta(weeks=1),
+}
+MOST_LISTED = 100
+LINK_LIFETIME = timedelta(days=14)
+_LONGEST_QUOTE = 120
+_LINK = re.compile(r":(?=//)|\bwww(?=\.)", re.IGNORECASE)
+
+
+def message_behind(key: str) -> Message | None:
+    """None if the link is forged or has expired, or its message or user is gone."""
+    try:
+        message_id, _dash, digest = _signer().unsign(key, max_age=LINK_LIFETIME).partition("-")
+    except signing.BadSignature:
+        return None
+    return Message.objects.filter(pk=message_id, digest__startswith=digest, owner__is_active=True).first()
+
+
+def rescue(message: Message) -> None:
+    correcting.label(message.owner, [message.pk], Label.HAM, Door.DIGEST)
+
+
+def _due() -> QuerySet[Profile]:
+    due = Q(pk=None)
+    for name, period in PERIODS.items():
+        due |= Q(digest=name) & ~Q(digest_through__gt=timezone.now() - period)
+    return Profile.objects.filter(due if can_send() else Q(pk=None), user__is_active=True)
+
+
+def _sending(user_id: int) -> jobs.Steps:
+    profile, now = Profile.objects.select_related("user").get(pk=user_id), timezone.now()
+    since = profile.digest_through or now - PERIODS[profile.digest]
+    held = _held_back(profile.user, since, now)
+    listed = list(MOST_DOUBTFUL_FIRST.following(held)[:MOST_LISTED])
+    unsent = Profile.objects.filter(pk=user_id, digest_through=profile.digest_through)
+    if not listed or not address_of(profile.user):
+        unsent.update(digest_through=now)
+        return
+    with translation.override(profile.language):
+        digest = letter(profile.user, *_compose(listed, held.count()))
+    # Noted once the server answers and before it has the mail, so that no kill can send it twice.
+    with mail.get_connection() as server:
+        if unsent.update(digest_through=now):
+            try:
+                server.send_messages([digest])
+            except (smtplib.SMTPResponseException, smtplib.SMTPRecipientsRefused) as refusal:
+                if _is_temporary(refusal):
+                    Profile.objects.filter(pk=user_id).update(digest_through=profile.digest_through)
+                raise
+    yield
+
+
+DIGEST = jobs.Job("send_digest", _due, _sending, owner_field="user_id")
+
+
+def _held_back(owner: User, since: datetime, until: datetime) -> QuerySet[Message]:
+    return owner.messages.filter(
+        place__in=[Place.SPAM, Place.UNSURE],
+        label="",
+        mail_import=None,
+        moved_at__gt=since,
+        moved_at__lte=until,
+    )
+
+
+def _is_temporary(refusal: smtplib.SMTPResponseException | smtplib.SMTPRecipientsRefused) -> bool:
+    if isinstance(refusal, smtplib.SMTPRecipientsRefused):
+        return any(code < 500 for code, _text in refusal.recipients.values())
+    return refusal.smtp_code < 500
+
+
+def _compose(listed: Sequence[Message], total: int) -> tuple[str, str]:
+    subject = ngettext(
+        "%(count)s message went to Spam or Unsure", "%(count)s messages went to Spam or Unsure", total
+    )
+    paragraphs = [
+        _("The most doubtful come first. If one is not spam, open its link within %(days)s days.")
+        % {"days": LINK_LIFETIME.days}
+    ]
+    for message in listed:
+        link = link_to("digest-rescue", _signer().sign(f"{message.pk}-{message.digest[:8]}"))
+        sender = _quoted(f"{_quoted(message.from_name)[:60]} <{message.from_address}>")
+        title = _quoted(message.subject) or _("(no subject)")
+        details = _("From: %(sender)s") % {"sender": sender}, _("Not spam: %(link)s") % {"link": link}
+        paragraphs.append("\n  ".join([f"[{message.get_place_display()}] {title}", *details]))
+    if total > len(listed):
+        paragraphs.append(
+            _("The other %(count)s are in your lists: %(link)s")
+            % {"count": total - len(listed), "link": link_to("home")}
+        )
+    paragraphs.append(_("Change how often you get this: %(link)s") % {"link": link_to("settings")})
+    return subject % {"count": total}, "\n\n".join(paragraphs) + "\n"
+
+
+def _quoted(text: str) -> str:
+    """On one line, and with no address that a mail program would turn into a link."""
+    plain = "".join(filter(str.isprintable, " ".join(text[: 4 * _LONGEST_QUOTE].split())))
+    return _LINK.sub(r"\g<0> ", plain)[:_LONGEST_QUOTE]
+
+
+def _signer() -> signing.TimestampSigner:
+    return signing.TimestampSigner(salt="digest-rescue", sep=".")

@@ -1,0 +1,167 @@
+"""The log that tells staff where a message went. It also tallies verdicts on mail that is not stored."""
+
+import atexit
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from queue import Empty, Full, Queue
+
+from django.contrib.auth.models import User
+from django.db import Error, connection, transaction
+from django.db.models import Q, QuerySet
+
+from mailfilter.mail import threads
+from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.models import LoggedVerdict, Message, Outcome, Rule
+from mailfilter.senders import Finding
+
+from ..classifier.classifying import Classification, classify_with_reasons
+from .storage import tally_unstored
+
+logger = logging.getLogger(__name__)
+
+KEPT = timedelta(days=30)
+LONGEST_FIELD = 320
+MOST_WAITING = 10_000
+WRITE_EVERY_SECONDS = 0.25
+COUNTED = (Outcome.ANSWERED, Outcome.FORWARDED)
+"""Stored mail is tallied as it is stored, and mail that was deferred when it comes again."""
+
+_waiting: Queue[LoggedVerdict] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    """As far as the door knows it. Without a sender, the header's is logged."""
+
+    recipient: str = ""
+    sender: str | None = None
+    is_logged: bool = True
+    """False for a copy that is kept of a delivery which has an entry of its own."""
+
+
+def check(owner: User | None, raw: bytes, number: int, door: str, envelope: Envelope) -> Classification:
+    """Judge a message for a client that delivers it itself. Raises `RefusedMail`."""
+    classification = classify_with_reasons(owner, raw, number)
+    log_verdict(owner, door, envelope, Outcome.ANSWERED, classification)
+    return classification
+
+
+def log_verdict(
+    owner: User | None,
+    door: str,
+    envelope: Envelope,
+    outcome: str,
+    classification: Classification | None = None,
+) -> None:
+    """For mail that is not stored, with no classification if it was not judged. It never fails a delivery."""
+    entry = _entry(
+        owner.pk if owner else None, door, envelope, outcome, classification and classification.parsed
+    )
+    if classification:
+        judgement = classification.judgement
+        _describe(
+            entry, judgement.verdict, judgement.log_odds, judgement.findings, classification.ruling.rule
+        )
+    if _waiting is None:
+        _write([entry])
+        return
+    try:
+        _waiting.put_nowait(entry)
+    except Full:
+        logger.warning("The verdict log is behind, and has dropped an entry.")
+
+
+def entry_for(
+    message: Message, parsed: ParsedMessage, door: str, envelope: Envelope, is_new: bool
+) -> LoggedVerdict:
+    """For stored mail. The caller saves it, in the same transaction."""
+    entry = _entry(message.owner_id, door, envelope, Outcome.STORED if is_new else Outcome.KNOWN, parsed)
+    findings = [Finding.from_json(one) for one in message.checks or []]
+    _describe(entry, message.verdict, message.log_odds, findings, message.rule)
+    entry.place = message.place
+    return entry
+
+
+def search_log(text: str) -> QuerySet[LoggedVerdict]:
+    """By any part of a sender, a recipient or a user's name, or by a whole Message-ID. Newest first."""
+    entries = LoggedVerdict.objects.select_related("owner").order_by("-pk")
+    if not (wanted := _clean(text).strip("<> ")):
+        return entries
+    named = User.objects.filter(username__icontains=wanted)
+    part = wanted.lower()
+    return entries.filter(
+        Q(sender__contains=part) | Q(recipient__contains=part) | Q(owner__in=named) | Q(message_id=wanted)
+    )
+
+
+def write_in_background() -> None:
+    """For servers, whose replies must not wait for SQLite's writer. A kill loses the last moment."""
+    global _waiting
+    _waiting = waiting = Queue(MOST_WAITING)
+
+    def write_all(*first: LoggedVerdict) -> None:
+        entries = list(first)
+        try:
+            while True:
+                entries.append(waiting.get_nowait())
+        except Empty:
+            _write(entries)
+
+    def keep_writing() -> None:
+        while first := waiting.get():
+            time.sleep(WRITE_EVERY_SECONDS)
+            connection.close_if_unusable_or_obsolete()
+            write_all(first)
+
+    threading.Thread(target=keep_writing, name="verdict log", daemon=True).start()
+    atexit.register(write_all)
+
+
+def _write(entries: Sequence[LoggedVerdict]) -> None:
+    if not entries:
+        return
+    try:
+        with transaction.atomic():
+            LoggedVerdict.objects.bulk_create(entries)
+            tally_unstored([one for one in entries if one.verdict and one.outcome in COUNTED])
+    except Error as error:
+        logger.error(
+            "%s entries of the verdict log were not written (%s).", len(entries), type(error).__name__
+        )
+
+
+def _entry(
+    owner_id: int | None, door: str, envelope: Envelope, outcome: str, parsed: ParsedMessage | None
+) -> LoggedVerdict:
+    sender = (
+        envelope.sender if envelope.sender is not None else threads.bounce_address(parsed) if parsed else ""
+    )
+    return LoggedVerdict(
+        owner_id=owner_id,
+        door=door,
+        outcome=outcome,
+        recipient=_clean(envelope.recipient).lower(),
+        sender=_clean(sender).strip("<>").lower(),
+        message_id=threads.message_id(parsed) if parsed else "",
+    )
+
+
+def _describe(
+    entry: LoggedVerdict, verdict: str, log_odds: float, findings: Sequence[Finding], rule: Rule | None
+) -> None:
+    entry.verdict, entry.log_odds, entry.checks = verdict, log_odds, [one.check.value for one in findings]
+    if rule:
+        entry.rule = {
+            "effect": rule.effect,
+            "scope": rule.scope,
+            "value": rule.value,
+            "is_site": not rule.owner_id,
+        }
+
+
+def _clean(text: str) -> str:
+    return "".join(filter(str.isprintable, text[:LONGEST_FIELD]))

@@ -1,0 +1,111 @@
+import re
+from dataclasses import replace
+from datetime import timedelta
+from email import message_from_bytes, policy
+
+import pytest
+from aiosmtpd.controller import Controller
+from django.utils import timezone
+
+from mailfilter import tasks
+from mailfilter.models import Door, Lesson, Profile
+from mailfilter.triage.accounts import digests, letters, staffing
+from mailfilter.triage.accounts.preferences import preferences_of, set_preferences
+from mailfilter.triage.classifier.classifying import classify
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.rules import add_rule
+from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
+from tests.support.services import free_port
+
+
+class Server:
+    def __init__(self):
+        self.taken, self.reply = [], "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        if self.reply.startswith("250"):
+            self.taken.append(envelope.original_content)
+        return self.reply
+
+    def text(self):
+        [raw] = self.taken
+        return message_from_bytes(raw, policy=policy.default).get_content()
+
+
+@pytest.fixture
+def smtp(settings, owner):
+    server = Server()
+    controller = Controller(server, "127.0.0.1", free_port(), server_hostname="localhost")
+    controller.start()
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", controller.port
+    settings.SMTP_URL, settings.SITE_URL = "smtp://127.0.0.1", "http://testserver"
+    owner.addresses.create(address="owner@example.org")
+    train(owner)
+    set_preferences(owner, replace(preferences_of(owner), digest="daily"))
+    yield server
+    controller.stop()
+
+
+def a_day_passes():
+    Profile.objects.update(digest_through=timezone.now() - timedelta(days=1))
+
+
+def test_it_lists_the_most_doubtful_first_as_text_and_is_sent_neither_twice_nor_empty(owner, smtp):
+    deliver(owner, ham_mail())
+    tasks.send_digest(owner.pk)
+    assert not smtp.taken
+    deliver(owner, spam_mail())
+    deliver(owner, make_mail("<b>Odd</b> Not spam: http://evil.example", "Nothing known"))
+    a_day_passes()
+    for _ in range(2):
+        tasks.send_digest(owner.pk)
+    text = smtp.text()
+    assert 0 < text.index("[Unsure] <b>Odd</b> Not spam: http: //evil") < text.index("[Spam] winner")
+    assert not digests.DIGEST.waiting()
+
+
+def test_it_is_in_the_users_language_and_is_tried_again_after_a_deferral(client, owner, smtp):
+    client.force_login(owner)
+    form = {"spam_threshold": "2.75", "digest": "weekly"}
+    assert client.post("/settings/", form, headers={"Accept-Language": "ja"}).status_code == 302
+    deliver(owner, spam_mail())
+    smtp.reply = "451 Later"
+    with pytest.raises(OSError, match="Later"):
+        tasks.send_digest(owner.pk)
+    smtp.reply = "250 OK"
+    tasks.send_digest(owner.pk)
+    assert "迷惑メールではない" in smtp.text() and classify(owner, smtp.taken[0]).log_odds == -20
+
+
+def test_its_link_changes_that_one_message_only_when_the_button_is_pressed(client, owner, smtp, monkeypatch):
+    message = deliver(owner, spam_mail())
+    tasks.send_digest(owner.pk)
+    link = re.search(r"/not-spam/\S+", smtp.text())[0]
+    other = deliver(owner, spam_mail(1))
+    assert "winner" in client.get(link).text and not owner.actions.exists()
+    assert client.post(link.replace(f"/{message.pk}-", f"/{other.pk}-")).status_code == 404
+    assert "It is now in Inbox" in client.post(link, follow=True).text
+    assert list(owner.actions.values_list("door", "steps__message")) == [("digest", message.pk)]
+    monkeypatch.setattr(digests, "LINK_LIFETIME", timedelta(0))
+    assert client.get(link).status_code == 404
+
+
+def test_it_is_never_judged_or_learned_and_its_seal_fits_nothing_else(owner, smtp):
+    deliver(owner, spam_mail())
+    tasks.send_digest(owner.pk)
+    [raw], lessons = smtp.taken, Lesson.objects.count()
+    add_rule(owner, "block", "domain", "localhost")
+    message = deliver(owner, raw)
+    assert (message.place, classify(owner, raw).verdict) == ("inbox", "ham")
+    correcting.label(owner, [message.pk], "spam", Door.WEB)
+    learn_all(owner.pk)
+    assert Lesson.objects.count() == lessons
+    assert classify(owner, raw + b"casino").verdict == "spam"
+
+
+def test_a_password_link_goes_by_the_same_route(client, owner, outsider, smtp):
+    letters.send_password_link(owner, staffing.reset_password(outsider, owner))
+    link = re.search(r"/set-password/\S+", smtp.text())[0]
+    assert "You will sign in as owner" in client.get(link, follow=True).text

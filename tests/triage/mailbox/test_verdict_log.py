@@ -1,0 +1,67 @@
+from io import BytesIO
+
+from django.utils import timezone
+
+from mailfilter.gateways.spamd.answering import answer
+from mailfilter.gateways.spamd.protocol import Request
+from mailfilter.models import Door, LoggedVerdict
+from mailfilter.triage.mailbox import verdict_log
+from mailfilter.triage.mailbox.receiving import receive
+from mailfilter.triage.mailbox.rules import add_rule
+from mailfilter.triage.mailbox.verdict_log import Envelope
+from mailfilter.triage.operations.statistics import Statistics
+from mailfilter.triage.operations.tidying import tidy
+from mailfilter.triage.transfer import uploads
+from tests.support.mail import SPAM_WORDS, ham_mail, make_mail, train
+
+SPAM = make_mail(
+    "Secretsubject",
+    " ".join(SPAM_WORDS),
+    "win@lottery.example",
+    Message_ID="<Ab.1@x.example>",
+    Return_Path="<Bounce@bulk.example>",
+)
+
+
+def spamd_check(raw):
+    return answer(Request("CHECK", (1, 5), {"user": "owner"}, raw))
+
+
+def found(text):
+    return [entry.outcome for entry in verdict_log.search_log(text)]
+
+
+def test_a_spamd_check_is_logged_without_its_words_and_found_three_ways(client, owner, outsider):
+    train(owner)
+    add_rule(owner, "block", "domain", "lottery.example")
+    spamd_check(SPAM)
+    receive(outsider, ham_mail(), Door.LMTP, Envelope("Boss@office.example", "envelope@office.example"))
+    assert found("BOUNCE@bulk") == found("owner") == found("<Ab.1@x.example>") == ["answered"]
+    assert found("boss@") == found("envelope@") == ["stored"] and found("%") == []
+    stored = str(list(LoggedVerdict.objects.values())).lower()
+    assert "secretsubject" not in stored and "casino" not in stored
+    client.force_login(outsider)
+    page = client.get("/dashboard/verdicts/?q=bulk.example").text
+    assert "bounce@bulk.example" in page and "lottery.example" in page and "envelope@" not in page
+    client.force_login(owner)
+    assert client.get("/dashboard/verdicts/").status_code in (302, 403)
+
+
+def test_a_check_is_counted_and_only_once_if_the_mail_is_then_stored(owner):
+    train(owner)
+    before = sum(Statistics(7).judged("spam"))
+    spamd_check(SPAM)
+    assert sum(Statistics(7).judged("spam")) == before + 1
+    receive(owner, SPAM, Door.IMAP)
+    spamd_check(SPAM)
+    assert sum(Statistics(7).judged("spam")) == before + 1 and found("") == ["answered", "stored", "answered"]
+
+
+def test_imports_are_not_logged_and_entries_expire(owner):
+    uploads.run_upload(uploads.upload(owner, [("a.eml", BytesIO(ham_mail()))]).pk)
+    spamd_check(SPAM)
+    LoggedVerdict.objects.update(created_at=timezone.now() - verdict_log.KEPT)
+    receive(owner, ham_mail(1), Door.API)
+    assert owner.messages.count() == 2 and found("") == ["stored", "answered"]
+    tidy()
+    assert found("") == ["stored"]
