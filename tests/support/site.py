@@ -18,6 +18,7 @@ from .postgres import new_database
 from .redis import Redis
 from .services import free_port, is_listening, wait_for
 from .shell import Shell
+from .templates import fill_if_empty
 
 ROOT = Path(__file__).resolve().parents[2]
 PASSWORD = "a long test password"
@@ -38,6 +39,7 @@ class Site:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         self.environment = inherited | {"MAILFILTER_DATA_DIR": str(folder / "data")} | environment
         self.broker = None
+        self.may_copy_tables = "DATABASE_URL" not in environment
         if (server_url := os.environ.get("TEST_DATABASE_URL")) and "DATABASE_URL" not in environment:
             self.environment["DATABASE_URL"] = new_database(server_url)
             if "REDIS_URL" not in environment:
@@ -72,7 +74,12 @@ class Site:
             command = [*self.program, *map(str, arguments)]
             return subprocess.Popen(command, env=self.environment, cwd=self.cwd, stdout=log, stderr=log)
 
+    def copy_tables(self):
+        if self.may_copy_tables and self.cwd == ROOT:
+            fill_if_empty(self.environment)
+
     def start(self):
+        self.copy_tables()
         self.process = self.spawn("serve", "--port", self.port, *self.serve_arguments)
         wait_for(lambda: is_listening(self.port) or self.process.poll() is not None)
         assert self.process.poll() is None, self.log.read_text()
@@ -88,6 +95,8 @@ class Site:
         return next(child for child in self.children() if argument in child.cmdline())
 
     def run(self, *arguments, check=True):
+        if arguments == ("migrate",):
+            self.copy_tables()
         command = [*self.program, *map(str, arguments)]
         result = subprocess.run(
             command, env=self.environment, cwd=self.cwd, capture_output=True, text=True, check=False

@@ -29,6 +29,10 @@ _LONGEST_QUOTE = 120
 _LINK = re.compile(r":(?=//)|\bwww(?=\.)", re.IGNORECASE)
 
 
+def rescue_link(message: Message) -> str:
+    return link_to("digest-rescue", _signer().sign(f"{message.pk}-{message.digest[:8]}"))
+
+
 def message_behind(key: str) -> Message | None:
     """None if the link is forged or has expired, or its message or user is gone."""
     try:
@@ -100,7 +104,7 @@ def _compose(listed: Sequence[Message], total: int) -> tuple[str, str]:
         % {"days": LINK_LIFETIME.days}
     ]
     for message in listed:
-        link = link_to("digest-rescue", _signer().sign(f"{message.pk}-{message.digest[:8]}"))
+        link = rescue_link(message)
         sender = _quoted(f"{_quoted(message.from_name)[:60]} <{message.from_address}>")
         title = _quoted(message.subject) or _("(no subject)")
         details = _("From: %(sender)s") % {"sender": sender}, _("Not spam: %(link)s") % {"link": link}

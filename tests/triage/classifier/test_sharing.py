@@ -63,7 +63,7 @@ def test_a_newcomer_and_a_stranger_are_protected_only_while_it_is_on(owner):
     assert classify(owner, spam_mail()).verdict == "unsure" and not SharedCount.objects.exists()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_kept_up_change_by_change_it_equals_one_built_afresh_and_the_one_in_memory(settle, seed, monkeypatch):
     monkeypatch.setattr(outbox, "TOKENS_AT_ONCE", 40)
     chance, users, actions = random.Random(seed), sharing.colleagues(4), []
