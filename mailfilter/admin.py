@@ -8,6 +8,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse, reverse_lazy
 
 from mailfilter.triage.accounts import staffing
 from mailfilter.triage.core.errors import Refused
@@ -15,6 +17,7 @@ from mailfilter.triage.core.errors import Refused
 from .models import ApiToken, Classifier, StaffActionKind, TrainingRun
 
 admin.site.site_header = admin.site.site_title = "mailfilter"
+admin.site.site_url = reverse_lazy("dashboard")
 admin.site.unregister(User)
 
 
@@ -40,9 +43,18 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
         # Choosing someone's password would be a way into their mail.
-        if id != str(request.user.pk):
+        if id == str(request.user.pk):
+            return super().user_change_password(request, id, form_url)
+        if request.method == "POST" or not id.isdecimal():
             raise PermissionDenied
-        return super().user_change_password(request, id, form_url)
+        return redirect("dashboard-user-reset-password", int(id))
+
+    def view_on_site(self, user: User) -> str:  # type: ignore[override]
+        return reverse("dashboard-user", args=[user.pk])
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        staffing.log_admin_edit(_staff(request), obj, form.changed_data)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         # The stock page would list every row that goes with the user.

@@ -38,7 +38,7 @@ class ImportSerializer(serializers.ModelSerializer[MailImport]):
         model = MailImport
         fields = read_only_fields = [
             *("id", "name", "door", "label", "label_by_folder", "status", "created_at"),
-            *("imported", "duplicates", "labelled", "refused", "problems", "missed_labels"),
+            *("imported", "duplicates", "labelled", "refused", "over_quota", "problems", "missed_labels"),
         ]
 
 

@@ -62,6 +62,7 @@ class Refusal(Enum):
     HTML_TOO_LARGE = _("The HTML is too large to show.")
     HTML_TOO_COMPLEX = _("The HTML is too large or too deeply nested to show.")
     OVER_QUOTA = _("Your storage is full. Delete some mail, or ask the admin for more.")
+    NO_ROOM = _("This does not fit in your storage quota.")
 
     # Files and mailboxes
     NO_SUCH_FILE = _("There is no such file or folder.")

@@ -30,6 +30,9 @@ class MailImport(models.Model):
     duplicates = models.PositiveIntegerField(default=0)
     labelled = models.PositiveIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)
+    over_quota = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="Those of the refused that did not fit in the storage quota."
+    )
     problems = models.JSONField(default=list, help_text="The first refusals, as `mail.mailboxes.Unreadable`.")
     missed_labels = models.BooleanField(
         default=False, help_text="It met sorted mail, and was not asked to learn from that."
@@ -43,6 +46,10 @@ class MailImport(models.Model):
     @property
     def seen(self) -> int:
         return self.imported + self.duplicates + self.refused
+
+    @property
+    def unreadable(self) -> int:
+        return self.refused - self.over_quota
 
     @property
     def is_finished(self) -> bool:

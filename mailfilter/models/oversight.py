@@ -1,6 +1,7 @@
 """What the dashboard shows. Nothing here names a subject, a correspondent or a word of anyone's mail."""
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -34,6 +35,16 @@ class Tally(models.Model):
         return f"Tally {self.pk}"
 
 
+class Role(models.TextChoices):
+    USER = "user", _("User")
+    STAFF = "staff", _("Staff")
+    SUPERUSER = "superuser", _("Superuser")
+
+    @classmethod
+    def of(cls, user: User) -> "Role":
+        return cls.SUPERUSER if user.is_superuser else cls.STAFF if user.is_staff else cls.USER
+
+
 class StaffActionKind(models.TextChoices):
     ADD = "add", _("Added the user")
     DISABLE = "disable", _("Disabled the user")
@@ -51,6 +62,9 @@ class StaffActionKind(models.TextChoices):
     SHARING_OFF = "sharing_off", _("Turned the shared model off")
     LEAVE_OUT = "leave_out", _("Left the user out of the shared model")
     LET_BACK = "let_back", _("Let the user back into the shared model")
+    RENEW_LINK = "renew_link", _("Made a new invitation link")
+    SET_ROLE = "set_role", _("Changed the role")
+    SET_PERMISSIONS = "set_permissions", _("Changed the groups or permissions")
 
 
 class StaffAction(models.Model):
@@ -66,6 +80,8 @@ class StaffAction(models.Model):
     addresses_removed = models.TextField(blank=True)
     rule_scope = models.CharField(max_length=10, choices=RuleScope, blank=True, default="", db_default="")
     rule_value = models.CharField(max_length=254, blank=True, default="", db_default="")
+    role = models.CharField(max_length=10, choices=Role, blank=True, default="", db_default="")
+    quotas = models.JSONField(null=True, help_text="Before and after, in bytes. A null one is no limit.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -30,7 +30,7 @@ def test_a_user_is_added_limited_reset_and_deleted(page, open_page, user):
     expect(page.locator("#staff-log")).to_contain_text("Set the storage quota")
     assert_accessible(page)
     newcomer.get_by_role("button", name="Try with sample mail").click()
-    expect(newcomer.locator("main")).to_contain_text("Your storage is full")
+    expect(newcomer.locator("main")).to_contain_text("does not fit in your storage quota")
 
     page.get_by_role("link", name="Reset the password").click()
     page.get_by_role("button", name="Reset the password").click()

@@ -131,8 +131,83 @@ def test_the_quota_is_typed_in_megabytes(admin, owner, typed, stored):
 def test_sample_mail_that_does_not_fit_says_so(admin, client, owner):
     act(admin, "quota", owner, megabytes="0.001")
     client.force_login(owner)
-    assert b"Your storage is full" in client.post(reverse("add-samples"), follow=True).content
+    assert b"does not fit in your storage quota" in client.post(reverse("add-samples"), follow=True).content
     assert not owner.messages.exists() and not owner.imports.exists()
+
+
+def test_the_admins_sign_in_page_also_tells_of_a_reset(admin, client, outsider):
+    staff = User.objects.create_user("staff", is_staff=True)
+    link = act(admin, "reset-password", staff).context["link"]
+    client.post(client.get(link).url, PASSWORD)
+    credentials = {"username": "staff", "password": PASSWORD["new_password1"], "next": "/admin/"}
+    assert b"reset your password on" in Client().post("/admin/login/", credentials, follow=True).content
+
+
+def test_a_user_who_stays_signed_in_is_told_that_their_model_was_reset(admin, client, owner):
+    client.force_login(owner)
+    train(owner)
+    act(admin, "reset-model", owner)
+    for url in ("/inbox/", reverse("password")):
+        assert b"outsider reset your model on" in client.get(url).content
+
+
+def test_the_log_has_quotas_and_roles(admin, owner):
+    act(admin, "quota", owner, megabytes="5")
+    act(admin, "quota", owner, megabytes="")
+    form = {"is_staff": "on", "date_joined_0": "2026-01-01", "date_joined_1": "00:00"}
+    admin.post(reverse("admin:auth_user_change", args=[owner.pk]), form)
+    page = admin.get(reverse("dashboard-log")).text
+    for words in ("No limit → 5.0\xa0MB", "5.0\xa0MB → No limit", "Changed the role", "Role: Staff"):
+        assert words in page
+
+
+def test_enabling_brings_back_no_session(admin, client, owner):
+    client.force_login(owner)
+    act(admin, "disable", owner)
+    act(admin, "enable", owner)
+    assert client.get("/inbox/").status_code == 302 and admin.get("/inbox/").status_code == 200
+
+
+@pytest.mark.parametrize(("forward", "words"), [("", "will bounce"), ("127.0.0.1:24", "still passed on")])
+def test_disabling_says_what_becomes_of_their_mail(admin, owner, settings, forward, words):
+    settings.LMTP_FORWARD = forward
+    assert words in admin.get(reverse("dashboard-user-disable", args=[owner.pk])).text
+
+
+def test_a_lost_first_link_is_replaced_without_a_reset(admin, client):
+    lost = admin.post(reverse("dashboard-users"), {"name": "new"}).context["link"]
+    user = User.objects.get(username="new")
+    link = act(admin, "renew-link", user).context["link"]
+    assert b"no longer works" in client.get(lost, follow=True).content
+    assert b"reset your" not in client.post(client.get(link).url, PASSWORD, follow=True).content
+    # Or it would be a way in of which the user is never told.
+    assert b"Reset it instead" in act(admin, "renew-link", user).content
+    act(admin, "reset-password", user)
+    assert b"Reset it instead" in act(admin, "renew-link", user).content
+
+
+def test_djangos_admin_is_no_dead_end(admin, client, owner):
+    reset = admin.get(reverse("admin:auth_user_password_change", args=[owner.pk]))
+    assert reset.url == reverse("dashboard-user-reset-password", args=[owner.pk])
+    assert 'href="/dashboard/"' in admin.get(reverse("admin:auth_user_change", args=[owner.pk])).text
+    client.force_login(User.objects.create_user("staff", is_staff=True))
+    assert ["Django admin" in one.get(reverse("dashboard-users")).text for one in (admin, client)] == [
+        True,
+        False,
+    ]
+
+
+def test_another_users_empty_dashboard_offers_no_upload(admin, owner, outsider):
+    pages = [admin.get(reverse("dashboard"), {"user": user.pk}).text for user in (owner, outsider)]
+    assert ['class="button" href="' + reverse("upload") in page for page in pages] == [False, True]
+
+
+def test_a_user_sees_their_quota_and_use(admin, client, owner):
+    act(admin, "quota", owner, megabytes="5")
+    size = deliver(owner, make_mail()).size
+    client.force_login(owner)
+    for route in ("own-data", "upload"):
+        assert f"takes {size}\xa0bytes of your quota of 5.0\xa0MB" in client.get(reverse(route)).text
 
 
 def test_a_model_can_be_rebuilt_or_reset(admin, owner):
@@ -155,7 +230,7 @@ def test_plain_staff_can_neither_touch_nor_make_staff(client, outsider):
     staff = User.objects.create_user("staff", is_staff=True)
     client.force_login(staff)
     for user in (outsider, staff, User.objects.create_user("peer", is_staff=True)):
-        for url in every_url(user)[3:]:
+        for url in every_url(user)[4:]:
             assert b"Only a superuser" in client.post(url, {"name": user.username}, follow=True).content
     client.post(reverse("dashboard-users"), {"name": "friend", "role": "staff"})
     assert logged() == [] and User.objects.count() == 3

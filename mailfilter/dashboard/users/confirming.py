@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpResponse
@@ -14,11 +15,12 @@ from django.utils.translation import gettext_lazy as _
 
 from mailfilter.models import StaffActionKind
 from mailfilter.triage.accounts import staffing
+from mailfilter.triage.accounts.inviting import mailing_address
 from mailfilter.triage.core.errors import Refused
 
 from ..access import StaffRequest, staff_only
 from .forms import DeletionForm
-from .pages import done, show, show_link
+from .pages import done, hand_over, show
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -36,7 +38,7 @@ CONFIRMATIONS: dict[str, Confirmation] = {
     StaffActionKind.DISABLE: Confirmation(
         staffing.disable,
         _("Disable the user"),
-        _("They cannot sign in, their API tokens stop, and no mail is taken for them. Their data stays."),
+        _("They are signed out and cannot sign in, and their API tokens stop. Their data stays."),
         _("The user is disabled."),
     ),
     StaffActionKind.ENABLE: Confirmation(
@@ -52,6 +54,11 @@ CONFIRMATIONS: dict[str, Confirmation] = {
             "Their password, sessions and API tokens end at once, and you get a link to pass on. "
             "They will be shown that you did this, and when."
         ),
+    ),
+    StaffActionKind.RENEW_LINK: Confirmation(
+        staffing.renew_link,
+        _("Make a new invitation link"),
+        _("The earlier link stops working, and you get a new one to pass on."),
     ),
     StaffActionKind.REBUILD: Confirmation(
         staffing.rebuild_model,
@@ -72,6 +79,7 @@ CONFIRMATIONS: dict[str, Confirmation] = {
         _("The user is deleted, with all their data."),
     ),
 }
+_GIVING_LINKS = (StaffActionKind.RESET_PASSWORD, StaffActionKind.RENEW_LINK)
 
 
 @staff_only
@@ -82,13 +90,22 @@ def confirm(request: StaffRequest, user_id: int, kind: str) -> HttpResponse:
     if reason := staffing.refusal(request.user, user, kind):
         return _refused(request, user, reason)
     if not form.is_valid():
-        return show(request, "users_confirm", account=user, confirmation=confirmation, form=form)
+        return show(
+            request,
+            "users_confirm",
+            account=user,
+            confirmation=confirmation,
+            form=form,
+            warning=_warning(kind),
+            address=mailing_address(user) if kind in _GIVING_LINKS and user.is_active else "",
+        )
     try:
         key = confirmation.perform(request.user, user)
     except Refused as refusal:
         return _refused(request, user, str(refusal))
     if key:
-        return show_link(request, user, key)
+        is_invitation = kind == StaffActionKind.RENEW_LINK
+        return hand_over(request, user, key, by_mail="by_mail" in request.POST, is_invitation=is_invitation)
     if kind == StaffActionKind.DELETE:
         is_left = User.objects.filter(pk=user_id).exists()
         notice = (
@@ -97,6 +114,16 @@ def confirm(request: StaffRequest, user_id: int, kind: str) -> HttpResponse:
         messages.success(request, str(notice))
         return redirect("dashboard-users")
     return done(request, user, str(confirmation.notice))
+
+
+def _warning(kind: str) -> "StrOrPromise":
+    if kind == StaffActionKind.RESET_MODEL:
+        return _("They will be shown that you did this, and when.")
+    if kind != StaffActionKind.DISABLE:
+        return ""
+    if settings.LMTP_FORWARD:
+        return _("Their mail is still passed on to your mail server. To stop it, close their mailbox there.")
+    return _("Mail that your mail server delivers here for them will bounce to its sender.")
 
 
 def _refused(request: StaffRequest, user: User, reason: str) -> HttpResponse:

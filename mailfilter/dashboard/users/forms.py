@@ -24,6 +24,15 @@ class NewUserForm(forms.Form):
     role = forms.ChoiceField(
         label=_("Role"), choices=[("user", _("User")), ("staff", _("Staff"))], required=False
     )
+    invite_at = forms.CharField(
+        label=_("Address to invite by mail (optional)"),
+        required=False,
+        max_length=254,
+        widget=forms.EmailInput(attrs={"autocomplete": "off"}),
+    )
+
+    def clean_invite_at(self) -> str:
+        return unicodedata.normalize("NFKC", self.cleaned_data["invite_at"])
 
 
 class AddressesForm(forms.Form):

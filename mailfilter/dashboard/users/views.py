@@ -13,13 +13,13 @@ from django.views.decorators.http import require_POST, require_safe
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import Address, Message, StaffAction, StaffActionKind
-from mailfilter.triage.accounts import staffing
+from mailfilter.triage.accounts import letters, staffing
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.core.errors import Refused
 
 from ..access import StaffRequest, staff_only
 from .forms import AddressesForm, NewUserForm, QuotaForm
-from .pages import done, show, show_link
+from .pages import done, hand_over, show
 
 ROWS_A_PAGE = 50
 LATEST_ENTRIES = 10
@@ -30,14 +30,16 @@ def user_list(request: StaffRequest) -> HttpResponse:
     form = NewUserForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         is_staff = form.cleaned_data["role"] == "staff"
+        name, address = form.cleaned_data["name"], form.cleaned_data["invite_at"]
         try:
-            return show_link(
-                request, *staffing.add_user(request.user, form.cleaned_data["name"], is_staff=is_staff)
-            )
+            user, key = staffing.add_user(request.user, name, is_staff=is_staff, address=address)
+            return hand_over(request, user, key, by_mail=bool(address), is_invitation=True)
         except Refused as refusal:
             form.add_error(None, str(refusal))
     if not request.user.is_superuser:
         del form.fields["role"]
+    if not letters.can_send():
+        del form.fields["invite_at"]
     users = User.objects.select_related("profile").order_by("username")
     if search := fold(request.GET.get("q", "")).replace("\0", "").strip()[:254]:
         owners = Address.objects.filter(address__contains=search).values("owner")

@@ -68,8 +68,11 @@ class Command(BaseCommand):
         finally:
             line.clear()
             self._summarise(mail_import)
-        if mail_import.status == ImportStatus.FAILED:
-            raise CommandError("The import stopped there. Make room, then run the same command again.")
+        if mail_import.over_quota:
+            raise CommandError(
+                f"{mail_import.over_quota:,} did not fit in the storage quota, as listed above. "
+                "Make room, then run the same command again."
+            )
         if mail_import.refused:
             raise CommandError("Some mail could not be read, as listed above. The rest is imported.")
 
@@ -77,7 +80,7 @@ class Command(BaseCommand):
         with _even_if_unread(self.stdout):
             self.stdout.write(
                 f"{mail_import.imported:,} imported, {mail_import.duplicates:,} already there, "
-                f"{mail_import.refused:,} not read; {mail_import.labelled:,} labels learned."
+                f"{mail_import.unreadable:,} not read; {mail_import.labelled:,} labels learned."
             )
             if mail_import.missed_labels:
                 self.stdout.write(

@@ -3,16 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from mailfilter.models import Address, Profile, StaffAction, StaffActionKind
+from mailfilter.models.oversight import Role
 
 from ..classifier import rebuilding, resetting
 from ..classifier.shared import outbox, publishing
@@ -22,7 +26,12 @@ from .recipients import spellings_of
 
 MAX_ADDRESSES = 100
 _LONGEST_ADDRESS = 254
-_NOT_ON_ONESELF = (StaffActionKind.DISABLE, StaffActionKind.DELETE, StaffActionKind.RESET_PASSWORD)
+_NOT_ON_ONESELF = (
+    StaffActionKind.DISABLE,
+    StaffActionKind.DELETE,
+    StaffActionKind.RESET_PASSWORD,
+    StaffActionKind.SET_ROLE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,31 +42,73 @@ class PasswordKey:
     token: str
 
 
+def command_line() -> User:
+    """Who the log names for a command. Nobody can have this name, as it holds a space."""
+    return User(username="command line", is_staff=True, is_superuser=True)
+
+
 def refusal(staff: User, user: User, kind: str) -> str:
     """Why `staff` may not do this to `user`, or nothing if they may."""
     if not (staff.is_active and staff.is_staff):
         return _("Only staff may do this.")
-    if (user.is_staff or user.is_superuser) and not staff.is_superuser:
+    if (user.is_staff or user.is_superuser or kind == StaffActionKind.SET_ROLE) and not staff.is_superuser:
         return _("Only a superuser may add or change staff.")
-    if user.pk == staff.pk and kind in _NOT_ON_ONESELF:
+    if user.username == staff.username and kind in _NOT_ON_ONESELF:
         return _("You cannot do this to your own account here.")
+    if kind == StaffActionKind.RENEW_LINK and (user.last_login or user.has_usable_password()):
+        return _("They have had a password. Reset it instead.")
     return ""
 
 
 @transaction.atomic
-def add_user(staff: User, name: str, *, is_staff: bool = False) -> tuple[User, PasswordKey]:
+def add_user(
+    staff: User, name: str, *, is_staff: bool = False, address: str = ""
+) -> tuple[User, PasswordKey]:
     user = User(username=User.normalize_username(name), is_staff=is_staff)
     _check(staff, user, StaffActionKind.ADD)
-    try:
-        User._meta.get_field("username").clean(user.username, user)
-    except ValidationError as error:
-        raise Refused(" ".join(error.messages)) from None
+    check_name(user.username)
     if _known_as(user.username).exists():
         raise Refused(_("Another user already has this name or address."))
     user.set_unusable_password()
     user.save()
-    _log(staff, user, StaffActionKind.ADD)
+    _log(staff, user, StaffActionKind.ADD, role=Role.of(user))
+    if address:
+        set_addresses(staff, user, [address])
     return user, _key_for(user)
+
+
+def check_name(name: str) -> None:
+    try:
+        User._meta.get_field("username").clean(name, None)
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from None
+
+
+@transaction.atomic
+def renew_link(staff: User, user: User) -> PasswordKey:
+    """In place of a lost first link, which ends. Nobody has been in the account, so it is no reset."""
+    user = User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    _begin(staff, user, StaffActionKind.RENEW_LINK)
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    return _key_for(user)
+
+
+@transaction.atomic
+def set_staff(staff: User, user: User, is_staff: bool) -> None:
+    _check(staff, user, StaffActionKind.SET_ROLE)
+    user.is_staff = is_staff
+    user.save(update_fields=["is_staff"])
+    _log(staff, user, StaffActionKind.SET_ROLE, role=Role.of(user))
+
+
+def log_admin_edit(staff: User, user: User, changed_fields: Iterable[str]) -> None:
+    """For Django's admin, which saves the user by itself."""
+    changed = set(changed_fields)
+    if changed & {"is_staff", "is_superuser"}:
+        _log(staff, user, StaffActionKind.SET_ROLE, role=Role.of(user))
+    if changed & {"groups", "user_permissions"}:
+        _log(staff, user, StaffActionKind.SET_PERMISSIONS)
 
 
 @transaction.atomic
@@ -71,8 +122,17 @@ def enable(staff: User, user: User) -> None:
     _begin(staff, user, StaffActionKind.ENABLE)
     if Profile.objects.filter(user=user).exclude(deletion_began_at=None).exists():
         raise Refused(_("This account is partly deleted, and cannot be enabled."))
+    if not user.is_active:
+        _end_sessions(user)
     user.is_active = True
     user.save(update_fields=["is_active"])
+
+
+def _end_sessions(user: User) -> None:
+    """A disabled user's sessions only lie idle, and would let a lost laptop back in."""
+    live = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
+    theirs = [one.pk for one in live if one.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
 
 
 @transaction.atomic
@@ -92,15 +152,25 @@ def actions_to_tell(user: User) -> QuerySet[StaffAction]:
     return StaffAction.objects.filter(telling, user=user).order_by("-pk")
 
 
+def last_model_reset(user: User) -> StaffAction | None:
+    resets = StaffAction.objects.filter(user=user, kind=StaffActionKind.RESET_MODEL)
+    return resets.exclude(staff_name=user.username).order_by("pk").last()
+
+
+def check_addresses(addresses: list[str]) -> None:
+    if len(addresses) > MAX_ADDRESSES:
+        raise Refused(_("The limit is %(limit)s addresses.") % {"limit": MAX_ADDRESSES})
+    for address in addresses:
+        if not _is_address(address):
+            raise Refused(_("“%(address)s” is not an email address.") % {"address": address[:80]})
+
+
 @transaction.atomic
 def set_addresses(staff: User, user: User, addresses: Iterable[str]) -> None:
     entry = _begin(staff, user, StaffActionKind.SET_ADDRESSES)
     wanted = list(dict.fromkeys(address.strip().lower() for address in addresses))
-    if len(wanted) > MAX_ADDRESSES:
-        raise Refused(_("The limit is %(limit)s addresses.") % {"limit": MAX_ADDRESSES})
+    check_addresses(wanted)
     for address in wanted:
-        if not _is_address(address):
-            raise Refused(_("“%(address)s” is not an email address.") % {"address": address[:80]})
         if _known_as(address).exclude(pk=user.pk).exists():
             raise Refused(_("%(address)s belongs to another user.") % {"address": address})
     held = set(user.addresses.values_list("address", flat=True))
@@ -116,12 +186,14 @@ def set_addresses(staff: User, user: User, addresses: Iterable[str]) -> None:
 
 @transaction.atomic
 def set_quota(staff: User, user: User, quota_bytes: int | None) -> None:
-    _begin(staff, user, StaffActionKind.SET_QUOTA)
+    _check(staff, user, StaffActionKind.SET_QUOTA)
     if quota_bytes is not None and not 0 <= quota_bytes < 2**63:
         raise Refused(
             _("The setting %(name)s cannot be %(value)s.") % {"name": "quota_bytes", "value": quota_bytes}
         )
-    Profile.objects.filter(user=user).update(quota_bytes=quota_bytes)
+    profile = Profile.objects.filter(user=user)
+    _log(staff, user, StaffActionKind.SET_QUOTA, quotas=[profile.get().quota_bytes, quota_bytes])
+    profile.update(quota_bytes=quota_bytes)
 
 
 @transaction.atomic
@@ -175,9 +247,9 @@ def _check(staff: User, user: User, kind: str) -> None:
         raise Refused(reason)
 
 
-def _log(staff: User, user: User, kind: str) -> StaffAction:
+def _log(staff: User, user: User, kind: str, **details: object) -> StaffAction:
     return StaffAction.objects.create(
-        kind=kind, staff_name=staff.username, user=user, user_name=user.username
+        kind=kind, staff_name=staff.username, user=user, user_name=user.username, **details
     )
 
 

@@ -3,4 +3,4 @@ class Refused(Exception):
 
 
 class OverQuota(Refused):
-    """The user's storage is full."""
+    """The user's storage is full, or has too little room for this."""

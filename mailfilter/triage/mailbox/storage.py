@@ -25,6 +25,9 @@ from mailfilter.models.oversight import SCORE_RANGE
 
 from ..core.errors import OverQuota
 
+NEARLY_FULL = 0.9
+"""Of the quota."""
+
 
 def count_in(
     owner_id: int,
@@ -40,7 +43,7 @@ def count_in(
     if not profile.exclude(quota_bytes__lt=F("stored_bytes") + size).update(
         stored_bytes=F("stored_bytes") + size
     ):
-        raise _over_quota()
+        raise _over_quota(owner_id)
     tally(owner_id, [message for message in messages if not message.is_sent], mail_import, caught_untaught)
 
 
@@ -138,8 +141,17 @@ def count_out(owner_id: int, size: int) -> None:
 def require_room(owner_id: int, waiting_bytes: int = 0) -> None:
     """Raises `OverQuota` if no more mail fits, once what is waiting has come in."""
     if Profile.objects.filter(pk=owner_id, quota_bytes__lte=F("stored_bytes") + waiting_bytes).exists():
-        raise _over_quota()
+        raise _over_quota(owner_id)
 
 
-def _over_quota() -> OverQuota:
-    return OverQuota(Refusal.OVER_QUOTA.reason(translate=_))
+def room_left(owner_id: int) -> int | None:
+    """In bytes. None is no limit."""
+    quota, stored = Profile.objects.values_list("quota_bytes", "stored_bytes").get(pk=owner_id)
+    return None if quota is None else max(quota - stored, 0)
+
+
+def _over_quota(owner_id: int) -> OverQuota:
+    is_full = Profile.objects.filter(
+        pk=owner_id, stored_bytes__gt=0, stored_bytes__gte=F("quota_bytes") * NEARLY_FULL
+    ).exists()
+    return OverQuota((Refusal.OVER_QUOTA if is_full else Refusal.NO_ROOM).reason(translate=_))

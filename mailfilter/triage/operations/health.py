@@ -21,6 +21,7 @@ from mailfilter.models import (
 from ..classifier.lab import waiting_runs
 from ..classifier.rebuilding import REBUILD
 from ..core.jobs import leases_in_hand
+from ..mailbox.storage import NEARLY_FULL
 from ..transfer.uploads import waiting_uploads
 
 WORKER_PATIENCE = timedelta(minutes=1)
@@ -29,7 +30,6 @@ JOB_PATIENCE = timedelta(minutes=10)
 SYNC_PATIENCE = timedelta(minutes=30)
 # Failed training is tried again within a minute, so an error that lasts is always this recent.
 ERRORS_MATTER_FOR = timedelta(hours=1)
-NEARLY_FULL = 0.9
 LITTLE_DISK_BYTES = 500 * 1024**2
 RUNS_SHOWN = 8
 

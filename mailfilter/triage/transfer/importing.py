@@ -1,6 +1,7 @@
 """Taking in many messages, a batch at a time, in memory that does not grow with their number."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from django.contrib.auth.models import User
@@ -30,10 +31,21 @@ from ..classifier.rebuilding import mixing_in
 from ..core.errors import OverQuota, Refused
 from ..core.jobs import ClaimLost
 from ..mailbox.receiving import Arrival, receive_all
+from ..mailbox.sources import recognised
+from ..mailbox.storage import room_left
 
 BATCH_MESSAGES = 300
 PROBLEMS_KEPT = 100
-_PROGRESS_FIELDS = ("status", "imported", "duplicates", "labelled", "refused", "problems", "missed_labels")
+_PROGRESS_FIELDS = (
+    "status",
+    "imported",
+    "duplicates",
+    "labelled",
+    "refused",
+    "over_quota",
+    "problems",
+    "missed_labels",
+)
 
 Progress = Callable[[list[Unreadable]], None]
 """Called after each batch, with what it could not read. The tally is on the import."""
@@ -41,6 +53,7 @@ Progress = Callable[[list[Unreadable]], None]
 
 @dataclass(frozen=True, slots=True)
 class _Readable:
+    name: str
     arrival: Arrival
     is_trashed: bool
     has_unused_label: bool
@@ -68,7 +81,7 @@ def import_messages(
     progress: Progress | None = None,
     map_batches: Callable[..., Iterable[list[_Readable | Unreadable]]] = map,
 ) -> None:
-    """Store what can be read and count the rest. When this returns, the labels are learned.
+    """Store what can be read and fits, and count the rest. When this returns, the labels are learned.
 
     Reading needs no database, so `map_batches` may do it in another process.
     """
@@ -83,20 +96,11 @@ def importing(
     map_batches: Callable[..., Iterable[list[_Readable | Unreadable]]] = map,
 ) -> Iterator[list[Unreadable]]:
     """The steps of `import_messages`, each with what it could not read."""
-    status = ImportStatus.DONE
     batches = batches_of(found, BATCH_MESSAGES)
     for outcomes in map_batches(lambda batch: [_read(item, mail_import) for item in batch], batches):
         readable = [outcome for outcome in outcomes if isinstance(outcome, _Readable)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
-        try:
-            _store(mail_import, readable, problems)
-        except OverQuota:
-            problems = [Unreadable.of(mail_import.name, Refusal.OVER_QUOTA)]
-            _store(mail_import, [], problems)
-            status = ImportStatus.FAILED
-        yield problems
-        if status == ImportStatus.FAILED:
-            break
+        yield _store_what_fits(mail_import, readable, problems)
     if Action.objects.filter(owner_id=mail_import.owner_id, kind=ActionKind.ANSWER).exists():
         learn_all(mail_import.owner_id)
     if mail_import.label or mail_import.label_by_folder:
@@ -104,7 +108,7 @@ def importing(
         for _step in mixing_in(classifier.pk, mail_import.labelled):
             keep_claim(mail_import)
             yield []
-    finish(mail_import, status)
+    finish(mail_import, ImportStatus.FAILED if mail_import.over_quota else ImportStatus.DONE)
 
 
 def keep_claim(mail_import: MailImport, *changed: str) -> None:
@@ -134,7 +138,39 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable
     direction = Direction.RECEIVED if is_label_given else item.direction or Direction.UNKNOWN
     arrival = Arrival(mail, label, is_read, received_at=mail.parsed.date, direction=direction)
     has_unused_label = item.is_sorted and not label and not mail_import.label_by_folder
-    return _Readable(arrival, item.is_trashed, has_unused_label)
+    return _Readable(item.name, arrival, item.is_trashed, has_unused_label)
+
+
+def _store_what_fits(
+    mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable]
+) -> list[Unreadable]:
+    """Returns the problems, and with them each message that was left out."""
+    while True:
+        fitting, left_out = _fit(mail_import.owner_id, readable)
+        # Mail that has come since the room was measured may have taken some.
+        with suppress(OverQuota):
+            _store(mail_import, fitting, problems + left_out)
+            return problems + left_out
+
+
+def _fit(owner_id: int, readable: list[_Readable]) -> tuple[list[_Readable], list[Unreadable]]:
+    """In order, passing over a message that is too large. One that is already here takes no room."""
+    room = room_left(owner_id)
+    if room is None:
+        return readable, []
+    mails = recognised(owner_id, [one.arrival.mail for one in readable])
+    stored = Message.objects.filter(owner_id=owner_id, digest__among=[mail.digest for mail in mails])
+    here = set(stored.values_list("digest", flat=True))
+    fitting, left_out = [], []
+    for one, mail in zip(readable, mails, strict=True):
+        size = 0 if mail.digest in here else len(mail.raw)
+        if size > room:
+            left_out.append(Unreadable.of(one.name, Refusal.NO_ROOM))
+        else:
+            room -= size
+            here.add(mail.digest)
+            fitting.append(one)
+    return fitting, left_out
 
 
 @transaction.atomic
@@ -153,6 +189,7 @@ def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Un
     if trashed:
         Message.objects.filter(pk__among=trashed).update(place=Place.TRASH, folder=None, is_placed=True)
     mail_import.refused += len(problems)
+    mail_import.over_quota += sum(one.code == Refusal.NO_ROOM.code for one in problems)
     kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
     mail_import.problems += [asdict(one) | {"name": storable(one.name)} for one in kept]
     keep_claim(mail_import, *_PROGRESS_FIELDS)

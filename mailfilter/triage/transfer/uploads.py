@@ -30,6 +30,8 @@ SKIPPED_A_RENEWAL = 1000
 """Going on with an upload passes over all that has come in, which may take longer than a lease lasts."""
 QUOTA_SLACK = 0.25
 """The share of the quota by which an upload may exceed the room left, as not all of it may be new mail."""
+SPARE_BYTES = 64 * MEGABYTE
+"""Allowed on top of that, so that under a small quota an upload still brings in what fits."""
 
 
 def upload(
@@ -63,7 +65,10 @@ def _store_chunk(mail_import: MailImport, file_number: int, file_name: str, cont
     mail_import.uploaded_bytes += len(content)
     keep_claim(mail_import, "uploaded_bytes")
     quota, stored = Profile.objects.values_list("quota_bytes", "stored_bytes").get(pk=mail_import.owner_id)
-    if quota is not None and stored + _waiting_bytes(mail_import.owner) > quota * (1 + QUOTA_SLACK):
+    if (
+        quota is not None
+        and stored + _waiting_bytes(mail_import.owner) > quota * (1 + QUOTA_SLACK) + SPARE_BYTES
+    ):
         raise OverQuota(
             _("This is more than your storage has room for. Upload less, or ask the admin for more.")
         )

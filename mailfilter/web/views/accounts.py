@@ -14,16 +14,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from mailfilter.triage.accounts.first_admin import claim_site, is_claimed, key_opens_setup
 
-from ..staff_notices import remind
-
 
 class Login(LoginView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(is_claimed=is_claimed(), **kwargs)
-
-    def form_valid(self, form: Any) -> HttpResponse:
-        remind(self.request, form.get_user())
-        return super().form_valid(form)
 
 
 @never_cache

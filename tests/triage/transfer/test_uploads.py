@@ -89,14 +89,15 @@ def test_an_upload_is_refused_behind_too_many_others_or_with_storage_full(owner,
     assert MailImport.objects.count() == 1
 
 
-def test_waiting_uploads_count_against_the_quota(owner):
+def test_waiting_uploads_count_against_the_quota(owner, monkeypatch):
+    monkeypatch.setattr(uploads, "SPARE_BYTES", 0)
     size = len(mbox(4).getvalue())
     Profile.objects.update(quota_bytes=size)
     with pytest.raises(OverQuota, match="more than your storage has room for"):
         uploads.upload(owner, [("Inbox", mbox(8))])
     assert not (MailImport.objects.exists() or UploadChunk.objects.exists())
     uploads.upload(owner, [("Inbox", mbox(4))])
-    with pytest.raises(OverQuota):
+    with pytest.raises(OverQuota, match="does not fit"):
         uploads.upload(owner, [("Inbox", mbox(1))])
 
 
