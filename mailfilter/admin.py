@@ -17,7 +17,7 @@ from mailfilter.triage.core.errors import Refused
 from .models import ApiToken, Classifier, StaffActionKind, TrainingRun
 
 admin.site.site_header = admin.site.site_title = "mailfilter"
-admin.site.site_url = reverse_lazy("dashboard")
+admin.site.site_url = reverse_lazy("dashboard")  # type: ignore[assignment]
 admin.site.unregister(User)
 
 
@@ -49,7 +49,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
             raise PermissionDenied
         return redirect("dashboard-user-reset-password", int(id))
 
-    def view_on_site(self, user: User) -> str:  # type: ignore[override]
+    def view_on_site(self, user: User) -> str:
         return reverse("dashboard-user", args=[user.pk])
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:

@@ -108,6 +108,7 @@ def test_each_bad_row_is_named_and_the_others_are_applied(run, owner, outsider):
         "g;;;-1": "not a quota",
         "h;;;;more": "more cells",
         ";x@example.com;;": "names no user",
+        "Total;;;900": "names no user",
         "i;;;1": "disagree",
         "i;;;2": "disagree",
         "j;;superuser;": "superuser",

@@ -51,6 +51,7 @@ def test_looking_shows_no_mail_and_changes_nothing(admin, owner):
     message = deliver(owner, make_mail("zanzibar", "zanzibar", "zanzibar@example.com"))
     correcting.move(owner, [message.pk], folders.create_folder(owner, "zanzibar"), Door.WEB)
     learn_all(owner.pk)
+    User.objects.filter(pk=owner.pk).update(password="!")  # so that a new invitation is on offer too
     responses = [admin.get(url) for url in every_url(owner)]
     assert {response.status_code for response in responses} == {200, 405}
     assert not any(b"zanzibar" in response.content for response in responses) and logged() == []

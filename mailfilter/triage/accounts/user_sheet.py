@@ -45,6 +45,7 @@ _ACTIVE = {
     **dict.fromkeys(["no", "n", "false", "0", "inactive", "disabled", "無効", "いいえ"], False),
 }
 _NO_LIMIT = ("none", "unlimited", "no limit", "無制限", "なし")
+_TOTALS = ("total", "合計", "計")
 _UNITS = {"mb": MEGABYTE, "gb": 1024 * MEGABYTE}
 _AMOUNT = re.compile(r"([0-9]{1,9}(?:[.,][0-9]{1,15})?) ?(mb|gb)?")
 
@@ -163,7 +164,8 @@ def _row(line: int, cells: list[str], columns: list[str], headings: list[str], d
     try:
         if any(cells[len(columns) :]):
             raise Refused(_("It has more cells than there are headings. Put a list in quotation marks."))
-        if not name and ("user" in columns or not addresses):
+        is_total = name.casefold() in _TOTALS and not addresses
+        if is_total or (not name and ("user" in columns or not addresses)):
             raise Refused(_("It names no user."))
         role = _choice(values.get("role", ""), _ROLES, _("“%(value)s” is not a role. Write user or staff."))
         is_active = _choice(values.get("active", ""), _ACTIVE, _("“%(value)s” is neither yes nor no."))
