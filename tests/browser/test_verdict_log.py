@@ -22,7 +22,8 @@ def test_staff_find_a_verdict_that_stored_nothing_and_a_digest_link_works_unsign
     assert_accessible(page)
 
     link = site.python(
-        f"from mailfilter.triage.accounts.digests import rescue_link; print(rescue_link(Message.objects.get(pk={message['id']})))"
+        "from mailfilter.triage.accounts.digests import rescue_link\n"
+        f"print(rescue_link(Message.objects.get(pk={message['id']})))"
     )
     stranger = open_page(base_url=site.url, viewport={"width": 700, "height": 500})
     stranger.goto(link)

@@ -77,7 +77,7 @@ class Puller:
             unfetched.note_folder(self._account, remote, has_dropped=isinstance(error, DROPS))
             if isinstance(error, DROPS):
                 raise
-            self._passed_over.add(remote.pk if remote else None)
+            self._passed_over |= {remote.pk if remote else None}
             if remote:
                 self._last_status.pop(remote.pk, None)
                 if remote.role == Role.SENT and remote.needs_learning:

@@ -59,7 +59,11 @@ def log_verdict(
 ) -> None:
     """For mail that is not stored, with no classification if it was not judged. It never fails a delivery."""
     entry = _entry(
-        owner.pk if owner else None, door, envelope, outcome, classification and classification.parsed
+        owner.pk if owner else None,
+        door,
+        envelope,
+        outcome,
+        classification.parsed if classification else None,
     )
     if classification:
         judgement = classification.judgement
@@ -88,7 +92,7 @@ def entry_for(
 
 def search_log(text: str) -> QuerySet[LoggedVerdict]:
     """By any part of a sender, a recipient or a user's name, or by a whole Message-ID. Newest first."""
-    entries = LoggedVerdict.objects.select_related("owner").order_by("-pk")
+    entries = LoggedVerdict.objects.select_related("owner").order_by("-created_at", "-pk")
     if not (wanted := _clean(text).strip("<> ")):
         return entries
     named = User.objects.filter(username__icontains=wanted)
@@ -101,7 +105,8 @@ def search_log(text: str) -> QuerySet[LoggedVerdict]:
 def write_in_background() -> None:
     """For servers, whose replies must not wait for SQLite's writer. A kill loses the last moment."""
     global _waiting
-    _waiting = waiting = Queue(MOST_WAITING)
+    waiting: Queue[LoggedVerdict] = Queue(MOST_WAITING)
+    _waiting = waiting
 
     def write_all(*first: LoggedVerdict) -> None:
         entries = list(first)
