@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import IO
 
 from mailfilter.mail.limits import MEGABYTE, Limits
-from mailfilter.mail.mailboxes.folders import folder_direction, gmail_direction, gmail_label, has_trash_label
+from mailfilter.mail.mailboxes.folders import (
+    folder_direction,
+    gmail_direction,
+    gmail_folder,
+    gmail_label,
+    has_trash_label,
+    named_folder,
+)
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
 from mailfilter.mail.mailboxes.marks import Marks, read_marks
 from mailfilter.mail.mailboxes.mbox import is_mbox, split_mbox
@@ -53,7 +60,9 @@ def file_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[F
         raw = raw[length.end() : length.end() + int(length[1])]
     marks = read_marks(raw)
     found = _found(place.name, raw, marks, place.label_as_message, place.is_trashed_as_message, place.is_read)
-    yield replace(found, direction=_direction(folder_direction(place.parts[:-1]), marks))
+    folder, kind = named_folder(place.parts[:-1], place.wrappers)
+    direction = _direction(folder_direction(place.parts[:-1]), marks)
+    yield replace(found, direction=direction, folder=folder, folder_kind=kind)
 
 
 def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unreadable:
@@ -73,6 +82,7 @@ def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unread
 def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
     label, is_trashed = place.label_as_mbox, place.is_trashed_as_mbox
     of_folder = folder_direction(place.parts)
+    named = named_folder(place.parts, min(place.wrappers, len(place.parts) - 1))
     for position, message in enumerate(split_mbox(stream, limits.message_bytes), start=1):
         name = f"{place.name}#{position}"
         if message.raw is None:
@@ -86,7 +96,9 @@ def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[
             if message.is_own_export or not marks.is_expunged:
                 # Our own export gives back whatever was posted to the API, with any field on top.
                 direction = of_folder if message.is_own_export else _direction(of_folder, marks)
-                yield replace(_found(name, message.raw, marks, label, is_trashed), direction=direction)
+                folder, kind = gmail_folder(marks.gmail_labels) if marks.gmail_labels else named
+                found = _found(name, message.raw, marks, label, is_trashed)
+                yield replace(found, direction=direction, folder=folder, folder_kind=kind)
 
 
 def _direction(of_folder: str | None, marks: Marks) -> str | None:

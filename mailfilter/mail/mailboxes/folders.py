@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from imapclient import imap_utf7
 
+from mailfilter.mail.mailboxes.found import FolderKind
+
 _SPAM = (
     "junk|junk mail|junk email|junk e mail|junkmail|spam|spams|spam mail|spambox|bulk mail|bulk|"
     "迷惑メール|迷惑メールフォルダ|迷惑メールフォルダー|迷惑メールボックス|迷惑|スパム|スパムメール|"
@@ -58,6 +60,37 @@ def folder_label(folders: Sequence[str], is_mail_folder: bool) -> str | None:
         if name in _LABELS:
             return _LABELS[name]
     return "ham" if is_mail_folder else None
+
+
+_KINDS = {
+    name: kind
+    for names, kind in [
+        (_INBOX, FolderKind.INBOX),
+        (_SPAM, FolderKind.SPAM),
+        (_SENT, FolderKind.SENT),
+        (_TRASH, FolderKind.TRASH),
+        ("draft|drafts|下書き", FolderKind.DRAFTS),
+        ("archive|archives|archived|アーカイブ", FolderKind.ARCHIVE),
+    ]
+    for name in names.split("|")
+}
+
+
+def named_folder(folders: Sequence[str], wrappers: int) -> tuple[str, FolderKind]:
+    names = [_CONTAINER_SUFFIX.sub("", name).strip(".") for name in folders]
+    kept = [
+        name
+        for depth, name in enumerate(names)
+        if name not in ("cur", "new", "mbox") and (depth >= wrappers or whole_name(name) in _KINDS)
+    ]
+    if not kept:
+        return "", FolderKind.NONE
+    return "/".join(kept), _KINDS.get(whole_name(kept[-1]), FolderKind.OTHER)
+
+
+def gmail_folder(labels: Sequence[str]) -> tuple[str, FolderKind]:
+    known = [(label, _KINDS[whole_name(label)]) for label in labels if whole_name(label) in _KINDS]
+    return known[0] if known else ("Archive", FolderKind.ARCHIVE)
 
 
 def folder_direction(folders: Sequence[str]) -> str | None:

@@ -1,10 +1,22 @@
 """What the readers give back."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Self
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.refusals import Refusal, Values
+
+
+class FolderKind(StrEnum):
+    INBOX = "inbox"
+    SPAM = "spam"
+    SENT = "sent"
+    TRASH = "trash"
+    DRAFTS = "drafts"
+    ARCHIVE = "archive"
+    OTHER = "other"  # one of the user's own; it has no `folder_label` if its name leaves doubt
+    NONE = "none"  # a loose message
 
 
 @dataclass(frozen=True)
@@ -15,6 +27,7 @@ class FoundMessage:
     `folder_label` is "spam" or "ham" as the folder or Gmail's labels suggest.
     `is_sorted` says that there is a spam folder or Gmail's labels to learn from.
     `direction` is "sent" or "received", where the folder or Takeout's labels tell.
+    `folder` is the folder's path, such as "Work/2024", or the Gmail label. A loose message has none.
     """
 
     name: str
@@ -25,6 +38,8 @@ class FoundMessage:
     is_trashed: bool = False
     is_sorted: bool = False
     direction: str | None = field(default=None, compare=False)  # one made as in 1.0.0 is still equal
+    folder: str = field(default="", compare=False)
+    folder_kind: FolderKind = field(default=FolderKind.NONE, compare=False)
 
 
 @dataclass(frozen=True)
