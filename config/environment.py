@@ -53,6 +53,14 @@ def existing_file(name: str) -> str:
     return path
 
 
+def server_address(name: str) -> str:
+    address = text(name)
+    has_port = re.fullmatch(r"(?:(?:[\w.-]+|\[[\w:.]+\]):)?(\d{1,5})", address)
+    if address and not address.startswith("/") and not (has_port and 0 < int(has_port[1]) < 65536):
+        raise ImproperlyConfigured(f"{name} must be HOST:PORT or a socket's full path, not {address!r}.")
+    return address
+
+
 def site_url(name: str) -> str:
     url = text(name).lower().removesuffix("/")
     if url and not re.fullmatch(r"https?://[^/\s]+", url):

@@ -53,6 +53,8 @@ globals().update(smtp_settings(SMTP_URL, SITE_URL))
 DEFAULT_FROM_EMAIL = env.text(
     "MAILFILTER_MAIL_FROM", f"mailfilter@{urlsplit(SITE_URL).hostname or 'localhost'}"
 )
+LMTP_FORWARD = env.server_address("MAILFILTER_LMTP_FORWARD")
+LMTP_KEEP_COPY = env.switch("MAILFILTER_LMTP_KEEP_COPY")
 METRICS_TOKEN = env.text("MAILFILTER_METRICS_TOKEN")
 
 INSTALLED_APPS = [

@@ -7,7 +7,9 @@ x-mailfilter: &mailfilter
     postgres: { condition: service_healthy }
     redis: { condition: service_started }
   environment:
-    DATABASE_URL: postgresql://mailfilter:${POSTGRES_PASSWORD:?}@postgres/mailfilter
+    DATABASE_URL: postgresql://mailfilter@postgres/mailfilter
+    # Apart from the URL, in which its special characters would need encoding.
+    PGPASSWORD: ${POSTGRES_PASSWORD:?}
     REDIS_URL: redis://redis/0
     MAILFILTER_SECRET_KEY: ${MAILFILTER_SECRET_KEY:?}
     MAILFILTER_URL: ${MAILFILTER_URL:-}

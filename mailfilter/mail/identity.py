@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from .saved_forms import as_sent
+from .stamping import SEAL_FIELD
 
 _HEADER_END = re.compile(rb"\n\r?\n")
 # Mail programs rewrite these as a message is read or filed.
@@ -13,6 +14,13 @@ _MAILBOX_STATE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _TAKEOUT_THREAD = re.compile(rb"^X-GM-THRID:.*+\n", re.IGNORECASE | re.MULTILINE)
+_RETURN_PATH = re.compile(rb"Return-Path: <.*+\n")
+# Only what delivery adds may stand above a seal: any other field could change what the reader sees.
+_DOWN_TO_SEAL = re.compile(
+    rb"(?:(?:Return-Path|Delivered-To|X-Original-To|Received|X-Sieve[\w-]*+|X-(?:Spam|Mailfilter)-[\w-]++)"
+    rb":.*+\n(?:[ \t].*+\n)*+){0,50}?%b: ([0-9a-f]++)\r?\n" % SEAL_FIELD.encode(),
+    re.IGNORECASE,
+)
 
 
 def digest_of(raw: bytes) -> str:
@@ -30,6 +38,18 @@ def old_digests(raw: bytes) -> Iterator[str]:
     plain = _without_thread(as_sent(raw)).replace(b"\r\n", b"\n")
     yield _digest(plain)
     yield _digest(plain.replace(b"\n", b"\r\n"))
+
+
+def sealed_digest(raw: bytes) -> tuple[str, str] | None:
+    """Of mail that claims to have been passed on by us: its seal, and the digest of what lies under that."""
+    found = _DOWN_TO_SEAL.match(raw)
+    return (found[1].decode(), digest_of(raw[found.end() :])) if found else None
+
+
+def digest_before_delivery(raw: bytes) -> str | None:
+    """Of mail that opens with a Return-Path, as what LMTP stores does: its digest without that."""
+    found = _RETURN_PATH.match(raw)
+    return digest_of(raw[found.end() :]) if found else None
 
 
 def _without_thread(raw: bytes) -> bytes:

@@ -3,6 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from .saved_forms import as_sent
+
+VERDICT_FIELD = "X-Mailfilter-Verdict"
+SEAL_FIELD = "X-Mailfilter-Seal"
+"""The last field that forwarding adds. What follows it is the message as it was judged."""
+
+_OUR_STATUS = re.compile(rb"^X-Spam-Status: [^\n]*?\stests=MAILFILTER_(SPAM|HAM)\b", re.MULTILINE)
 _ENVELOPE_LINE = re.compile(rb"From (?![ \t]*:).*\n")
 _BLANK_LINE = re.compile(rb"^\r?\n", re.MULTILINE)
 _VERDICT_FIELD = re.compile(rb"^X-(?:Spam|Mailfilter)-[!-9;-~]*+[ \t]*+:.*+\n?(?:[ \t].*+\n?)*+", re.I | re.M)
@@ -17,3 +24,20 @@ def stamp(raw: bytes, fields: Sequence[tuple[str, str]]) -> tuple[bytes, bytes]:
     line_end = "\r\n" if header.partition(b"\n")[0].endswith(b"\r") else "\n"
     added = "".join(f"{name}: {value}\n" for name, value in fields).replace("\n", line_end)
     return envelope + added.encode("ascii") + _VERDICT_FIELD.sub(b"", header), raw[body_start:]
+
+
+def header_of(raw: bytes) -> bytes:
+    """As it was sent, through its blank line."""
+    raw = as_sent(raw)
+    return raw[: blank.end()] if (blank := _BLANK_LINE.search(raw)) else raw
+
+
+def stamped_verdict(raw: bytes) -> str:
+    """Spam or ham, if the header says that we called it so. Anyone can write that."""
+    found = _OUR_STATUS.search(header_of(raw))
+    return found[1].decode().lower() if found else ""
+
+
+def with_return_path(raw: bytes, sender: str) -> bytes:
+    """RFC 5321 §4.4: the last server to take a message records its envelope sender."""
+    return f"Return-Path: <{sender}>\r\n".encode(errors="surrogateescape") + as_sent(raw)

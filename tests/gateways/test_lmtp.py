@@ -5,7 +5,7 @@ import subprocess
 
 from django.db import OperationalError
 
-from mailfilter.gateways import lmtp
+from mailfilter.gateways.lmtp import server
 from tests.support.mail import make_mail, spam_mail
 from tests.support.services import require
 
@@ -50,11 +50,22 @@ def test_long_lines_and_leading_dots_arrive_as_they_were(mail_server):
     mail = b"Subject: longline\r\n\r\n.dot\r\n" + b"word " * 5000 + b"\r\n"
     with smtplib.LMTP(mail_server.lmtp_socket, local_hostname="localhost") as client:
         client.sendmail("", ["sales@example.org"], mail)
-    assert mail_server.users["ann"].get("messages/?q=longline")["results"][0]["size"] == len(mail)
+    stored = mail_server.users["ann"].get("messages/?q=longline")["results"][0]
+    assert stored["size"] == len(b"Return-Path: <>\r\n" + mail)
 
 
 def test_a_failure_to_store_is_answered_with_try_later():
     def fail():
         raise OperationalError
 
-    assert asyncio.run(lmtp._in_thread(fail)).startswith("451 ")
+    assert asyncio.run(server._in_thread(fail)).startswith("451 ")
+
+
+def test_commands_may_be_pipelined_and_replies_have_enhanced_codes(mail_server):
+    with smtplib.LMTP(mail_server.lmtp_socket, local_hostname="localhost") as client:
+        client.ehlo()
+        assert client.has_extn("pipelining") and client.has_extn("enhancedstatuscodes")
+        client.send("DATA\r\nMAIL FROM:<a\x01@example.com>\r\nMAIL FROM:<a@example.com>\r\n")
+        client.send("RCPT TO:<bob@example.org>\r\nRCPT TO:<nobody@example.org>\r\nRSET\r\n")
+        replies = [f"{code} {text[:5].decode()}" for code, text in (client.getreply() for _ in range(6))]
+    assert replies == ["503 5.0.0", "553 5.1.3", "250 2.1.0", "250 2.1.5", "550 5.1.1", "250 2.0.0"]

@@ -4,7 +4,9 @@ import os
 import shutil
 import socket
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 
@@ -35,3 +37,19 @@ def wait_for(condition, seconds=60, pause=0.05):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
         time.sleep(pause)
     return value
+
+
+def kill_with_children(process):
+    """As a power cut would. Returns when none of them runs."""
+    if process.poll() is not None:
+        return
+    parent = psutil.Process(process.pid)
+    parent.suspend()
+    family = [parent, *parent.children(recursive=True)]
+    for member in family:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    process.wait()
+    for member in family:
+        with suppress(psutil.NoSuchProcess):
+            wait_for(lambda member=member: member.status() == psutil.STATUS_ZOMBIE)

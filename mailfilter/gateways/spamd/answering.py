@@ -14,6 +14,7 @@ from mailfilter.triage.mailbox.receiving import receive
 from mailfilter.triage.mailbox.sources import known_digest
 from mailfilter.triage.mailbox.undoing import withdraw
 from mailfilter.triage.mailbox.verdict_log import Envelope, check, log_verdict
+from mailfilter.triage.sync.copies import is_our_move
 
 from .protocol import Exit, Request, SpamdError, reply
 from .reports import STRONGEST, UNREADABLE, Report
@@ -53,6 +54,8 @@ def _tell(request: Request) -> list[str]:
     sets, removes = ("local" in headers.get(name, "") for name in ("set", "remove"))
     if sets and (removes or headers.get("message-class") not in Label.values):
         raise SpamdError(Exit.PROTOCOL, "Set needs a Message-class of spam or ham, and no Remove")
+    if sets and is_our_move(owner.pk, known_digest(owner.pk, request.message), headers["message-class"]):
+        return []
     if sets:
         try:
             message = receive(owner, request.message, Door.SPAMD).message

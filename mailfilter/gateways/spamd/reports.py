@@ -1,12 +1,12 @@
 """A verdict in SpamAssassin's terms: points, test names, a report and header fields."""
 
 from dataclasses import dataclass
-from email.header import Header
 
 from django.utils import translation
 
 from mailfilter import __version__, policy
 from mailfilter.bayes import Contribution
+from mailfilter.mail.romaji import in_ascii
 from mailfilter.senders import Finding
 from mailfilter.triage.classifier.classifying import Classification
 from mailfilter.triage.classifier.sentences import sentence_of
@@ -58,14 +58,14 @@ class Report:
         with translation.override("en"):
             sentences = {one.token: sentence_of(one) for one in self.findings}
         for one in self.strongest:
-            token = one.token[:_LONGEST_TOKEN].encode("unicode_escape").decode()
+            token = _readable(one.token)
             sentence = sentences.get(one.token, "").encode("unicode_escape").decode()[:_LONGEST_SENTENCE]
             lines.append(f"{one.contribution:+.2f} {token}{sentence and ' '}{sentence}")
         return "\n".join([*lines, ""])
 
     def fields(self) -> list[tuple[str, str]]:
         status = f"{'Yes' if self.is_spam else 'No'}, score={self.points:.1f} required={REQUIRED}"
-        words = ",\n ".join(f"{one.contribution:+.2f} {_encoded(one.token)}" for one in self.strongest)
+        words = ",\n ".join(f"{one.contribution:+.2f} {_readable(one.token)}" for one in self.strongest)
         return [
             *([("X-Spam-Flag", "YES")] if self.is_spam else []),
             ("X-Spam-Level", "*" * min(int(self.points), _MOST_STARS)),
@@ -76,6 +76,7 @@ class Report:
 
 
 UNREADABLE = Report(policy.UNSURE, 0.0, ("MAILFILTER_UNREADABLE",))
+UNJUDGED = Report(policy.UNSURE, 0.0, ("MAILFILTER_UNJUDGED",))
 
 
 def points_for(verdict: str, past_threshold: float) -> float:
@@ -84,7 +85,6 @@ def points_for(verdict: str, past_threshold: float) -> float:
     return max(points, REQUIRED) if verdict == policy.SPAM else min(points, REQUIRED - 0.1)
 
 
-def _encoded(token: str) -> str:
-    token = token[:_LONGEST_TOKEN]
-    is_plain = token.isascii() and token.isprintable() and "=?" not in token
-    return token if is_plain else Header(token, "utf-8").encode()
+def _readable(token: str) -> str:
+    """Not UTF-8, as a header in that can bounce at the next hop (RFC 6531 §3.2), and never an encoded word."""
+    return in_ascii(token[:_LONGEST_TOKEN]).replace("=?", "= ?")

@@ -14,6 +14,7 @@ KANJI = r"\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U00032
 # MeCab crashes on very long input.
 _CHARACTERS_AT_A_TIME = 1000
 _LONGEST_WORD = 30
+_KANA_FEATURE = 17
 _RUN = re.compile(f"[{KANA}{KANJI}]+")
 
 # A tagger is not thread-safe.
@@ -33,6 +34,12 @@ def is_known_word(word: str, shortest: int = 1) -> bool:
         return False
     nodes = _tagger()(word)
     return len(nodes) == 1 and not nodes[0].is_unk
+
+
+def reading_of(run: str) -> str:
+    """In kana. A word that the dictionary lacks stays as it is."""
+    words = _tagger()(run[:_CHARACTERS_AT_A_TIME])
+    return "".join(word.surface if word.is_unk else word.feature[_KANA_FEATURE] or word.surface for word in words)
 
 
 def _tagger() -> Any:

@@ -9,10 +9,11 @@ from django.core.management import BaseCommand
 from django.core.wsgi import get_wsgi_application
 
 from mailfilter.management.arguments import add_address_arguments, as_in_url, require_free
+from mailfilter.management.proxy import PROXY_HEADERS, behind_proxy
 from mailfilter.management.supervisor import end_with_supervisor
 from mailfilter.triage.mailbox.verdict_log import write_in_background
 
-PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
+__all__ = ["PROXY_HEADERS", "Command"]
 
 
 class Command(BaseCommand):
@@ -28,13 +29,12 @@ class Command(BaseCommand):
         # On SystemExit waitress lets the requests in hand finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         write_in_background()
-        proxy = {"trusted_proxy": settings.PROXY_ADDRESS, "trusted_proxy_headers": PROXY_HEADERS}
         waitress.serve(
-            get_wsgi_application(),
+            behind_proxy(get_wsgi_application(), settings.PROXY_ADDRESS),
             host=host,
             port=port,
             threads=4,
             ident="mailfilter",
             max_request_body_size=settings.MAX_UPLOAD_BYTES,
-            **(proxy if settings.PROXY_ADDRESS else {}),
+            clear_untrusted_proxy_headers=False,
         )

@@ -52,7 +52,10 @@ def classify(owner: User, raw: bytes) -> Judgement:
 def classify_with_reasons(owner: User | None, raw: bytes, number: int) -> Classification:
     """Raises `RefusedMail`. Reads only the rows of tokens not met since the model last changed."""
     parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
-    tokens = tokens_of(parsed)
+    return classify_parsed(owner, parsed, tokens_of(parsed), number)
+
+
+def classify_parsed(owner: User | None, parsed: ParsedMessage, tokens: list[str], number: int) -> Classification:
     owner_id = owner.pk if owner else NOBODY
     state = spam_state(owner_id)
     judge = _remembered_judge(state)

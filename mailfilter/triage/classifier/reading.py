@@ -1,7 +1,7 @@
 """From bytes, or from a stored message, to what the model and the pages need."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +15,7 @@ from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.search_terms import terms_of_message
+from mailfilter.mail.stamping import header_of, with_return_path
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Message, Original, Reading
 from mailfilter.senders import Facts
@@ -37,10 +38,23 @@ class Incoming:
 
 def read(raw: bytes) -> Incoming:
     """Raises `RefusedMail` for what is not a message or is past a limit."""
-    parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
+    return _read(raw, digest_of(raw), settings.MAIL_LIMITS)
+
+
+def read_delivered(raw: bytes, sender: str) -> Incoming:
+    """As `read`, with the Return-Path that delivery adds. That is no part of its identity."""
+    limits = settings.MAIL_LIMITS
+    # Refused as it came, since our own field would make a message of anything, and adds to its size.
+    parse_message(raw if len(raw) > limits.message_bytes else header_of(raw), limits, read_past_limits=True)
+    delivered = with_return_path(raw, sender)
+    return _read(delivered, digest_of(raw), replace(limits, message_bytes=len(delivered)))
+
+
+def _read(raw: bytes, digest: str, limits: Limits) -> Incoming:
+    parsed = parse_message(raw, limits, read_past_limits=True)
     return Incoming(
         raw,
-        digest_of(raw),
+        digest,
         parsed,
         tokens_of(parsed),
         terms_of_message(parsed),

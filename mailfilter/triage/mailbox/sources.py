@@ -3,7 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from mailfilter.mail.identity import digest_of, old_digests
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from mailfilter.mail.identity import digest_before_delivery, digest_of, old_digests, sealed_digest
 from mailfilter.models import (
     DigestAlias,
     Direction,
@@ -21,15 +23,23 @@ from ..classifier.reading import Incoming
 
 def recognised(owner_id: int, mails: Sequence[Incoming]) -> list[Incoming]:
     """Each with the digest by which this user's mail knows it."""
-    if not _has_old_digests(owner_id):
-        return list(mails)
-    digests = _known_digests(owner_id, [[*old_digests(mail.raw), mail.digest] for mail in mails])
+    has_old = _has_old_digests(owner_id)
+    candidates = [_candidates(owner_id, mail.raw, mail.digest, has_old) for mail in mails]
+    if all(len(set(digests)) == 1 for digests in candidates):
+        digests = [digests[0] for digests in candidates]
+    else:
+        digests = _known_digests(owner_id, candidates)
     return [replace(mail, digest=digest) for mail, digest in zip(mails, digests, strict=True)]
 
 
 def known_digest(owner_id: int, raw: bytes) -> str:
-    old = old_digests(raw) if _has_old_digests(owner_id) else []
-    return _known_digests(owner_id, [[*old, digest_of(raw)]])[0]
+    candidates = _candidates(owner_id, raw, digest_of(raw), _has_old_digests(owner_id))
+    return _known_digests(owner_id, [candidates])[0]
+
+
+def seal_for(owner_id: int, digest: str) -> str:
+    """Proves, when it comes back, that we passed this very message on to this user."""
+    return salted_hmac("mailfilter.seal", f"{owner_id}:{digest}", algorithm="sha256").hexdigest()[:32]
 
 
 def note_sources(
@@ -79,6 +89,14 @@ def _strongest(directions: Collection[str]) -> str:
 
 def _has_old_digests(owner_id: int) -> bool:
     return Profile.objects.filter(pk=owner_id, has_old_digests=True).exists()
+
+
+def _candidates(owner_id: int, raw: bytes, digest: str, has_old: bool) -> list[str]:
+    """The digests under which it may be stored. The last is the one that it gets if it is new."""
+    own = [*(old_digests(raw) if has_old else []), digest]
+    if (sealed := sealed_digest(raw)) and constant_time_compare(sealed[0], seal_for(owner_id, sealed[1])):
+        return [*own, sealed[1]]
+    return [*own, digest_before_delivery(raw) or digest, digest]
 
 
 def _known_digests(owner_id: int, candidates: list[list[str]]) -> list[str]:

@@ -9,6 +9,7 @@ from django.db.models import Max, QuerySet
 from mailfilter.imap.folders import Role
 from mailfilter.models import (
     Direction,
+    Label,
     Message,
     Place,
     RemoteCopy,
@@ -62,6 +63,15 @@ def place_here(message: Message) -> tuple[str, int]:
 
 def copies_in(account_id: int) -> QuerySet[RemoteCopy]:
     return RemoteCopy.objects.filter(remote_folder__account_id=account_id)
+
+
+def is_our_move(owner_id: int, digest: str, label: str) -> bool:
+    """Whether we are moving it into Junk (spam) or out (ham). Dovecot reports that as it does a user's move."""
+    moving = RemoteCopy.objects.filter(
+        remote_folder__account__owner_id=owner_id, digest=digest, moving_to__isnull=False, has_arrived=False
+    )
+    junk = moving.filter(moving_to__role=Role.JUNK) if label == Label.SPAM else moving.filter(remote_folder__role=Role.JUNK)
+    return junk.exists()
 
 
 def held_uids(remote: RemoteFolder, after: int, number: int) -> list[int]:

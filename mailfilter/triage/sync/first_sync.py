@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F
 
 from mailfilter.imap.folders import Role
+from mailfilter.mail.stamping import stamped_verdict
 from mailfilter.models import (
     ClassifierKind,
     Door,
@@ -43,6 +44,8 @@ def learn_from(remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage])
     fetched_messages = recognise_all(owner.pk, fetched_messages)
     known = _known(remote, [fetched.mail.digest for fetched in fetched_messages])
     label = Label.SPAM if is_junk else Label.HAM
+    # It is there because the mail server followed our verdict.
+    known |= {one.mail.digest for one in fetched_messages if stamped_verdict(one.mail.raw) == label and not remote.folder_id}
     arrivals = [
         replace(fetched.arrival_in(remote), label="" if fetched.mail.digest in known else label)
         for fetched in fetched_messages

@@ -1,0 +1,98 @@
+"""Delivery by way of the next server. Only that server can refuse mail: no failure here holds it up."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from email.header import Header
+from functools import cached_property
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.stamping import SEAL_FIELD, VERDICT_FIELD, stamp
+from mailfilter.models import Door, Outcome, Verdict
+from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.classifier.classifying import Classification, classify_parsed
+from mailfilter.triage.classifier.filing import FolderJudge
+from mailfilter.triage.classifier.reading import Incoming, read_delivered
+from mailfilter.triage.core.errors import OverQuota
+from mailfilter.triage.mailbox.receiving import Arrival, receive_all
+from mailfilter.triage.mailbox.sources import seal_for
+from mailfilter.triage.mailbox.verdict_log import Envelope, log_verdict
+
+from ..spamd.reports import STRONGEST, UNJUDGED, Report
+from .next_server import offer
+
+logger = logging.getLogger(__name__)
+
+_OUTCOMES = {"2": Outcome.FORWARDED, "4": Outcome.DEFERRED, "5": Outcome.REFUSED}
+
+
+@dataclass(frozen=True, slots=True)
+class _Judged:
+    fields: list[tuple[str, str]]
+    owner: User | None = None
+    classification: Classification | None = None
+
+
+@dataclass
+class Forwarding:
+    sender: str
+    options: Sequence[str]
+    raw: bytes
+
+    def check(self, recipient: str) -> str:
+        return offer(settings.LMTP_FORWARD, self.sender, self.options, recipient)
+
+    def deliver(self, recipient: str) -> str:
+        judged = self._judge(recipient)
+        stamped = b"".join(stamp(self.raw, judged.fields))
+        reply = offer(settings.LMTP_FORWARD, self.sender, self.options, recipient, stamped)
+        outcome = _OUTCOMES[reply[0]]
+        if outcome == Outcome.FORWARDED and settings.LMTP_KEEP_COPY and judged.owner and judged.classification:
+            self._keep_copy(judged.owner)
+        log_verdict(judged.owner, Door.LMTP, Envelope(recipient, self.sender), outcome, judged.classification)
+        return reply
+
+    @cached_property
+    def _mail(self) -> Incoming | None:
+        try:
+            return read_delivered(b"".join(stamp(self.raw, [])), self.sender)
+        except RefusedMail:
+            return None
+
+    def _judge(self, recipient: str) -> _Judged:
+        owner = None
+        try:
+            owner = find_recipient(recipient)
+            if mail := self._mail:
+                classification = classify_parsed(owner, mail.parsed, mail.tokens, STRONGEST)
+                report = Report.of(classification)
+                fields = [*report.fields(), (VERDICT_FIELD, report.verdict)]
+                if owner:
+                    fields += _suggestion(owner, mail) if report.verdict == Verdict.HAM else []
+                    fields.append((SEAL_FIELD, seal_for(owner.pk, mail.digest)))
+                return _Judged(fields, owner, classification)
+        except Exception:
+            logger.exception("Mail is passed on unjudged.")
+        return _Judged([*UNJUDGED.fields(), (VERDICT_FIELD, "unjudged")], owner)
+
+    def _keep_copy(self, owner: User) -> None:
+        """The next server has the message, so this must not change the reply."""
+        try:
+            if self._mail:
+                receive_all(owner, [Arrival(self._mail, envelope=Envelope(is_logged=False))], Door.LMTP)
+        except OverQuota:
+            logger.warning("No copy is kept for user %s, whose storage is full.", owner.pk)
+        except Exception:
+            logger.exception("Mail was passed on, but no copy is kept.")
+
+
+def _suggestion(owner: User, mail: Incoming) -> list[tuple[str, str]]:
+    choice = FolderJudge(owner.pk, mail.tokens).choose(mail.tokens)
+    if not (choice and choice.folder and choice.is_suggested):
+        return []
+    name = " ".join(choice.folder.name.split())
+    is_plain = name.isascii() and name.isprintable() and "=?" not in name
+    return [("X-Mailfilter-Folder", name if is_plain else Header(name, "utf-8").encode())]

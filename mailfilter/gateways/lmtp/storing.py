@@ -1,0 +1,43 @@
+"""Delivery where we are the last stop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from mailfilter.mail.errors import OverLimit, RefusedMail
+from mailfilter.models import Door, Outcome
+from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.classifier.reading import Incoming, read_delivered
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.mailbox.receiving import Arrival, receive_all
+from mailfilter.triage.mailbox.verdict_log import Envelope, log_verdict
+
+_NO_SUCH_USER = "550 5.1.1 No such user here"
+
+
+@dataclass
+class Storing:
+    sender: str
+    options: Sequence[str]
+    raw: bytes
+
+    def check(self, recipient: str) -> str:
+        return "250 2.1.5 OK" if find_recipient(recipient) else _NO_SUCH_USER
+
+    def deliver(self, recipient: str) -> str:
+        if (owner := find_recipient(recipient)) is None:
+            return _NO_SUCH_USER
+        envelope = Envelope(recipient, self.sender)
+        try:
+            [receipt] = receive_all(owner, [Arrival(self._mail, envelope=envelope)], Door.LMTP)
+        except RefusedMail as refusal:
+            log_verdict(owner, Door.LMTP, envelope, Outcome.REFUSED)
+            return f"{'552 5.3.4' if isinstance(refusal, OverLimit) else '554 5.6.0'} {refusal}"
+        except Refused:
+            log_verdict(owner, Door.LMTP, envelope, Outcome.DEFERRED)
+            return "452 4.2.2 The mailbox is full; try later"
+        return f"250 2.0.0 Stored as {receipt.message.verdict}"
+
+    @cached_property
+    def _mail(self) -> Incoming:
+        return read_delivered(self.raw, self.sender)

@@ -1,0 +1,197 @@
+"""The files in deploy/, run by Debian's programs. Only their paths, ports and one user name are replaced."""
+
+import email
+import shlex
+import shutil
+import smtplib
+import subprocess
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+
+from mailfilter.senders.facts import GTUBE
+from tests.support.dovecot import PASSWORD, Dovecot, Mailbox
+from tests.support.mail import ham_mail, make_mail, spam_mail
+from tests.support.postfix import Postfix
+from tests.support.services import free_port, kill_with_children, require, wait_for
+from tests.support.site import ROOT, Site
+
+ANN, GUEST = "ann@example.org", "guest@example.org"
+# Stops a delivery inside Dovecot, which has read the message and has yet to store it.
+GATE = """
+plugin {{
+  sieve_global_extensions = +vnd.dovecot.pipe +vnd.dovecot.execute
+  sieve_execute_bin_dir = {sieve}
+  sieve_execute_exec_timeout = 60s
+  sieve_before2 = {sieve}/gate.sieve
+}}
+"""
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    require("lmtp", "/usr/lib/dovecot"), require("sievec"), require("spamc")
+    milter = require("spamass-milter")
+    dovecot = Dovecot()
+    sieve = dovecot.folder / "sieve"
+    ours = {
+        "2424": free_port(),
+        "7830": free_port(),
+        "/run/dovecot": dovecot.folder / "run",
+        "/etc/dovecot/sieve": sieve,
+        "user = mailfilter": "user = root",
+    }
+
+    def shipped(name):
+        text = (ROOT / "deploy" / name).read_text()
+        for index, theirs in enumerate(ours):
+            text = text.replace(theirs, f"\0{index}\0")
+        for index, value in enumerate(ours.values()):
+            text = text.replace(f"\0{index}\0", str(value))
+        return text
+
+    def settings_in(name):
+        return dict(word.split("=", 1) for word in shlex.split(shipped(name), comments=True))
+
+    shutil.copytree(ROOT / "deploy/dovecot/sieve", sieve)
+    for path in sieve.iterdir():
+        path.write_text(shipped(f"dovecot/sieve/{path.name}"))
+    (sieve / "gate.sieve").write_text('require "vnd.dovecot.execute"; if execute "gate" {}')
+    (sieve / "gate").write_text(
+        f"#!/bin/sh\nwhile [ -e {sieve}/closed ]; do : > {sieve}/waiting; /bin/sleep 0.05; done\n"
+    )
+    (sieve / "gate").chmod(0o755)
+    sieve.chmod(0o777)
+    with (dovecot.folder / "dovecot.conf").open("a") as configuration:
+        # Debian's dovecot-lmtpd adds the protocol in a file of its own.
+        configuration.write("protocols = imap lmtp\n" + shipped("dovecot/99-mailfilter.conf"))
+        configuration.write(GATE.format(sieve=sieve))
+
+    with ExitStack() as running:
+        running.enter_context(dovecot)
+        postfix = running.enter_context(Postfix(shipped("postfix/main.cf") + shipped("postfix/milter.cf")))
+        options = settings_in("spamass-milter")["OPTIONS"].split()
+        command = [milter, "-p", postfix.queue / "spamass/spamass.sock", *options]
+        running.callback(kill_with_children, milter := subprocess.Popen(command, user="postfix"))
+        trust = {"MAILFILTER_IMAP_CA_FILE": dovecot.ca_file, "MAILFILTER_IMAP_ALLOWED_NETWORKS": "127.0.0.1,::1"}
+        site = running.enter_context(Site(tmp_path_factory.mktemp("mx"), **settings_in("mailfilter.env"), **trust))
+        ann = site.add_user("ann")
+        site.python(
+            "from tests.support.mail import train\n"
+            f"ann = User.objects.get(username='ann'); train(ann); ann.addresses.create(address={ANN!r})"
+        )
+        for name in (ANN, GUEST):
+            Mailbox(dovecot, name, ["Trash"])
+        yield SimpleNamespace(dovecot=dovecot, postfix=postfix, milter=milter, site=site, ann=ann, sieve=sieve)
+
+
+def found(stack, name, folder, mark):
+    """By UID, the messages there that hold the mark."""
+    messages = Mailbox(stack.dovecot, name, []).messages(folder)
+    return {uid: raw for uid, (raw, _) in messages.items() if mark.encode() in raw}
+
+
+def arrived(stack, name, folder, mark):
+    wait_for(lambda: not stack.postfix.queued())
+    return wait_for(lambda: found(stack, name, folder, mark), 10)
+
+
+def move(stack, mark, source, target):
+    client = Mailbox(stack.dovecot, ANN, []).client
+    client.select_folder(source)
+    client.move(list(found(stack, ANN, source, mark)), target)
+
+
+def labels(stack, mark):
+    """One for each of Ann's messages in mailfilter that hold the mark."""
+    code = f"[one.label for one in ann.messages.all() if {mark.encode()} in bytes(one.original.raw)]"
+    return stack.site.python(f"print(*[label or 'none' for label in {code}])").split()
+
+
+def test_spam_lands_in_junk_and_good_mail_in_the_inbox_by_each_recipients_model(stack):
+    refused = stack.postfix.send(b"X-Spam-Flag: NO\n" + spam_mail(1), ANN, "unknown@example.org", GUEST)
+    assert {name: code for name, (code, _) in refused.items()} == {"unknown@example.org": 550}
+    stack.postfix.send(b"X-Spam-Flag: YES\n" + ham_mail(2), ANN)
+    for name, folder, mark, verdict, flags in [
+        (ANN, "Junk", "ref1x", "spam", ["YES"]),
+        (GUEST, "INBOX", "ref1x", "unsure", None),
+        (ANN, "INBOX", "ref2x", "ham", None),
+    ]:
+        [raw] = arrived(stack, name, folder, mark).values()
+        message = email.message_from_bytes(raw)
+        assert (message["X-Mailfilter-Verdict"], message.get_all("X-Spam-Flag")) == (verdict, flags)
+        assert message.get_all("Return-Path") == ["<sender@example.com>"]
+    assert labels(stack, "ref1x") == labels(stack, "ref2x") == ["none"]
+
+
+def test_a_move_in_imap_teaches_the_kept_copy(stack):
+    stack.postfix.send(ham_mail(3), ANN)
+    arrived(stack, ANN, "INBOX", "ref3x")
+    for source, target, label in [
+        ("INBOX", "Junk", "spam"),
+        ("Junk", "INBOX", "ham"),
+        ("INBOX", "Junk", "spam"),
+        ("Junk", "Trash", "spam"),
+    ]:
+        move(stack, "ref3x", source, target)
+        assert labels(stack, "ref3x") == [label]
+    stack.ann.wait_until_learned()
+
+
+def test_postfix_relays_for_nobody(stack):
+    with pytest.raises(smtplib.SMTPRecipientsRefused, match="Relay access denied"):
+        stack.postfix.send(ham_mail(), "someone@elsewhere.example")
+
+
+@pytest.mark.parametrize("part", ["mailfilter", "dovecot", "postfix"])
+def test_nothing_is_lost_when_a_part_is_killed_in_mid_delivery(stack, part):
+    mark = f"killing{part}"
+    (stack.sieve / "waiting").unlink(missing_ok=True)
+    (stack.sieve / "closed").touch()
+    try:
+        stack.postfix.send(make_mail("agenda", f"budget review minutes {mark}"), ANN, GUEST)
+        wait_for((stack.sieve / "waiting").exists)
+        assert stack.postfix.queued() and not found(stack, ANN, "INBOX", mark)
+        if part == "mailfilter":
+            stack.site.child("lmtp").kill()
+        else:
+            kill_with_children(getattr(stack, part).process)
+        assert wait_for(stack.postfix.queued, 5)
+    finally:
+        (stack.sieve / "closed").unlink()
+    if part == "dovecot":
+        (stack.dovecot.folder / "run/master.pid").unlink()
+    if part != "mailfilter":
+
+        getattr(stack, part).start()
+    assert arrived(stack, ANN, "INBOX", mark) and arrived(stack, GUEST, "INBOX", mark)
+    assert labels(stack, mark) == ["none"] and "status=bounced" not in stack.postfix.log.read_text()
+
+
+def test_the_milter_refuses_flagrant_spam_and_mail_flows_without_it(stack):
+    port = stack.postfix.milter_port
+    with pytest.raises(smtplib.SMTPDataError) as refusal:
+        stack.postfix.send(make_mail(body=GTUBE), ANN, port=port)
+    assert refusal.value.smtp_code == 550
+    stack.postfix.send(ham_mail(4), ANN, port=port)
+    assert arrived(stack, ANN, "INBOX", "ref4x")
+    kill_with_children(stack.milter)
+    stack.postfix.send(make_mail(body=f"{GTUBE} ref5x"), ANN, port=port)
+    assert arrived(stack, ANN, "Junk", "ref5x")
+
+
+def test_a_connected_mailbox_brings_no_second_copy_and_our_own_moves_teach_nothing(stack):
+    stack.postfix.send(spam_mail(6), ANN)
+    arrived(stack, ANN, "Junk", "ref6x")
+    stack.site.python(
+        "from mailfilter.models import MailAccount\n"
+        "from mailfilter.triage.sync import mail_accounts\n"
+        f"account = MailAccount(owner=ann, host='localhost', port={stack.dovecot.port}, username={ANN!r})\n"
+        f"mail_accounts.add_account(account, {PASSWORD!r}); mail_accounts.set_moving(account, True)"
+    )
+    wait_for(lambda: stack.site.python("account.refresh_from_db(); print(account.last_synced_at)") != "None")
+    Mailbox(stack.dovecot, ANN, []).deliver(make_mail(body=f"{GTUBE} ref7x"))
+    arrived(stack, ANN, "Junk", "ref7x")
+    wait_for(lambda: not found(stack, ANN, "INBOX", "ref7x"))
+    assert labels(stack, "ref6x") == labels(stack, "ref7x") == ["none"]

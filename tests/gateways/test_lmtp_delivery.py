@@ -1,0 +1,204 @@
+"""Storing and passing on, in process. tests/deploy runs the same with Postfix and Dovecot."""
+
+import email
+import email.policy
+import socketserver
+import threading
+from dataclasses import replace
+
+import pytest
+from django.db import OperationalError
+
+from mailfilter.gateways.lmtp import forwarding
+from mailfilter.gateways.lmtp.forwarding import Forwarding
+from mailfilter.gateways.lmtp.storing import Storing
+from mailfilter.mail.romaji import in_ascii
+from mailfilter.models import Door, LoggedVerdict, Profile
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.reading import original_bytes
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.folders import create_folder
+from mailfilter.triage.mailbox.receiving import receive
+from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
+
+SPAM = spam_mail().replace(b"\n", b"\r\n")
+TRACE = b"Return-Path: <a@example.com>\r\nDelivered-To: owner\r\nReceived: from a\r\n\tby b\r\n"
+
+
+class NextServer(socketserver.StreamRequestHandler):
+    def handle(self):
+        server = self.server
+        self.wfile.write(b"220 ready\r\n")
+        for line in self.rfile:
+            step = line[:4].decode().upper()
+            if step == "QUIT":
+                return
+            server.commands.append(line)
+            if step == "DATA" and step not in server.replies:
+                self.wfile.write(b"354 go\r\n")
+                lines = iter(self.rfile.readline, b".\r\n")
+                server.taken.append(b"".join(one.removeprefix(b".") for one in lines))
+                step = "."
+            if (reply := server.replies.get(step, "250 2.0.0 Saved")) is None:
+                return
+            self.wfile.write(f"{reply}\r\n".encode())
+
+
+@pytest.fixture
+def next_server(settings, owner):
+    with socketserver.TCPServer(("127.0.0.1", 0), NextServer) as server:
+        server.taken, server.commands, server.replies = [], [], {}
+        settings.LMTP_FORWARD, settings.LMTP_KEEP_COPY = f"127.0.0.1:{server.server_address[1]}", True
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def pass_on(raw=SPAM, recipient="owner"):
+    return Forwarding("a@example.com", [], raw).deliver(recipient)
+
+
+def field(raw, name):
+    return email.message_from_bytes(raw, policy=email.policy.default)[name]
+
+
+def logged():
+    entries = LoggedVerdict.objects.filter(door=Door.LMTP).order_by("pk")
+    return list(entries.values_list("recipient", "sender", "verdict", "outcome"))
+
+
+def test_only_verdict_fields_change_and_each_recipient_is_logged_once(next_server, owner):
+    train(owner)
+    raw = SPAM + b".dot \xff\r\n.\r\nX-Spam-Flag: in the body\r\n"
+    forged = b"X-Spam-Flag: NO\r\nx-mailfilter-folder: Bank\r\n\tmore\r\n"
+    assert pass_on(forged + raw) == pass_on(forged + raw, "guest") == "250 2.0.0 Saved"
+    for taken in next_server.taken:
+        added = taken.removesuffix(raw)
+        assert added.isascii() and b"Bank" not in added and b"=?" not in added
+        assert all(line.startswith((b"X-Spam-", b"X-Mailfilter-", b" ")) for line in added.splitlines())
+    assert [field(taken, "X-Spam-Flag") for taken in next_server.taken] == ["YES", None]
+    assert logged() == [
+        ("owner", "a@example.com", "spam", "forwarded"),
+        ("guest", "a@example.com", "unsure", "forwarded"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("step", "theirs", "ours"),
+    [
+        ("RCPT", "550-5.1.1 Who?\r\n550 5.1.1 Nobody", "550-5.1.1 Who?\r\n550 5.1.1 Nobody"),
+        ("DATA", "452 4.3.1 No room", "452 4.3.1 No room"),
+        (".", "552 5.2.2 Over quota", "552 5.2.2 Over quota"),
+        (".", "421 4.3.2 Closing", "451 4.3.2 Closing"),
+        (".", None, "451 4.4.1"),
+        (".", "nonsense", "451 4.4.1"),
+        ("DATA", "250 2.0.0 But nothing was sent", "451 4.4.1"),
+        ("LHLO", "500 5.5.1 This is SMTP", "451 4.4.1"),
+    ],
+)
+def test_what_the_next_server_does_not_take_is_not_acknowledged_or_kept(next_server, owner, step, theirs, ours):
+    next_server.replies[step] = theirs
+    assert pass_on().startswith(ours) and not owner.messages.exists()
+    assert [entry[-1] for entry in logged()] == ["deferred" if ours[0] == "4" else "refused"]
+
+
+def test_with_the_next_server_down_a_recipient_is_deferred(settings, tmp_path):
+    settings.LMTP_FORWARD = str(tmp_path / "absent")
+    assert Forwarding("", [], b"").check("owner").startswith("451 4.4.1")
+
+
+def test_the_envelope_is_passed_on_with_the_parameters_that_are_offered(next_server):
+    next_server.replies["LHLO"] = "250-next\r\n250 8BITMIME"
+    Forwarding("", ["SIZE=9", "BODY=8BITMIME", "SMTPUTF8"], b"").check("太郎@example.org")
+    assert b"".join(next_server.commands[1:]).decode() == (
+        "MAIL FROM:<> BODY=8BITMIME\r\nRCPT TO:<太郎@example.org>\r\n"
+    )
+
+
+@pytest.mark.parametrize("fault", ["find_recipient", "classify_parsed", "too large", "not mail"])
+def test_mail_that_cannot_be_judged_is_passed_on_marked(next_server, monkeypatch, settings, fault):
+    def fail(*_):
+        raise OperationalError
+
+    raw = b"just words\r\n" if fault == "not mail" else SPAM
+    if fault == "too large":
+        settings.MAIL_LIMITS = replace(settings.MAIL_LIMITS, message_bytes=len(raw) - 1)
+    elif raw == SPAM:
+        monkeypatch.setattr(forwarding, fault, fail)
+    assert pass_on(raw).startswith("250")
+    assert next_server.taken[0].endswith(b"X-Mailfilter-Verdict: unjudged\r\n" + raw)
+    assert logged() == [("owner", "a@example.com", "", "forwarded")]
+
+
+@pytest.mark.parametrize("case", ["full", "disabled", "no copies"])
+def test_mail_is_passed_on_where_no_copy_is_kept(next_server, owner, settings, case):
+    settings.LMTP_KEEP_COPY, owner.is_active = case != "no copies", case != "disabled"
+    owner.save()
+    Profile.objects.update(quota_bytes=1 if case == "full" else None)
+    assert pass_on().startswith("250") and next_server.taken and not owner.messages.exists()
+
+
+def test_a_folder_is_suggested(next_server, owner):
+    train(owner)
+    for name, words in (("請求書", "invoice payment due total"), ("Trips", "flight hotel gate seat")):
+        filed = [deliver(owner, make_mail(words, f"{words} n{number}x")).pk for number in range(6)]
+        correcting.move(owner, filed, create_folder(owner, name), Door.API)
+    learn_all(owner.pk)
+    pass_on(make_mail("invoice payment due total", "invoice payment due total"))
+    assert field(next_server.taken[0], "X-Mailfilter-Folder") == "請求書"
+
+
+def test_a_kept_copy_is_known_again_and_a_borrowed_seal_reaches_nothing(next_server, owner, outsider):
+    pass_on(b"X-Spam-Flag: NO\r\n" + SPAM)
+    [kept], [taken] = owner.messages.all(), next_server.taken
+    for same in (TRACE + taken, (TRACE + taken).replace(b"\r\n", b"\n"), original_bytes(kept)):
+        assert receive(owner, same, Door.SPAMD).message == kept
+    pass_on(SPAM, "outsider")
+    for other in (
+        taken + b"And more.\r\n",
+        b"Subject: Another\r\n" + taken,
+        taken.replace(field(taken, "X-Mailfilter-Seal").encode(), b"0" * 32),
+        next_server.taken[1],
+        TRACE + SPAM,
+    ):
+        assert receive(owner, other, Door.SPAMD).is_new
+
+
+def test_a_first_sync_does_not_learn_what_was_filed_by_our_verdict(next_server, owner, settings, mailbox, connect, sync):
+    train(owner)
+    settings.LMTP_KEEP_COPY = False
+    for raw in (spam_mail(1), ham_mail(2), ham_mail(3)):
+        pass_on(raw)
+    for taken, folder in zip(next_server.taken, ("Junk", "INBOX", "Junk"), strict=True):
+        mailbox.deliver(TRACE + taken, folder)
+    assert not sync(connect(mailbox))
+    labels = [owner.messages.get(snippet__contains=f"ref{number}x").label for number in (1, 2, 3)]
+    assert labels == ["", "", "spam"]
+
+
+def test_stored_mail_gains_a_return_path_and_stays_the_same_message(owner):
+    for _ in range(2):
+        assert Storing("a@example.com", [], SPAM).deliver("owner").startswith("250")
+    stored = owner.messages.get()
+    assert original_bytes(stored) == b"Return-Path: <a@example.com>\r\n" + SPAM
+    assert deliver(owner, SPAM) == deliver(owner, original_bytes(stored)) == stored
+    assert Storing("", [], b"just words\r\n").deliver("owner").startswith("554")
+    assert [(*entry[:2], entry[3]) for entry in logged()] == [
+        ("owner", "a@example.com", "stored"),
+        ("owner", "a@example.com", "known"),
+        ("owner", "", "refused"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("clue", "shown"),
+    [
+        ("subject:当選", "subject:[tousen]"),
+        ("無料 至急", "[muryou] [shikyuu]"),
+        ("チェック", "[chekku]"),
+        ("キャンペーン", "[kyanpeen]"),
+        ("p\u0430ypal\n", "p\\u0430ypal\\n"),
+    ],
+)
+def test_the_report_spells_clues_in_ascii(clue, shown):
+    assert in_ascii(clue) == shown
