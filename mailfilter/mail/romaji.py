@@ -20,7 +20,9 @@ _JOINS = [
 
 def in_ascii(text: str) -> str:
     """Japanese as it is read, in brackets. Any other letter is escaped, so that a look-alike shows."""
-    return _JAPANESE.sub(lambda run: f"[{_romaji(reading_of(run[0]))}]", text).encode("unicode_escape").decode()
+    return (
+        _JAPANESE.sub(lambda run: f"[{_romaji(reading_of(run[0]))}]", text).encode("unicode_escape").decode()
+    )
 
 
 def _romaji(kana: str) -> str:
@@ -32,7 +34,9 @@ def _romaji(kana: str) -> str:
 
 def _syllable(character: str) -> str:
     """A small kana, which changes its neighbour, is put in angle brackets."""
-    found = re.fullmatch(r"(?:hiragana|katakana) letter (small )?(\w+)", unicodedata.name(character, "").lower())
+    found = re.fullmatch(
+        r"(?:hiragana|katakana) letter (small )?(\w+)", unicodedata.name(character, "").lower()
+    )
     if not found:
         return character
     sound = _HEPBURN.get(found[2], found[2])

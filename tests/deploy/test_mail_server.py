@@ -17,6 +17,7 @@ from tests.support.postfix import Postfix
 from tests.support.services import free_port, kill_with_children, require, wait_for
 from tests.support.site import ROOT, Site
 
+AS_ANN = "from django.contrib.auth.models import User\nann = User.objects.get(username='ann')\n"
 ANN, GUEST = "ann@example.org", "guest@example.org"
 # Stops a delivery inside Dovecot, which has read the message and has yet to store it.
 GATE = """
@@ -74,16 +75,23 @@ def stack(tmp_path_factory):
         options = settings_in("spamass-milter")["OPTIONS"].split()
         command = [milter, "-p", postfix.queue / "spamass/spamass.sock", *options]
         running.callback(kill_with_children, milter := subprocess.Popen(command, user="postfix"))
-        trust = {"MAILFILTER_IMAP_CA_FILE": dovecot.ca_file, "MAILFILTER_IMAP_ALLOWED_NETWORKS": "127.0.0.1,::1"}
-        site = running.enter_context(Site(tmp_path_factory.mktemp("mx"), **settings_in("mailfilter.env"), **trust))
+        trust = {
+            "MAILFILTER_IMAP_CA_FILE": dovecot.ca_file,
+            "MAILFILTER_IMAP_ALLOWED_NETWORKS": "127.0.0.1,::1",
+        }
+        site = running.enter_context(
+            Site(tmp_path_factory.mktemp("mx"), **settings_in("mailfilter.env"), **trust)
+        )
         ann = site.add_user("ann")
         site.python(
-            "from tests.support.mail import train\n"
-            f"ann = User.objects.get(username='ann'); train(ann); ann.addresses.create(address={ANN!r})"
+            f"{AS_ANN}from tests.support.mail import train\n"
+            f"train(ann); ann.addresses.create(address={ANN!r})"
         )
         for name in (ANN, GUEST):
             Mailbox(dovecot, name, ["Trash"])
-        yield SimpleNamespace(dovecot=dovecot, postfix=postfix, milter=milter, site=site, ann=ann, sieve=sieve)
+        yield SimpleNamespace(
+            dovecot=dovecot, postfix=postfix, milter=milter, site=site, ann=ann, sieve=sieve
+        )
 
 
 def found(stack, name, folder, mark):
@@ -106,7 +114,7 @@ def move(stack, mark, source, target):
 def labels(stack, mark):
     """One for each of Ann's messages in mailfilter that hold the mark."""
     code = f"[one.label for one in ann.messages.all() if {mark.encode()} in bytes(one.original.raw)]"
-    return stack.site.python(f"print(*[label or 'none' for label in {code}])").split()
+    return stack.site.python(f"{AS_ANN}print(*[label or 'none' for label in {code}])").split()
 
 
 def test_spam_lands_in_junk_and_good_mail_in_the_inbox_by_each_recipients_model(stack):
@@ -163,7 +171,6 @@ def test_nothing_is_lost_when_a_part_is_killed_in_mid_delivery(stack, part):
     if part == "dovecot":
         (stack.dovecot.folder / "run/master.pid").unlink()
     if part != "mailfilter":
-
         getattr(stack, part).start()
     assert arrived(stack, ANN, "INBOX", mark) and arrived(stack, GUEST, "INBOX", mark)
     assert labels(stack, mark) == ["none"] and "status=bounced" not in stack.postfix.log.read_text()
@@ -185,12 +192,12 @@ def test_a_connected_mailbox_brings_no_second_copy_and_our_own_moves_teach_nothi
     stack.postfix.send(spam_mail(6), ANN)
     arrived(stack, ANN, "Junk", "ref6x")
     stack.site.python(
-        "from mailfilter.models import MailAccount\n"
+        f"{AS_ANN}from mailfilter.models import MailAccount\n"
         "from mailfilter.triage.sync import mail_accounts\n"
         f"account = MailAccount(owner=ann, host='localhost', port={stack.dovecot.port}, username={ANN!r})\n"
         f"mail_accounts.add_account(account, {PASSWORD!r}); mail_accounts.set_moving(account, True)"
     )
-    wait_for(lambda: stack.site.python("account.refresh_from_db(); print(account.last_synced_at)") != "None")
+    wait_for(lambda: stack.site.python(f"{AS_ANN}print(ann.mail_accounts.get().last_synced_at)") != "None")
     Mailbox(stack.dovecot, ANN, []).deliver(make_mail(body=f"{GTUBE} ref7x"))
     arrived(stack, ANN, "Junk", "ref7x")
     wait_for(lambda: not found(stack, ANN, "INBOX", "ref7x"))

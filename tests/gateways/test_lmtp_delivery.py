@@ -96,7 +96,9 @@ def test_only_verdict_fields_change_and_each_recipient_is_logged_once(next_serve
         ("LHLO", "500 5.5.1 This is SMTP", "451 4.4.1"),
     ],
 )
-def test_what_the_next_server_does_not_take_is_not_acknowledged_or_kept(next_server, owner, step, theirs, ours):
+def test_what_the_next_server_does_not_take_is_not_acknowledged_or_kept(
+    next_server, owner, step, theirs, ours
+):
     next_server.replies[step] = theirs
     assert pass_on().startswith(ours) and not owner.messages.exists()
     assert [entry[-1] for entry in logged()] == ["deferred" if ours[0] == "4" else "refused"]
@@ -164,7 +166,9 @@ def test_a_kept_copy_is_known_again_and_a_borrowed_seal_reaches_nothing(next_ser
         assert receive(owner, other, Door.SPAMD).is_new
 
 
-def test_a_first_sync_does_not_learn_what_was_filed_by_our_verdict(next_server, owner, settings, mailbox, connect, sync):
+def test_a_first_sync_does_not_learn_what_was_filed_by_our_verdict(
+    next_server, owner, settings, mailbox, connect, sync
+):
     train(owner)
     settings.LMTP_KEEP_COPY = False
     for raw in (spam_mail(1), ham_mail(2), ham_mail(3)):

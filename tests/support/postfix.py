@@ -74,7 +74,10 @@ class Postfix:
             path.mkdir(parents=True)
             shutil.chown(path, "postfix")
         (self.queue / "pid").mkdir()
-        for name, text in (("main.cf", MAIN.format(**vars(self)) + settings), ("master.cf", MASTER.format(**vars(self)))):
+        for name, text in (
+            ("main.cf", MAIN.format(**vars(self)) + settings),
+            ("master.cf", MASTER.format(**vars(self))),
+        ):
             (self.folder / name).write_text(text)
             # Postfix waits for a file that has just been written to settle.
             os.utime(self.folder / name, (1, 1))

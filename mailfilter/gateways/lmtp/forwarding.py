@@ -50,7 +50,12 @@ class Forwarding:
         stamped = b"".join(stamp(self.raw, judged.fields))
         reply = offer(settings.LMTP_FORWARD, self.sender, self.options, recipient, stamped)
         outcome = _OUTCOMES[reply[0]]
-        if outcome == Outcome.FORWARDED and settings.LMTP_KEEP_COPY and judged.owner and judged.classification:
+        if (
+            outcome == Outcome.FORWARDED
+            and settings.LMTP_KEEP_COPY
+            and judged.owner
+            and judged.classification
+        ):
             self._keep_copy(judged.owner)
         log_verdict(judged.owner, Door.LMTP, Envelope(recipient, self.sender), outcome, judged.classification)
         return reply

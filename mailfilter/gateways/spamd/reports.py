@@ -86,5 +86,5 @@ def points_for(verdict: str, past_threshold: float) -> float:
 
 
 def _readable(token: str) -> str:
-    """Not UTF-8, as a header in that can bounce at the next hop (RFC 6531 §3.2), and never an encoded word."""
+    """A header in UTF-8 can bounce at the next hop (RFC 6531 §3.2), and encoded words are unreadable."""
     return in_ascii(token[:_LONGEST_TOKEN]).replace("=?", "= ?")

@@ -39,7 +39,9 @@ def is_known_word(word: str, shortest: int = 1) -> bool:
 def reading_of(run: str) -> str:
     """In kana. A word that the dictionary lacks stays as it is."""
     words = _tagger()(run[:_CHARACTERS_AT_A_TIME])
-    return "".join(word.surface if word.is_unk else word.feature[_KANA_FEATURE] or word.surface for word in words)
+    return "".join(
+        word.surface if word.is_unk else word.feature[_KANA_FEATURE] or word.surface for word in words
+    )
 
 
 def _tagger() -> Any:

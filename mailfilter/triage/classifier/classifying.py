@@ -55,7 +55,9 @@ def classify_with_reasons(owner: User | None, raw: bytes, number: int) -> Classi
     return classify_parsed(owner, parsed, tokens_of(parsed), number)
 
 
-def classify_parsed(owner: User | None, parsed: ParsedMessage, tokens: list[str], number: int) -> Classification:
+def classify_parsed(
+    owner: User | None, parsed: ParsedMessage, tokens: list[str], number: int
+) -> Classification:
     owner_id = owner.pk if owner else NOBODY
     state = spam_state(owner_id)
     judge = _remembered_judge(state)

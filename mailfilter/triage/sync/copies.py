@@ -66,11 +66,15 @@ def copies_in(account_id: int) -> QuerySet[RemoteCopy]:
 
 
 def is_our_move(owner_id: int, digest: str, label: str) -> bool:
-    """Whether we are moving it into Junk (spam) or out (ham). Dovecot reports that as it does a user's move."""
+    """Whether we are moving it into Junk (spam) or out (ham). Dovecot reports that like a user's move."""
     moving = RemoteCopy.objects.filter(
         remote_folder__account__owner_id=owner_id, digest=digest, moving_to__isnull=False, has_arrived=False
     )
-    junk = moving.filter(moving_to__role=Role.JUNK) if label == Label.SPAM else moving.filter(remote_folder__role=Role.JUNK)
+    junk = (
+        moving.filter(moving_to__role=Role.JUNK)
+        if label == Label.SPAM
+        else moving.filter(remote_folder__role=Role.JUNK)
+    )
     return junk.exists()
 
 

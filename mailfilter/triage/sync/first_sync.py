@@ -45,7 +45,11 @@ def learn_from(remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage])
     known = _known(remote, [fetched.mail.digest for fetched in fetched_messages])
     label = Label.SPAM if is_junk else Label.HAM
     # It is there because the mail server followed our verdict.
-    known |= {one.mail.digest for one in fetched_messages if stamped_verdict(one.mail.raw) == label and not remote.folder_id}
+    known |= {
+        one.mail.digest
+        for one in fetched_messages
+        if stamped_verdict(one.mail.raw) == label and not remote.folder_id
+    }
     arrivals = [
         replace(fetched.arrival_in(remote), label="" if fetched.mail.digest in known else label)
         for fetched in fetched_messages
