@@ -84,14 +84,21 @@ def stack(tmp_path_factory):
         )
         ann = site.add_user("ann")
         site.python(
-            f"{AS_ANN}from tests.support.mail import train\n"
-            f"train(ann); ann.addresses.create(address={ANN!r})"
+            f"{AS_ANN}from tests.support.mail import train\ntrain(ann); ann.addresses.create(address={ANN!r})"
         )
         for name in (ANN, GUEST):
             Mailbox(dovecot, name, ["Trash"])
         yield SimpleNamespace(
             dovecot=dovecot, postfix=postfix, milter=milter, site=site, ann=ann, sieve=sieve
         )
+
+
+@pytest.fixture(autouse=True)
+def logs(stack):
+    """Shown when a test fails."""
+    yield
+    for path in (stack.postfix.log, stack.dovecot.folder / "log", stack.site.log):
+        print(*path.read_text().splitlines()[-25:], sep="\n")
 
 
 def found(stack, name, folder, mark):
@@ -101,7 +108,7 @@ def found(stack, name, folder, mark):
 
 
 def arrived(stack, name, folder, mark):
-    wait_for(lambda: not stack.postfix.queued())
+    wait_for(lambda: not stack.postfix.queued(), 90)
     return wait_for(lambda: found(stack, name, folder, mark), 10)
 
 

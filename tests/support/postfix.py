@@ -31,8 +31,9 @@ smtp_dns_support_level = disabled
 lmtp_dns_support_level = disabled
 address_verify_poll_delay = 1s
 address_verify_poll_count = 30
-minimal_backoff_time = 1s
-maximal_backoff_time = 1s
+# Any sooner, and a retry can find the last attempt still holding the file, which costs it a minute.
+minimal_backoff_time = 3s
+maximal_backoff_time = 3s
 queue_run_delay = 1s
 in_flow_delay = 0
 """

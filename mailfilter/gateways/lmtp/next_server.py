@@ -5,6 +5,7 @@ import smtplib
 import socket
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from typing import cast
 
 from ..listening import host_and_port
 
@@ -48,7 +49,7 @@ def _transact(
     except smtplib.SMTPDataError as refusal:
         if refusal.smtp_code < 400:
             raise
-        return refusal.smtp_code, bytes(refusal.args[1])
+        return refusal.smtp_code, cast(bytes, refusal.smtp_error)
 
 
 def _as_our_reply(code: int, text: bytes) -> str:
