@@ -15,7 +15,8 @@ test: .venv/installed-dev
 # The same on PostgreSQL and Redis, less the tests that are not about the database or choose their own, and
 # the browser's, whose pages the others also fetch.
 NOT_ON_POSTGRESQL := backups bayes browser evaluation mail plots management/test_evaluate.py \
-	deploy management/test_serve.py test_architecture.py
+	deploy management/test_serve.py releases/test_interface.py releases/test_migrating.py \
+	test_architecture.py test_sharing_privacy.py
 
 test-postgresql: .venv/installed-dev
 	$(BIN)/python -m tests.support.postgres $(PYTEST) $(NOT_ON_POSTGRESQL:%=--ignore tests/%) $(ARGS)

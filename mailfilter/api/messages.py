@@ -62,12 +62,15 @@ def _accounts_of(messages: list[Message]) -> dict[int | None, int]:
     return dict(copies.values_list("message_id", "remote_folder__account_id"))
 
 
-class MessageListSerializer(serializers.ListSerializer[Message]):
-    def to_representation(self, data: Any) -> list[Any]:
+class MessageListSerializer(serializers.ListSerializer[Any]):
+    """A page of messages, or of rows that each have one."""
+
+    def to_representation(self, data: Any) -> Any:
         """One query finds the accounts of a whole page."""
-        messages = list(data)
-        self.accounts = _accounts_of(messages)
-        return super().to_representation(messages)
+        rows = list(data)
+        messages = [row if isinstance(row, Message) else row.message for row in rows]
+        self.context["accounts"] = _accounts_of(list(filter(None, messages)))
+        return super().to_representation(rows)
 
 
 class MessageSummarySerializer(serializers.ModelSerializer[Message]):
@@ -97,8 +100,8 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
         }
 
     def get_account(self, message: Message) -> int | None:
-        page = self.parent
-        accounts = page.accounts if isinstance(page, MessageListSerializer) else _accounts_of([message])
+        accounts: dict[int | None, int] | None = self.context.get("accounts")
+        accounts = _accounts_of([message]) if accounts is None else accounts
         return accounts.get(message.pk)
 
 

@@ -16,7 +16,7 @@ from mailfilter.triage.mailbox.undoing import withdraw
 from .actions import OutcomeSerializer, outcome_of
 from .authentication import owner_of
 from .inputs import Input, blaming
-from .messages import MessageSummarySerializer
+from .messages import MessageListSerializer, MessageSummarySerializer
 
 
 class TokenQuery(Input):
@@ -50,6 +50,9 @@ class LessonSerializer(ClassSerializer):
     id = serializers.IntegerField()
     weight = serializers.IntegerField(help_text="What it added to the count.")
     message = MessageSummarySerializer(allow_null=True, help_text="Null if it has been deleted.")
+
+    class Meta:
+        list_serializer_class = MessageListSerializer
 
     def to_representation(self, lesson: Lesson) -> dict[str, Any]:
         shown = {"id": lesson.pk, "weight": lesson.weight, "message": lesson.message}

@@ -1,9 +1,11 @@
 import math
+from queue import Queue
 
 import pytest
 
 from mailfilter.senders.facts import GTUBE
 from mailfilter.triage.classifier.reading import read
+from mailfilter.triage.mailbox import verdict_log
 from tests.support.mail import ham_mail, make_mail, spam_mail, train
 
 
@@ -19,7 +21,11 @@ def test_classify_agrees_with_storing(api, owner, raw, verdict):
     assert judgement == pytest.approx({field: stored.json()[field] for field in judgement})
 
 
-def test_classify_only_reads_the_token_the_classifier_and_the_counts(api, django_assert_max_num_queries):
+def test_classify_only_reads_the_token_the_classifier_and_the_counts(
+    api, django_assert_max_num_queries, monkeypatch
+):
+    # As in a server, which writes its log in the background.
+    monkeypatch.setattr(verdict_log, "_waiting", Queue())
     api.get("model/")
     with django_assert_max_num_queries(4) as queries:
         assert api.send("POST", "classify/", spam_mail()).json()["verdict"] == "unsure"

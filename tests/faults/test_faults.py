@@ -56,8 +56,8 @@ def test_the_whole_server_is_killed_in_mid_import(site):
     site.process.wait()
     wait_for(lambda: not is_listening(site.port))
     # Spares the minute after which a silent import is taken up again.
-    stalled = "MailImport.objects.exclude(status='done').update(updated_at='2000-01-01T00:00Z')"
-    assert site.python(f"print({stalled})") == "1"
+    site.python("Lease.objects.update(held_until='2000-01-01T00:00Z', called_at=None)")
+    assert site.python("print(MailImport.objects.exclude(status='done').count())") == "1"
     site.start()
     wait_for(lambda: progress()["status"] == "done")
     assert (progress()["imported"], progress()["duplicates"]) == (MANY, 0)

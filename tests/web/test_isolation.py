@@ -16,7 +16,7 @@ from tests.support.mail import deliver, make_mail
 
 AS_FILE = b"Content-Disposition: inline; filename=note.txt\n"
 SECRET = "zanzibar"
-PUBLIC = {"login", "logout", "setup", "set-password"}
+PUBLIC = {"login", "logout", "setup", "set-password", "digest-rescue"}
 
 
 @pytest.fixture

@@ -121,7 +121,7 @@ def _warning(kind: str) -> "StrOrPromise":
         return _("They will be shown that you did this, and when.")
     if kind != StaffActionKind.DISABLE:
         return ""
-    if getattr(settings, "LMTP_FORWARD", None):
+    if settings.LMTP_FORWARD:
         return _("Their mail is still passed on to your mail server. To stop it, close their mailbox there.")
     return _("Mail that your mail server delivers here for them will bounce to its sender.")
 
