@@ -51,7 +51,7 @@ def _correspondent(entry: list[_Token]) -> Correspondent | None:
     angles = [text for kind, text in entry if kind == "angle"]
     comment = " ".join(text[1:-1] for kind, text in entry if kind == "comment")
     if angles:
-        address = angles[-1].strip("<> \t")
+        address = _without_comments(angles[-1].strip("<> \t"))
         if address.startswith("@"):  # an obsolete route
             address = address.rpartition(":")[2]
         name = _phrase(entry[: entry.index(("angle", angles[-1]))]).rstrip(" <") or comment
@@ -67,6 +67,14 @@ def _correspondent(entry: list[_Token]) -> Correspondent | None:
             address = address if '"@' in address else address.strip('"')
     name = decode_words(name).strip(" \t")
     return Correspondent(name, address) if name or address else None
+
+
+def _without_comments(address: str) -> str:
+    if "(" not in address:
+        return address
+    return "".join(
+        token[0] for token in _TOKEN.finditer(address) if token.lastgroup != "comment" and token[0].strip()
+    )
 
 
 def _phrase(tokens: list[_Token]) -> str:

@@ -15,19 +15,67 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _PYTHON_CHARSETS = frozenset(encodings.aliases.aliases.values())
 _ISO_2022_JP = "whatwg-iso-2022-jp"
 _LONGEST_LABEL = 40
+_SHIFT_OR_ESCAPE = re.compile(rb"\x0e([^\x0f\x1b]*)\x0f?|\x1b\)I|(\x1b(?:\([BJI]|\$[@B]))")
+_KANA = re.compile(rb"[!-_]+")
+_UNASSIGNED = re.compile("[\x80-\x9f]")
+
+# Other text is all but never valid in these, so the detector's word counts for more than a label.
+_SELF_EVIDENT = ("UTF-8", "ISO-2022-JP")
+# These reject most other text. A single-byte charset takes any, so a guess at one would hide the damage.
+_MULTI_BYTE = ("Shift_JIS", "EUC-JP", "EUC-KR", "GBK", "gb18030", "Big5")
+# A short word in one of these can be valid UTF-8 by chance.
+_LIKE_UTF_8 = frozenset(f"whatwg-{name}" for name in ("utf-8", "euc-jp", "euc-kr", "gbk", "gb18030", "big5"))
+_A_FEW_MARKS = 2
+_PAST_META = b" " * 1024  # the detector believes a <meta> in the first 1,024 bytes, which is one more label
 
 
 def decode_text(data: bytes, label: str = "") -> str:
-    """Decode by the charset label or, where that names no charset, by what the detector finds."""
+    """Decode by the charset label, or by what the detector finds where the label is missing or wrong.
+
+    Bytes that neither can read become U+FFFD.
+    """
     codec = _codec(label[:_LONGEST_LABEL])
-    if codec == _ISO_2022_JP and b"\x1b" not in data:
+    if b"\x0e" in data and (codec == _ISO_2022_JP or (codec is None and b"\x1b$B" in data)):
+        data = _without_shifts(data)
+    has_escape = b"\x1b" in data
+    if codec == _ISO_2022_JP and not has_escape:
         codec = None  # without an escape this is ASCII, which says nothing about 8-bit bytes
-    elif codec in (_ISO_2022_JP, None) and b"\x1b" in data:
+    elif codec in (_ISO_2022_JP, None) and has_escape:
         data = _IDLE_ESCAPE.sub(b"", data)
+    text = _decode(data, codec)
+    if not codec or not codec.startswith("whatwg-") or "utf-16" in codec:
+        return text
+    marks = text.count("\ufffd")
+    if not marks and "\x1b" not in text and (data.isascii() or codec in _LIKE_UTF_8):
+        return text
+    data = _IDLE_ESCAPE.sub(b"", data)
+    found = detect(_PAST_META + data)
+    if found.encoding in _SELF_EVIDENT or (marks > _A_FEW_MARKS and found.encoding in _MULTI_BYTE):
+        return _decode(data, found.codec)
+    return text.replace("\x1b$", "\ufffd$")
+
+
+def _without_shifts(data: bytes) -> bytes:
+    """Respell the half-width kana that CP50222 puts between SO and SI with the escapes of ISO-2022-JP."""
+    current = b"\x1b(B"
+
+    def respell(found: re.Match[bytes]) -> bytes:
+        nonlocal current
+        current = found[2] or current
+        if found[1] is None:
+            return found[2] or b""
+        return b"\x1b(B" + _KANA.sub(b"\x1b(I\\g<0>\x1b(B", found[1]) + current
+
+    return _SHIFT_OR_ESCAPE.sub(respell, data).replace(b"\x0f", b"")
+
+
+def _decode(data: bytes, codec: str | None) -> str:
     try:
         text: str = webencodings.decode(data, _encoding(codec or detect(data).codec or "utf-8"))[0]
     except RuntimeError:  # CPython's ISO-2022-JP-2 decoder raises this on a bad single shift
         return decode_text(data)
+    if codec == "whatwg-windows-1252" and not text.isascii():
+        text = _UNASSIGNED.sub("\ufffd", text)
     if codec == "utf_7":  # the only decoder that lets half a surrogate pair through
         text = _SURROGATE.sub("\ufffd", text)
     return text.replace("\0", "").replace("\ufeff", "")
@@ -37,7 +85,7 @@ def decode_unlabelled(data: bytes, likely_label: str) -> str:
     """Decode a raw header, which has no label: the body's stands in unless the detector is certain."""
     if data.isascii() and b"\x1b" not in data:
         return data.decode("ascii").replace("\0", "")
-    is_certain = detect(_IDLE_ESCAPE.sub(b"", data)).encoding in ("UTF-8", "ISO-2022-JP")
+    is_certain = detect(_IDLE_ESCAPE.sub(b"", data)).encoding in _SELF_EVIDENT
     return decode_text(
         data, "" if is_certain or likely_label.startswith(("utf", "iso-2022")) else likely_label
     )

@@ -7,20 +7,29 @@ from urllib.parse import unquote
 
 from .alternatives import BodyText, plain_alternative, shown_alternative
 from .charsets import decode_text
+from .containers import Kind, is_signed, is_tnef, unpack
+from .errors import OverLimit
 from .headers import decode_words, parameters, unfold
-from .mime import Part
+from .inline_blocks import is_pgp_message, take_uuencoded
+from .limits import DEFAULT_LIMITS, Limits
+from .mime import Part, Splitter
 from .parsed import Attachment
 from .pdf_text import is_pdf
 from .seeing.seen import Allowance
 from .transfer import decode_body
 
+_OTHER_HTML = frozenset({"text/x-amp-html", "text/watch-html"})
 _READABLE = frozenset(
     {
         *("text/plain", "text/html", "text/enriched", "text/richtext", "text/rfc822-headers"),
+        *_OTHER_HTML,
         *("message/delivery-status", "message/disposition-notification", "message/feedback-report"),
     }
 )
-_ENCRYPTED = frozenset({"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"})
+_SMIME = frozenset({"application/pkcs7-mime", "application/x-pkcs7-mime"})
+_CALENDAR = frozenset({"text/calendar", "application/ics"})
+_RTF = frozenset({"text/rtf", "application/rtf"})
+_RTF_BODY = "rtf-body.rtf"  # as readpst names it
 _PROTOCOL_ONLY = frozenset({"application/pgp-signature", "application/pgp-encrypted"})
 _CID = re.compile(r"""cid:([^\s"'<>)]+)""", re.I)
 # Control characters, and the direction marks that make "fdp.exe" look like "exe.pdf".
@@ -30,12 +39,21 @@ _LONGEST_NAME = 255
 _TYPES = mimetypes.MimeTypes()
 _TYPES.add_type("text/calendar", ".ics")
 
+_Texts = tuple[list[BodyText], list[BodyText]]
+
 
 class Content:
     """Collects from one message's parts. `damaged` tells whether any of them could not be read in full."""
 
-    def __init__(self, raw: bytes, likely_charset: str, allowance: Allowance | None = None) -> None:
+    def __init__(
+        self,
+        raw: bytes,
+        likely_charset: str,
+        allowance: Allowance | None = None,
+        limits: Limits = DEFAULT_LIMITS,
+    ) -> None:
         self._raw = raw
+        self._limits = limits
         self._likely_charset = likely_charset
         self._files: list[Attachment] = []
         self.html: list[str] = []
@@ -43,13 +61,24 @@ class Content:
         """Those that are attached as files, and so are not in the text."""
         self.pdfs: list[bytes] = []
         self.damaged = False
+        self.is_encrypted = False
+        self._stand_ins: list[tuple[Kind, bytes]] = []
+        """What is read only if there is no other text."""
+        self._spare_texts: list[BodyText] = []
+        """The body in winmail.dat, which mostly repeats the one outside."""
         self._shown: list[BodyText] = []
         self._allowance = allowance or Allowance()
 
     def read(self, root: Part) -> str:
         """Collect everything under `root`, and return its text."""
         texts, self._shown = self._visit(root, False)
-        return "\n".join(filter(None, (text.whole for text in texts)))
+        if self._spare_texts and _unspaced(self._spare_texts) not in _unspaced(texts):
+            texts, self._shown = texts + self._spare_texts, self._shown + self._spare_texts
+        if not texts and self._stand_ins:
+            (texts, self._shown), _ = self._open(*self._stand_ins[0], False)
+        whole = "\n".join(filter(None, (text.whole for text in texts)))
+        self.is_encrypted |= is_pgp_message(whole)
+        return whole
 
     def seen(self) -> tuple[str, int]:
         """After `read`: the text that a mail program shows, and how many letters the HTML hides."""
@@ -68,47 +97,96 @@ class Content:
             (images if is_shown else attachments).append(file)
         return tuple(attachments), tuple(images)
 
-    def _visit(self, part: Part, enclosed: bool) -> tuple[list[BodyText], list[BodyText]]:
+    def _visit(self, part: Part, enclosed: bool) -> _Texts:
         """The texts under `part`: preferring plain alternatives, and as a mail program chooses.
 
         An enclosed message gives only its text.
         """
-        self.damaged |= part.content_type in _ENCRYPTED
+        self.is_encrypted |= part.content_type == "multipart/encrypted"
         if not part.children:
-            texts = self._leaf(part, enclosed)
-            return texts, texts
+            return self._leaf(part, enclosed)
         if part.content_type.startswith("message/"):
             if not enclosed:
                 self._keep(part, self._name(part), self._raw[part.start : part.end])
             return self._visit(part.children[0], True)
-        branches = [found for child in part.children if (found := self._visit(child, enclosed))[0]]
+        children = part.children
+        if part.content_type == "multipart/alternative":
+            children = [child for child in children if child.content_type not in _OTHER_HTML] or children
+        branches = [found for child in children if (found := self._visit(child, enclosed))[0]]
         plain, shown = [texts for texts, _ in branches], [texts for _, texts in branches]
         if part.content_type == "multipart/alternative" and branches:
             return plain_alternative(plain), shown_alternative(shown)
         return list(chain.from_iterable(plain)), list(chain.from_iterable(shown))
 
-    def _leaf(self, part: Part, enclosed: bool) -> list[BodyText]:
+    def _leaf(self, part: Part, enclosed: bool) -> _Texts:
         name = self._name(part)
         readable = part.content_type in _READABLE or part.content_type.startswith("multipart/")
         readable = readable and part.keyword("content-disposition") != "attachment"
         encoding = part.keyword("content-transfer-encoding")
         data, whole = decode_body(self._raw[part.start : part.end], encoding, is_text=readable)
         self.damaged |= not whole
-        if not enclosed and (name or not (readable or part.content_type in _PROTOCOL_ONLY)):
-            self._keep(part, name, data)
         if not readable:
-            if part.content_type in ("message/rfc822", "message/global") or name.lower().endswith(".eml"):
-                self.messages.append(data)
-            elif is_pdf(data):
-                self.pdfs.append(data)
-            return []
+            return self._file(part, name, data, enclosed)
+        if name and not enclosed:
+            self._keep(part, name, data)
+        if part.content_type == "text/plain":
+            data, files = take_uuencoded(data)
+            for sent_name, content in files:
+                name = _file_name(unfold(sent_name, part.charset))
+                content_type = _TYPES.guess_type(name)[0] or "application/octet-stream"
+                self._file(Part({}, content_type, {}, 0), name, content, enclosed)
+        texts = self._text(part, data, enclosed)
+        return texts, texts
+
+    def _file(self, part: Part, name: str, data: bytes, enclosed: bool) -> _Texts:
+        """A container gives way to its content, and is offered itself only if some of that was lost."""
+        texts: _Texts = [], []
+        is_opened = False
+        if is_tnef(data):
+            (spare, _), is_opened = self._open("tnef", data, enclosed)
+            self._spare_texts += spare
+        elif part.content_type in _SMIME or name.lower() == "smime.p7m":
+            if not is_signed(data):
+                self.is_encrypted = True
+            elif name.count(".") < 2:  # invoice.pdf.p7m is a signed file, not a signed message
+                texts, is_opened = self._open("signed", data, enclosed)
+        elif part.content_type in _CALENDAR or name.lower().endswith(".ics"):
+            self._stand_ins.append(("calendar", decode_text(data, part.charset or "utf-8").encode()))
+        elif name == _RTF_BODY or (part.content_type in _RTF and not name):
+            self._stand_ins.append(("rtf", data))
+        elif part.content_type in ("message/rfc822", "message/global") or name.lower().endswith(".eml"):
+            self.messages.append(data)
+        elif is_pdf(data):
+            self.pdfs.append(data)
+        if not (enclosed or is_opened) and (name or part.content_type not in _PROTOCOL_ONLY):
+            self._keep(part, name, data)
+        return texts
+
+    def _open(self, kind: Kind, data: bytes, enclosed: bool) -> tuple[_Texts, bool]:
+        """Collect from a container. Gives its texts, and whether all of it was read."""
+        self._allowance.containers -= 1
+        entity, whole = unpack(kind, data) if self._allowance.containers >= 0 else (b"", False)
+        splitter, outer = Splitter(entity, self._limits), self._raw
+        try:
+            root = splitter.split(*splitter.read_header(0))
+        except OverLimit:
+            self.damaged = True
+            return ([], []), False
+        self._raw = entity
+        texts = self._visit(root, enclosed)
+        self._raw = outer
+        whole &= not splitter.damaged
+        self.damaged |= not whole
+        return texts, whole
+
+    def _text(self, part: Part, data: bytes, enclosed: bool) -> list[BodyText]:
         text = decode_text(data, part.charset)
         self.damaged |= "\ufffd" in text and "\ufffd".encode() not in data
         if not text or text.isspace():
             return []
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        is_html = part.content_type == "text/html"
+        is_html = part.content_type == "text/html" or part.content_type in _OTHER_HTML
         if is_html and not enclosed:
             self.html.append(text)
         if not is_html and part.parameters.get("format", "").lower() == "flowed":
@@ -130,6 +208,10 @@ class Content:
             name = "attachment" + ((known and _TYPES.guess_extension(part.content_type)) or "")
         content_id = unfold(part.fields.get("content-id", b""), "").strip("<> ")
         self._files.append(Attachment(name, part.content_type, data, content_id))
+
+
+def _unspaced(texts: list[BodyText]) -> str:
+    return "".join(word for text in texts for word in text.whole.split())
 
 
 def _file_name(sent: str) -> str:

@@ -21,13 +21,23 @@ _PARAMETER = re.compile(
 )
 # Base64 that stops with bits left over was cut after encoding, and goes on in the next word.
 _CUT_BASE64 = re.compile(rb"(?:[\w+/]{4})*+(?:[\w+/]|[\w+/][^AQgw=]|[\w+/]{2}[^AEIMQUYcgkosw048=])")
+_Q_WORD = re.compile(rb"=\?[^?\s]{1,60}\?[qQ]\?[^?]*\?=")
+_RAW_BYTE = re.compile(rb"[\x80-\xff]")
 _QUOTED_PAIR = re.compile(r'\\([\\"])')
 _LINE_BREAKS = re.compile(r"[\r\n]+")
 
 
 def unfold(value: bytes, likely_charset: str) -> str:
     """A field's value as one line of text, its encoded words still encoded."""
-    return decode_unlabelled(value.translate(None, b"\r\n").strip(), likely_charset)
+    value = value.translate(None, b"\r\n").strip()
+    if not value.isascii():
+        value = _Q_WORD.sub(_with_bytes_escaped, value)
+    return decode_unlabelled(value, likely_charset)
+
+
+def _with_bytes_escaped(word: re.Match[bytes]) -> bytes:
+    """A byte that the sender left raw is in the word's charset, not the header's."""
+    return _RAW_BYTE.sub(lambda byte: b"=%02X" % byte[0][0], word[0])
 
 
 def decode_words(value: str) -> str:

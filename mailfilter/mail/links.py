@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from urllib.parse import unquote
 
 from publicsuffixlist import PublicSuffixList
+
+from .safe_links import unwrap_links
 
 # As browsers read it: any run of slashes or backslashes follows the scheme, and a backslash ends the host.
 _AUTHORITY = re.compile(r"https?:[/\\]*([^/\\?#]*)", re.I)
@@ -27,6 +31,7 @@ _FILE_ENDINGS = frozenset({"zip", "mov", "md", "py", "sh", "rs", "java"})  # als
 _RESERVED_ENDINGS = frozenset({"example", "test", "invalid"})  # RFC 2606
 _READ_CHARACTERS = 300
 _LONGEST_HOST = 253
+_COUNTED_LINKS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +48,30 @@ def target_host(url: str) -> str:
     return _in_ascii(unquote(_PORT.sub("", found[1].rpartition("@")[2].strip()))) if found else ""
 
 
-def check_link(text: str, url: str) -> DeceptiveLink | None:
-    if ("." not in text and text.isascii()) or not (target := target_host(url)):
+def click_counters(urls: Iterable[str]) -> frozenset[str]:
+    """The hosts that many different links of one message go through. A lure mostly has one target."""
+    hosts = Counter(target_host(_unwrapped(url)) for url in {url.partition("#")[0] for url in urls})
+    return frozenset(host for host, links in hosts.items() if links >= _COUNTED_LINKS)
+
+
+def check_link(text: str, url: str, counters: frozenset[str] = frozenset()) -> DeceptiveLink | None:
+    """Behind one of `counters`, a bare name such as News.com is a mention, and only an address a promise."""
+    if ("." not in text and text.isascii()) or not (target := target_host(_unwrapped(url))):
         return None
-    seen = " ".join(_INVISIBLE.sub("", text).split())[:_READ_CHARACTERS]
+    seen = " ".join(_INVISIBLE.sub("", _unwrapped(text)).split())[:_READ_CHARACTERS]
     seen = unicodedata.normalize("NFKC", seen)[:_READ_CHARACTERS]
     for found in _NAMED.finditer(_PRODUCT.sub(" ", seen).lower()):
         named = _in_ascii(found["url"] or found["bare"] or "")
         if named and (found["url"] or _reads_as_host(named)):
+            if target in counters and found[0] == found["bare"] and not named.startswith("www."):
+                continue
             return None if owned_part(named) == owned_part(target) else DeceptiveLink(named, target)
     return None
+
+
+def _unwrapped(link: str) -> str:
+    """Only a link that is itself wrapped: one that merely holds a wrapped link goes to its own host."""
+    return unwrap_links(link) if target_host(link).endswith(".outlook.com") else link
 
 
 def _in_ascii(host: str) -> str:

@@ -101,7 +101,7 @@ def _parse(
         root, is_past_limits = flatten(splitter, fields, body_start), True
     charsets = tuple(dict.fromkeys(_printable(part.charset) for part in splitter.parts if part.charset))
     likely_charset = charsets[0] if charsets else ""
-    content = Content(raw, likely_charset, allowance)
+    content = Content(raw, likely_charset, allowance, limits)
     text = content.read(root)
     seen_text, hidden_characters = content.seen()
     attachments, inline_images = content.files()
@@ -125,10 +125,11 @@ def _parse(
         charsets=charsets,
         attachments=attachments[: limits.parts],
         inline_images=inline_images,
-        partly_read=splitter.damaged or content.damaged or is_past_limits,
+        partly_read=splitter.damaged or content.damaged or content.is_encrypted or is_past_limits,
         seen_text=seen_text,
         hidden_characters=hidden_characters,
         is_past_limits=is_past_limits,
+        is_encrypted=content.is_encrypted,
     )
     return message, content
 

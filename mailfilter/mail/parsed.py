@@ -49,3 +49,4 @@ class ParsedMessage:
     """How many letters the HTML holds but hides from the reader."""
     is_past_limits: bool = False
     """It has more parts, or deeper ones, than the limits allow, and was read as far as it could be."""
+    is_encrypted: bool = False

@@ -1,11 +1,9 @@
-"""The text of a PDF, read in a process of its own: only that can be stopped whatever it does."""
+"""The text of a PDF, read in a confined process."""
 
 import hashlib
-import os
-import subprocess
-import sys
 from pathlib import Path
 
+from .confined import run_confined
 from .limits import MEGABYTE
 
 MAX_BYTES = 10 * MEGABYTE
@@ -30,23 +28,6 @@ def pdf_text(content: bytes) -> str:
     if text is None:
         if len(_texts) >= _REMEMBERED:
             _texts.clear()
-        text = _texts[key] = _run(content).decode(errors="ignore").replace("\0", "").strip()
+        output, _ = run_confined(_PROGRAM, content, seconds=MAX_SECONDS)
+        text = _texts[key] = output.decode(errors="ignore").replace("\0", "").strip()
     return text
-
-
-def _run(content: bytes) -> bytes:
-    try:
-        return subprocess.run(
-            [sys.executable, "-P", _PROGRAM],
-            input=content,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-            | {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ},
-            timeout=MAX_SECONDS,
-            check=False,
-        ).stdout
-    except subprocess.TimeoutExpired as error:
-        return error.stdout or b""
-    except OSError:
-        return b""

@@ -9,7 +9,7 @@ import turbohtml
 from turbohtml import Element, Text
 
 from .errors import OverLimit
-from .links import DeceptiveLink, check_link
+from .links import DeceptiveLink, check_link, click_counters
 from .parsed import ParsedMessage
 from .refusals import Refusal
 from .resources import Resources
@@ -69,8 +69,10 @@ def sanitise(
     head, body = tree.select_one("head"), tree.select_one("body") or Element("body")
 
     deceptive: dict[DeceptiveLink, None] = {}
-    for anchor, texts in _measured_links(body):
-        if link := check_link("".join(texts), anchor.attr("href") or ""):
+    links = _measured_links(body)
+    counters = click_counters(anchor.attr("href") or "" for anchor, _ in links)
+    for anchor, texts in links:
+        if link := check_link("".join(texts), anchor.attr("href") or "", counters):
             deceptive[link] = None
             mark = Element("span", {"style": _WARNING_STYLE})
             mark.set_text(warning(link.target_host))

@@ -1,6 +1,8 @@
 import pytest
 
 from mailfilter.mail.links import DeceptiveLink, check_link
+from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.safe_html import sanitise
 
 
 @pytest.mark.parametrize(
@@ -54,3 +56,33 @@ def test_a_product_name_behind_a_click_counter_raises_no_alarm(text):
 )
 def test_an_address_that_resembles_a_product_name_is_still_found(text):
     assert check_link(text, "https://click.example/1")
+
+
+SAFE = "https://eur01.safelinks.protection.outlook.com/?url="
+
+
+@pytest.mark.parametrize(
+    ("url", "target"),
+    [
+        (f"{SAFE}https%3A%2F%2Fevil.test%2F&data=1", "evil.test"),
+        (f"https://evil.test/?{SAFE}https%3A%2F%2Fbank.example", "evil.test"),
+        ("https://a.safelinks.protection.outlook.com.evil.test/?url=https://bank.example", "evil.test"),
+        (f"{SAFE}https://bank.example&url=https://evil.test", "outlook.com"),
+    ],
+)
+def test_safe_links_hides_no_deception(url, target):
+    assert check_link("bank.example", url).target_host.endswith(target)
+
+
+@pytest.mark.parametrize(
+    ("text", "links", "is_warned"),
+    [
+        ("News.com: top stories", 5, False),
+        ("News.com", 4, True),
+        ("https://news.com", 5, True),
+        ("news.com/login", 5, True),
+    ],
+)
+def test_a_name_behind_a_click_counter_is_only_a_mention(text, links, is_warned):
+    html = "".join(f'<a href="https://click.example/{number}">{text}</a>' for number in range(links))
+    assert bool(sanitise(ParsedMessage(html=html)).deceptive_links) == is_warned

@@ -145,7 +145,7 @@ def test_a_file_name_is_read(read, sent):
 
 @pytest.mark.parametrize(
     "raw",
-    [plain(b"utf-8", b"see " + SJIS), plain(b"iso-2022-jp", b"see " + JIS + b"\x0e1]\x0f\xb1")],
+    [plain(b"utf-8", b"see caf\xe9"), plain(b"iso-2022-jp", b"see " + JIS + b"\x0e1]\x0f\xb1")],
     ids=["a wrong label", "kana by shift or in 8 bits"],
 )
 def test_bytes_outside_the_charset_mark_the_message_partly_read(read, raw):

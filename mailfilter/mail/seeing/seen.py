@@ -24,6 +24,8 @@ class Allowance:
 
     elements: int = 200_000
     css_characters: int = 500_000
+    containers: int = 4
+    """How many more may be opened: each takes a process."""
 
 
 class Seen(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 
+from ..safe_links import unwrap_links
 from .names import TokenSource, spell
 
 _MAX_SOURCE_LENGTH = 100_000
@@ -41,7 +42,8 @@ def link_tokens(source: str) -> list[str]:
     first = source.find("://")
     if first < 0:
         return []
-    links = list(dict.fromkeys(_LINK.findall(source, first, first + _MAX_SOURCE_LENGTH)))[:_MAX_LINKS]
+    source = unwrap_links(source[max(first - len("https"), 0) : first + _MAX_SOURCE_LENGTH])
+    links = list(dict.fromkeys(_LINK.findall(source)))[:_MAX_LINKS]
     found: list[str] = []
     for authority in dict.fromkeys(authority for authority, _ in links):
         host = authority.rpartition("@")[2].partition(":")[0].strip(".").lower()

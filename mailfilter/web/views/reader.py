@@ -20,8 +20,6 @@ from ..responses import not_yet
 from .contents import asks_for_remote
 from .lists import list_context
 
-_ENCRYPTED = frozenset({"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"})
-
 
 @private
 @require_safe
@@ -64,7 +62,7 @@ def _reading(request: UserRequest, message: Message, inquiry: Inquiry | None = N
         "is_formatted": html is not None and request.GET.get("view") != "text",
         "loads_remote": asks_for_remote(request, message),
         "sandbox": SANDBOX,
-        "is_encrypted": not _ENCRYPTED.isdisjoint(parsed.part_types),
+        "is_encrypted": parsed.is_encrypted,
     }
 
 
