@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from email.policy import default
 
 from .saved_forms import as_sent
 
 VERDICT_FIELD = "X-Mailfilter-Verdict"
+FOLDER_FIELD = "X-Mailfilter-Folder"
 SEAL_FIELD = "X-Mailfilter-Seal"
 """The last field that forwarding adds. What follows it is the message as it was judged."""
 
 _OUR_STATUS = re.compile(rb"^X-Spam-Status: [^\n]*?\stests=MAILFILTER_(SPAM|HAM)\b", re.MULTILINE)
+_OUR_FOLDER = re.compile(rb"^%b:(.*+\n(?:[ \t].*+\n)*+)" % FOLDER_FIELD.encode(), re.MULTILINE)
+_LONGEST_FOLDER_FIELD = 2000
 _ENVELOPE_LINE = re.compile(rb"From (?![ \t]*:).*\n")
 _BLANK_LINE = re.compile(rb"^\r?\n", re.MULTILINE)
 _VERDICT_FIELD = re.compile(rb"^X-(?:Spam|Mailfilter)-[!-9;-~]*+[ \t]*+:.*+\n?(?:[ \t].*+\n?)*+", re.I | re.M)
@@ -36,6 +41,16 @@ def stamped_verdict(raw: bytes) -> str:
     """Spam or ham, if the header says that we called it so. Anyone can write that."""
     found = _OUR_STATUS.search(header_of(raw))
     return found[1].decode().lower() if found else ""
+
+
+def suggests_folder(raw: bytes, name: str) -> bool:
+    """Whether the header says that we suggested this folder. Anyone can write that."""
+    found = _OUR_FOLDER.search(header_of(raw))
+    value = " ".join(found[1][:_LONGEST_FOLDER_FIELD].decode(errors="replace").split()) if found else ""
+    # An encoded word can name any codec, and some of those raise.
+    with suppress(ValueError):
+        return str(default.header_factory(FOLDER_FIELD, value)).split() == name.split()
+    return False
 
 
 def with_return_path(raw: bytes, sender: str) -> bytes:

@@ -8,6 +8,7 @@ class SiteEvent(models.Model):
     class Name(models.TextChoices):
         CLAIMED = "claimed"
         SWEPT = "swept"
+        SMTP_FAILED = "smtp_failed"
 
     name = models.CharField(max_length=20, choices=Name, primary_key=True)
     happened_at = models.DateTimeField(default=timezone.now)

@@ -9,6 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from config import oauth
+from mailfilter.gateways.imap import database
 from mailfilter.imap.errors import ImapFailure
 from mailfilter.models import MailAccount
 from mailfilter.triage.core.errors import Refused
@@ -157,3 +158,13 @@ def test_an_endpoint_without_tls_is_refused_at_the_start(monkeypatch):
     monkeypatch.setenv("MAILFILTER_GOOGLE_TOKEN_URL", "http://auth.invalid/token")
     with pytest.raises(ImproperlyConfigured, match="https"):
         oauth.providers()
+
+
+def test_a_session_holds_no_shared_connection_while_the_provider_answers(
+    authority, at_microsoft, sync, monkeypatch
+):
+    events = []
+    tokens.expire(at_microsoft)
+    monkeypatch.setattr(database, "release", lambda: events.append("released"))
+    authority.on_refresh = lambda: events.append("asked")
+    assert not sync(at_microsoft) and events[:2] == ["released", "asked"]

@@ -5,6 +5,7 @@ import email.policy
 import socketserver
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from django.db import OperationalError
@@ -13,12 +14,13 @@ from mailfilter.gateways.lmtp import forwarding
 from mailfilter.gateways.lmtp.forwarding import Forwarding
 from mailfilter.gateways.lmtp.storing import Storing
 from mailfilter.mail.romaji import in_ascii
-from mailfilter.models import Door, LoggedVerdict, Profile
+from mailfilter.models import Door, LoggedVerdict, Profile, Tally
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.reading import original_bytes
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.folders import create_folder
 from mailfilter.triage.mailbox.receiving import receive
+from mailfilter.triage.sync.remote_folders import map_folder
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
 
 SPAM = spam_mail().replace(b"\n", b"\r\n")
@@ -206,3 +208,29 @@ def test_stored_mail_gains_a_return_path_and_stays_the_same_message(owner):
 )
 def test_the_report_spells_clues_in_ascii(clue, shown):
     assert in_ascii(clue) == shown
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+def test_mail_without_a_message_id_is_counted_once(next_server, settings, keeps):
+    settings.LMTP_KEEP_COPY = keeps
+    pass_on(b"From: a@example.com\r\nSubject: Hello\r\n\r\nNo id.\r\n")
+    assert sum(Tally.objects.values_list("count", flat=True)) == 1
+
+
+def test_mail_filed_by_our_own_suggestion_teaches_nothing(
+    next_server, owner, mailbox, account, sync, monkeypatch
+):
+    folder = create_folder(owner, "請求書 と 領収書" * 4)
+    choice = SimpleNamespace(folder=folder, is_suggested=True)
+    monkeypatch.setattr(forwarding, "FolderJudge", lambda *_: SimpleNamespace(choose=lambda tokens: choice))
+    for number in (1, 2):
+        pass_on(ham_mail(number))
+    owner.messages.filter(snippet__contains="ref1x").delete()
+    mailbox.deliver(TRACE + next_server.taken[0], "仕事")
+    map_folder(account.remote_folders.get(name="仕事"), folder)
+    assert not sync(account)
+    mailbox.deliver(TRACE + next_server.taken[1], "仕事")
+    mailbox.deliver(b"X-Mailfilter-Folder: =?utf-16?b?ANg=?=\n" + ham_mail(3), "仕事")
+    assert not sync(account)
+    filed = owner.messages.filter(folder=folder).order_by("snippet")
+    assert list(filed.values_list("label", "folder_label")) == [("", ""), ("", ""), ("ham", str(folder.pk))]

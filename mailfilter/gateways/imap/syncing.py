@@ -38,7 +38,7 @@ def keep_in_step(
     if account.awaits_roles:
         return
     try:
-        login = login_for(account)
+        login = login_for(account, before_waiting=database.release)
         database.release()
         with session(login) as client:
             database.release_at_each_command(client)

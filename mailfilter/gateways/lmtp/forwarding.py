@@ -10,7 +10,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from mailfilter.mail.errors import RefusedMail
-from mailfilter.mail.stamping import SEAL_FIELD, VERDICT_FIELD, stamp
+from mailfilter.mail.stamping import FOLDER_FIELD, SEAL_FIELD, VERDICT_FIELD, stamp
 from mailfilter.models import Door, Outcome, Verdict
 from mailfilter.triage.accounts.recipients import find_recipient
 from mailfilter.triage.classifier.classifying import Classification, classify_parsed
@@ -50,14 +50,9 @@ class Forwarding:
         stamped = b"".join(stamp(self.raw, judged.fields))
         reply = offer(settings.LMTP_FORWARD, self.sender, self.options, recipient, stamped)
         outcome = _OUTCOMES[reply[0]]
-        if (
-            outcome == Outcome.FORWARDED
-            and settings.LMTP_KEEP_COPY
-            and judged.owner
-            and judged.classification
-        ):
-            self._keep_copy(judged.owner)
-        log_verdict(judged.owner, Door.LMTP, Envelope(recipient, self.sender), outcome, judged.classification)
+        has_copy = outcome == Outcome.FORWARDED and settings.LMTP_KEEP_COPY and self._keep_copy(judged)
+        envelope = Envelope(recipient, self.sender)
+        log_verdict(judged.owner, Door.LMTP, envelope, outcome, judged.classification, has_copy=has_copy)
         return reply
 
     @cached_property
@@ -83,15 +78,18 @@ class Forwarding:
             logger.exception("Mail is passed on unjudged.")
         return _Judged([*UNJUDGED.fields(), (VERDICT_FIELD, "unjudged")], owner)
 
-    def _keep_copy(self, owner: User) -> None:
-        """The next server has the message, so this must not change the reply."""
+    def _keep_copy(self, judged: _Judged) -> bool:
+        """Returns whether there is one. The next server has the message, so this must not raise."""
+        if not ((owner := judged.owner) and judged.classification and self._mail):
+            return False
         try:
-            if self._mail:
-                receive_all(owner, [Arrival(self._mail, envelope=Envelope(is_logged=False))], Door.LMTP)
+            receive_all(owner, [Arrival(self._mail, envelope=Envelope(is_logged=False))], Door.LMTP)
+            return True
         except OverQuota:
             logger.warning("No copy is kept for user %s, whose storage is full.", owner.pk)
         except Exception:
             logger.exception("Mail was passed on, but no copy is kept.")
+        return False
 
 
 def _suggestion(owner: User, mail: Incoming) -> list[tuple[str, str]]:
@@ -100,4 +98,4 @@ def _suggestion(owner: User, mail: Incoming) -> list[tuple[str, str]]:
         return []
     name = " ".join(choice.folder.name.split())
     is_plain = name.isascii() and name.isprintable() and "=?" not in name
-    return [("X-Mailfilter-Folder", name if is_plain else Header(name, "utf-8").encode())]
+    return [(FOLDER_FIELD, name if is_plain else Header(name, "utf-8").encode())]

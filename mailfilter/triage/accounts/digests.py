@@ -2,17 +2,18 @@
 
 import re
 import smtplib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.core import mail, signing
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from mailfilter.models import DigestPeriod, Door, Label, Message, Place, Profile
+from mailfilter.models import DigestPeriod, Door, Label, Message, Place, Profile, SiteEvent
 
 from ..core import jobs
 from ..mailbox import correcting
@@ -25,6 +26,8 @@ PERIODS: dict[str, timedelta] = {
 }
 MOST_LISTED = 100
 LINK_LIFETIME = timedelta(days=14)
+PAUSE = timedelta(minutes=15)
+"""After a failure. A silent server costs the worker a whole timeout, so then all digests wait."""
 _LONGEST_QUOTE = 120
 _LINK = re.compile(r":(?=//)|\bwww(?=\.)", re.IGNORECASE)
 
@@ -50,7 +53,8 @@ def _due() -> QuerySet[Profile]:
     due = Q(pk=None)
     for name, period in PERIODS.items():
         due |= Q(digest=name) & ~Q(digest_through__gt=timezone.now() - period)
-    return Profile.objects.filter(due if can_send() else Q(pk=None), user__is_active=True)
+    failed = SiteEvent.objects.filter(name=SiteEvent.Name.SMTP_FAILED, happened_at__gt=timezone.now() - PAUSE)
+    return Profile.objects.filter(due if can_send() else Q(pk=None), ~Exists(failed), user__is_active=True)
 
 
 def _sending(user_id: int) -> jobs.Steps:
@@ -65,7 +69,7 @@ def _sending(user_id: int) -> jobs.Steps:
     with translation.override(profile.language):
         digest = letter(profile.user, *_compose(listed, held.count()))
     # Noted once the server answers and before it has the mail, so that no kill can send it twice.
-    with mail.get_connection() as server:
+    with _pausing_all_on_failure(), mail.get_connection() as server:
         if unsent.update(digest_through=now):
             try:
                 server.send_messages([digest])
@@ -76,7 +80,21 @@ def _sending(user_id: int) -> jobs.Steps:
     yield
 
 
-DIGEST = jobs.Job("send_digest", _due, _sending, owner_field="user_id")
+DIGEST = jobs.Job("send_digest", _due, _sending, owner_field="user_id", rest=PAUSE)
+
+
+@contextmanager
+def _pausing_all_on_failure() -> Iterator[None]:
+    try:
+        yield
+    except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError):
+        # These concern one user's mail.
+        raise
+    except OSError:
+        SiteEvent.objects.update_or_create(
+            name=SiteEvent.Name.SMTP_FAILED, defaults={"happened_at": timezone.now()}
+        )
+        raise
 
 
 def _held_back(owner: User, since: datetime, until: datetime) -> QuerySet[Message]:

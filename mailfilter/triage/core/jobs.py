@@ -54,6 +54,8 @@ class Job:
     owner_field: str = "owner_id"
     queue: str = "bulk"
     subject_field: str = "pk"
+    rest: timedelta | None = None
+    """After a failure, in place of `REST_AFTER_FAILURE`."""
 
     def work_of(self, subject_id: int) -> QuerySet[Any]:
         return self.subjects().filter(**{self.subject_field: subject_id})
@@ -159,7 +161,7 @@ def _take_on(jobs: Sequence[Job], in_hand: deque[tuple[Any, Steps]]) -> None:
 
 def _due(job: Job, passed_over: Q) -> list[tuple[int, int]]:
     """Each subject and its owner, oldest first."""
-    resting = Q(failed_at__gt=timezone.now() - REST_AFTER_FAILURE)
+    resting = Q(failed_at__gt=timezone.now() - (job.rest or REST_AFTER_FAILURE))
     due = job.other_than(job.waiting(), Lease.objects.filter(resting | passed_over))
     return list(due.order_by("pk").values_list(job.subject_field, job.owner_field))
 

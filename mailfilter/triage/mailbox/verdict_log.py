@@ -5,12 +5,14 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from queue import Empty, Full, Queue
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db import Error, connection, transaction
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from mailfilter.mail import threads
@@ -30,7 +32,13 @@ WRITE_EVERY_SECONDS = 0.25
 COUNTED = (Outcome.ANSWERED, Outcome.FORWARDED)
 """Stored mail is tallied as it is stored, and mail that was deferred when it comes again."""
 
-_waiting: Queue[LoggedVerdict] | None = None
+
+class _Unwritten(NamedTuple):
+    entry: LoggedVerdict
+    is_counted: bool
+
+
+_waiting: Queue[_Unwritten] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +64,13 @@ def log_verdict(
     envelope: Envelope,
     outcome: str,
     classification: Classification | None = None,
+    *,
+    has_copy: bool = False,
 ) -> None:
-    """For mail that is not stored, with no classification if it was not judged. It never fails a delivery."""
+    """For mail that is not stored, with no classification if it was not judged. It never fails a delivery.
+
+    Mail of which the door has kept a copy was tallied with that.
+    """
     entry = _entry(
         owner.pk if owner else None,
         door,
@@ -70,11 +83,12 @@ def log_verdict(
         _describe(
             entry, judgement.verdict, judgement.log_odds, judgement.findings, classification.ruling.rule
         )
+    unwritten = _Unwritten(entry, is_counted=bool(classification) and outcome in COUNTED and not has_copy)
     if _waiting is None:
-        _write([entry])
+        _write([unwritten])
         return
     try:
-        _waiting.put_nowait(entry)
+        _waiting.put_nowait(unwritten)
     except Full:
         logger.warning("The verdict log is behind, and has dropped an entry.")
 
@@ -105,38 +119,40 @@ def search_log(text: str) -> QuerySet[LoggedVerdict]:
 def write_in_background() -> None:
     """For servers, whose replies must not wait for SQLite's writer. A kill loses the last moment."""
     global _waiting
-    waiting: Queue[LoggedVerdict] = Queue(MOST_WAITING)
-    _waiting = waiting
+    _waiting = waiting = Queue[_Unwritten](MOST_WAITING)
 
-    def write_all(*first: LoggedVerdict) -> None:
-        entries = list(first)
-        try:
+    def write_all(*first: _Unwritten) -> None:
+        batch = list(first)
+        with suppress(Empty):
             while True:
-                entries.append(waiting.get_nowait())
-        except Empty:
-            _write(entries)
+                batch.append(waiting.get_nowait())
+        _write(batch, is_own_thread=True)
 
     def keep_writing() -> None:
         while first := waiting.get():
             time.sleep(WRITE_EVERY_SECONDS)
-            connection.close_if_unusable_or_obsolete()
             write_all(first)
 
     threading.Thread(target=keep_writing, name="verdict log", daemon=True).start()
     atexit.register(write_all)
 
 
-def _write(entries: Sequence[LoggedVerdict]) -> None:
-    if not entries:
+def _write(batch: Sequence[_Unwritten], *, is_own_thread: bool = False) -> None:
+    """Never raises: that would fail a delivery, or end the thread and with it the log."""
+    if not batch:
         return
     try:
+        if is_own_thread:
+            connection.close_if_unusable_or_obsolete()
         with transaction.atomic():
-            LoggedVerdict.objects.bulk_create(entries)
-            tally_unstored([one for one in entries if one.verdict and one.outcome in COUNTED])
-    except Error as error:
-        logger.error(
-            "%s entries of the verdict log were not written (%s).", len(entries), type(error).__name__
-        )
+            # A user who has been deleted since must not cost the others their entries.
+            owners = User.objects.filter(pk__among={one.entry.owner_id for one in batch} - {None})
+            owner_ids = {None, *owners.values_list("pk", flat=True)}
+            kept = [one for one in batch if one.entry.owner_id in owner_ids]
+            LoggedVerdict.objects.bulk_create(one.entry for one in kept)
+            tally_unstored([one.entry for one in kept if one.is_counted])
+    except Exception as error:
+        logger.error("%s entries of the verdict log were not written (%s).", len(batch), type(error).__name__)
 
 
 def _entry(

@@ -30,7 +30,7 @@ from ..core.locks import lock_model_and_mail
 from ..mailbox import correcting
 from ..mailbox.receiving import receive_all
 from .copies import PUT_AWAY, FetchedMessage, copies_in, place_here, place_of, recognise_all, record_copy
-from .mirroring import list_as_junked
+from .mirroring import follows_our_suggestion, list_as_found
 
 
 @transaction.atomic
@@ -48,7 +48,8 @@ def learn_from(remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage])
     known |= {
         one.mail.digest
         for one in fetched_messages
-        if stamped_verdict(one.mail.raw) == label and not remote.folder_id
+        if follows_our_suggestion(remote, one)
+        or (stamped_verdict(one.mail.raw) == label and not remote.folder_id)
     }
     arrivals = [
         replace(fetched.arrival_in(remote), label="" if fetched.mail.digest in known else label)
@@ -59,8 +60,9 @@ def learn_from(remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage])
         _file(remote, remote.folder, [one.message for one in receipts if one.message.digest not in known])
     for fetched, receipt in zip(fetched_messages, receipts, strict=True):
         message = receipt.message
-        if is_junk and receipt.is_new and not (message.label or message.is_sent):
-            list_as_junked(message)
+        is_filtered = is_junk or follows_our_suggestion(remote, fetched)
+        if is_filtered and receipt.is_new and not (message.label or message.is_sent):
+            list_as_found(message, remote)
         # Pairing a folder moves nothing on the server, and connecting takes nothing out of Junk.
         stays = remote.folder_id is not None or is_junk or message.place in PUT_AWAY
         record_copy(remote, fetched, message, place_here(message) if stays else place_of(remote))

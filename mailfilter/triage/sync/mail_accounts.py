@@ -1,6 +1,6 @@
 """Setting up a mailbox on an IMAP server, and keeping note of how its syncing goes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 
 from django.conf import settings
@@ -31,13 +31,15 @@ FIRST_PAUSE_AFTER_REFUSAL = timedelta(minutes=5)
 LONGEST_PAUSE_AFTER_REFUSAL = timedelta(hours=6)
 
 
-def login_for(account: MailAccount, password: str = "") -> Login:
+def login_for(
+    account: MailAccount, password: str = "", before_waiting: Callable[[], None] = lambda: None
+) -> Login:
     """With the stored password or token, unless another is given. A token may be refreshed on the way."""
     if account.provider:
         # From the settings and never from the row, so that a token goes to its provider alone.
         provider = tokens.provider_named(account.provider)
         server = provider.imap_host, provider.imap_port, False
-        password = password or tokens.access_token(account)
+        password = password or tokens.access_token(account, before_waiting)
     else:
         server = account.host, account.port, account.uses_starttls
         password = password or passwords.decrypt(account.encrypted_password)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from mailfilter.imap.folders import Role
+from mailfilter.mail.stamping import suggests_folder
 from mailfilter.models import (
     Action,
     ActionKind,
@@ -143,7 +144,12 @@ def _follow_users_move(remote: RemoteFolder, fetched: FetchedMessage, earlier: l
 def _take_new(remote: RemoteFolder, fetched: FetchedMessage) -> None:
     [receipt] = receive_all(remote.account.owner, [fetched.arrival_in(remote)], Door.IMAP)
     message, agreed = receipt.message, place_of(remote)
-    if remote.folder_id or _is_from_before(remote, fetched.delivered_at):
+    if follows_our_suggestion(remote, fetched):
+        if message.is_placed:
+            agreed = place_here(message)
+        else:
+            list_as_found(message, remote)
+    elif remote.folder_id or _is_from_before(remote, fetched.delivered_at):
         # A move keeps the delivery time, so old mail that turns up was put here by the user.
         _move_here(remote, message, is_ham=remote.role != Role.JUNK)
     elif message.place in PUT_AWAY or (
@@ -152,13 +158,18 @@ def _take_new(remote: RemoteFolder, fetched: FetchedMessage) -> None:
         # We had it already, and neither copy's place says where the other belongs.
         agreed = place_here(message)
     elif remote.role == Role.JUNK and not message.label:
-        list_as_junked(message)
+        list_as_found(message, remote)
     record_copy(remote, fetched, message, agreed)
 
 
-def list_as_junked(message: Message) -> None:
-    """A filter put it in the server's Junk. That is no label, but we leave it where it is."""
-    message.place, message.folder, message.is_placed = Place.SPAM, None, True
+def follows_our_suggestion(remote: RemoteFolder, fetched: FetchedMessage) -> bool:
+    """Then the mail server's rule may have filed it by our own word."""
+    return remote.folder is not None and suggests_folder(fetched.mail.raw, remote.folder.name)
+
+
+def list_as_found(message: Message, remote: RemoteFolder) -> None:
+    """A filter put it in that folder. That is no label, but we leave it where it is."""
+    message.place, message.folder, message.is_placed = place_of(remote)[0], remote.folder, True
     message.change = lock_mail(message.owner_id)
     message.save(update_fields=["place", "folder", "is_placed", "change"])
 

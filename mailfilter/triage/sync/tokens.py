@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
@@ -38,7 +39,7 @@ def decrypt(encrypted: str) -> oauth.Tokens:
         raise ImapFailure(Cause.SIGNED_OUT) from None
 
 
-def access_token(account: MailAccount) -> str:
+def access_token(account: MailAccount, before_waiting: Callable[[], None] = lambda: None) -> str:
     """A refresh token may be good only once, so the right to use it is claimed first.
 
     The claim is a column, not a lock, so that no transaction waits on the provider.
@@ -55,8 +56,10 @@ def access_token(account: MailAccount) -> str:
         unclaimed = unchanged.filter(Q(refreshing_until=None) | Q(refreshing_until__lt=now))
         if unclaimed.update(refreshing_until=now + CLAIM):
             break
+        before_waiting()
         time.sleep(0.2)
     try:
+        before_waiting()
         tokens = oauth.refresh(provider_named(account.provider), tokens)
         unchanged.update(encrypted_tokens=encrypt(tokens))
     finally:

@@ -8,11 +8,14 @@ from aiosmtpd.controller import Controller
 from django.utils import timezone
 
 from mailfilter import tasks
-from mailfilter.models import Door, Lesson, Profile
+from mailfilter.gateways.lmtp.storing import Storing
+from mailfilter.mail.stamping import stamp
+from mailfilter.models import Door, Lease, Lesson, Profile, SiteEvent
 from mailfilter.triage.accounts import digests, letters, staffing
 from mailfilter.triage.accounts.preferences import preferences_of, set_preferences
 from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.core import jobs
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.rules import add_rule
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
@@ -109,3 +112,44 @@ def test_a_password_link_goes_by_the_same_route(client, owner, outsider, smtp):
     letters.send_password_link(owner, staffing.reset_password(outsider, owner))
     link = re.search(r"/set-password/\S+", smtp.text())[0]
     assert "You will sign in as owner" in client.get(link, follow=True).text
+
+
+def test_with_the_server_down_all_digests_wait_and_none_is_lost(owner, outsider, smtp, settings):
+    deliver(owner, spam_mail())
+    set_preferences(outsider, replace(preferences_of(outsider), digest="daily"))
+    port, settings.EMAIL_PORT = settings.EMAIL_PORT, free_port()
+    with pytest.raises(ConnectionRefusedError):
+        tasks.send_digest(owner.pk)
+    assert not digests.DIGEST.waiting()
+    settings.EMAIL_PORT = port
+    SiteEvent.objects.update(happened_at=timezone.now() - digests.PAUSE)
+    tasks.send_digest(owner.pk)
+    assert "winner" in smtp.text()
+
+
+def test_a_deferred_digest_rests_and_holds_up_nobody_elses(owner, outsider, smtp, monkeypatch):
+    deliver(owner, spam_mail())
+    set_preferences(outsider, replace(preferences_of(outsider), digest="daily"))
+    smtp.reply, called = "452 Full", []
+    with pytest.raises(OSError, match="Full"):
+        tasks.send_digest(owner.pk)
+    Lease.objects.update(failed_at=timezone.now() - 2 * jobs.REST_AFTER_FAILURE)
+    monkeypatch.setattr(jobs, "call", lambda job, user_id: called.append(user_id))
+    jobs.call_waiting([digests.DIGEST])
+    assert called == [outsider.pk]
+
+
+def test_a_full_digest_of_odd_subjects_keeps_its_seal_through_our_own_doors(owner, smtp):
+    add_rule(owner, "block", "domain", "odd.example")
+    subjects = [
+        "ｶﾞ当選e\u0301\u200b\u3164" * 30,
+        "<html><body>=3D &amp; \x1b$B",
+        "From . begin 644 x",
+        "ÿ" * 200,
+    ]
+    for number in range(digests.MOST_LISTED):
+        deliver(owner, make_mail(subjects[number % 4], f"n{number}", f"{'a' * 60}@odd.example"))
+    tasks.send_digest(owner.pk)
+    stamped = b"".join(stamp(smtp.taken[0], [("X-Spam-Level", "")]))
+    assert Storing("", [], stamped).deliver("owner") == "250 2.0.0 Stored as ham"
+    assert owner.messages.latest("pk").log_odds == classify(owner, stamped).log_odds == -20

@@ -1,4 +1,5 @@
 from io import BytesIO
+from queue import Queue
 
 from django.utils import timezone
 
@@ -65,3 +66,17 @@ def test_imports_are_not_logged_and_entries_expire(owner):
     assert owner.messages.count() == 2 and found("") == ["stored", "answered"]
     tidy()
     assert found("") == ["stored"]
+
+
+def test_a_deleted_user_costs_a_batch_only_their_own_entry(owner, outsider, monkeypatch):
+    monkeypatch.setattr(verdict_log, "_waiting", waiting := Queue())
+    for user in (outsider, owner, None):
+        verdict_log.log_verdict(user, Door.SPAMD, Envelope(), "answered")
+    outsider.delete()
+    verdict_log._write(list(waiting.queue))
+    assert list(LoggedVerdict.objects.order_by("pk").values_list("owner", flat=True)) == [owner.pk, None]
+
+
+def test_no_error_in_writing_reaches_the_door_or_ends_the_writer(owner, monkeypatch, caplog):
+    monkeypatch.setattr(verdict_log, "tally_unstored", lambda entries: 1 / 0)
+    assert b"EX_OK" in spamd_check(SPAM) and "not written (ZeroDivisionError)" in caplog.text
