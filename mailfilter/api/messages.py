@@ -1,6 +1,6 @@
 """Storing, listing, reading, changing and deleting messages."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -69,7 +69,7 @@ class MessageListSerializer(serializers.ListSerializer[Any]):
         """One query finds the accounts of a whole page."""
         rows = list(data)
         messages = [row if isinstance(row, Message) else row.message for row in rows]
-        self.context["accounts"] = _accounts_of(list(filter(None, messages)))
+        cast(dict[str, Any], self.context)["accounts"] = _accounts_of(list(filter(None, messages)))
         return super().to_representation(rows)
 
 
