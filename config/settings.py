@@ -180,6 +180,7 @@ SPECTACULAR_SETTINGS = {
                 "DigestPeriod",
                 "Door",
                 "ImportStatus",
+                "TakenFor",
                 "Label",
                 "Place",
                 "RuleEffect",

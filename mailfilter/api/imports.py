@@ -13,9 +13,10 @@ from rest_framework.views import APIView
 
 from mailfilter.mail.errors import NotMail
 from mailfilter.mail.refusals import Refusal
-from mailfilter.models import Label, MailImport
+from mailfilter.models import Label, MailImport, TakenFor
 from mailfilter.triage.transfer.removing import removal_of, request_removal
-from mailfilter.triage.transfer.uploads import upload
+from mailfilter.triage.transfer.survey import by_position
+from mailfilter.triage.transfer.uploads import confirm, upload
 
 from .authentication import owned, owner_of
 from .errors import refusal
@@ -30,15 +31,26 @@ class ProblemSerializer(serializers.Serializer[Any]):
     values = serializers.DictField(default=dict, help_text="What the reason quotes, such as `limit_bytes`.")
 
 
+class ImportFolderSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="Empty for mail that is in no folder.")
+    messages = serializers.IntegerField()
+    taken_for = serializers.ChoiceField(TakenFor.choices)
+    into = serializers.CharField(help_text="Your folder, where it is taken for one.")
+
+
 class ImportSerializer(serializers.ModelSerializer[MailImport]):
     label = ChoiceOrNull(Label.choices, help_text="Given to every message.")  # type: ignore[assignment]
     problems = ProblemSerializer(many=True, read_only=True, help_text="The first refusals.")
+    folders = ImportFolderSerializer(
+        many=True, read_only=True, allow_null=True, help_text="Null until the mail has been counted."
+    )
 
     class Meta:
         model = MailImport
         fields = read_only_fields = [
             *("id", "name", "door", "label", "label_by_folder", "status", "created_at"),
             *("imported", "duplicates", "labelled", "refused", "over_quota", "problems", "missed_labels"),
+            *("keep_folders", "folders", "total", "skipped"),
         ]
 
 
@@ -55,11 +67,28 @@ class UploadQuery(Input):
         Label.choices, required=False, help_text="Give this label to every message."
     )
     label_by_folder = serializers.BooleanField(default=False, help_text="Learn from how the mail is sorted.")
+    keep_folders = serializers.BooleanField(
+        default=False, help_text="As `label_by_folder`, and keep folders and Archive."
+    )
+    preview = serializers.BooleanField(
+        default=False,
+        help_text="Stop at the status `preview`, with `folders` filled in, until it is started.",
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "label" in attrs and attrs["label_by_folder"]:
             raise serializers.ValidationError({"label": "Give this or `label_by_folder`, not both."})
+        if "label" in attrs and attrs["keep_folders"]:
+            raise serializers.ValidationError({"label": "Give this or `keep_folders`, not both."})
         return attrs
+
+
+class ImportStartInput(Input):
+    take = serializers.DictField(
+        child=serializers.CharField(max_length=200),
+        default=dict,
+        help_text="By folder name, a new `taken_for`, or `folder:NAME` for one of your folders.",
+    )
 
 
 @extend_schema_view(get=extend_schema(summary="List imports"))
@@ -105,6 +134,22 @@ class ImportDetail(APIView):
     )
     def delete(self, request: Request, import_id: int) -> Response:
         return Response(status=204 if request_removal(owned(request, MailImport, import_id)) else 202)
+
+
+class ImportStart(APIView):
+    @extend_schema(
+        summary="Start an import that waits at its preview",
+        request=ImportStartInput,
+        responses={
+            202: ImportSerializer,
+            409: refusal("It is not at its preview, or a choice is impossible."),
+        },
+    )
+    def post(self, request: Request, import_id: int) -> Response:
+        mail_import = owned(request, MailImport, import_id)
+        confirm(mail_import, by_position(mail_import, ImportStartInput.from_body(request)["take"]))
+        mail_import.refresh_from_db()
+        return Response(ImportSerializer(mail_import).data, status=202)
 
 
 class ImportRemoval(APIView):

@@ -59,6 +59,7 @@ urlpatterns = [
     path("rules/<int:rule_id>/", rules.RuleDetail.as_view(), name="rule"),
     path("imports/", imports.ImportList.as_view(), name="imports"),
     path("imports/<int:import_id>/", imports.ImportDetail.as_view(), name="import"),
+    path("imports/<int:import_id>/start/", imports.ImportStart.as_view(), name="import-start"),
     path("imports/<int:import_id>/removal/", imports.ImportRemoval.as_view(), name="import-removal"),
     path("samples/", samples.Samples.as_view(), name="samples"),
     path("export/", exports.Export.as_view(), name="export"),

@@ -73,6 +73,7 @@ class Refusal(Enum):
     MBOX_EMPTY_ENTRY = _('The mbox has a "From " line here with no message after it.')
 
     # Zips
+    TAKEOUT_DAMAGED = _("Some or all of this file is not as mailfilter writes it, and that was left out.")
     ZIP_DAMAGED = _("The zip is damaged or incomplete."), _MAKE_AGAIN
     ZIP_ENTRY_DAMAGED = _("This part of the zip is damaged."), _MAKE_AGAIN
     ZIP_TOO_MANY_ENTRIES = _("The zip has more entries than the limit of %(limit)s."), _UNPACK

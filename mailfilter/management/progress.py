@@ -14,7 +14,7 @@ class ProgressLine:
 
     def show(self, done: int) -> None:
         if time.monotonic() >= self._next_at:
-            self._next_at = time.monotonic() + (0.1 if self._is_terminal else 2)
+            self._next_at = time.monotonic() + (0.1 if self._is_terminal else 0.5)
             self._stream.write(f"{done:,}{self._of_total} messages", str, "\r" if self._is_terminal else "\n")
             self._stream.flush()
 

@@ -15,7 +15,7 @@ from .classifiers import (
 )
 from .feedback import Feedback, FeedbackKind
 from .folders import Folder
-from .imports import ImportStatus, MailImport, UploadChunk
+from .imports import ImportStatus, MailImport, TakenFor, UploadChunk
 from .jobs import Lease
 from .lab import LabRun, LabStatus
 from .mail_accounts import FormerCopy, MailAccount, RemoteCopy, RemoteFolder
@@ -77,6 +77,7 @@ __all__ = [
     "StaffAction",
     "StaffActionKind",
     "Step",
+    "TakenFor",
     "Tally",
     "TokenCount",
     "Tombstone",

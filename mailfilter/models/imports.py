@@ -6,15 +6,32 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from .choices import Door, Label
+from .folders import Folder
+from .rules import Rule
 
 
 class ImportStatus(models.TextChoices):
     UPLOADING = "uploading", _("Uploading")
     WAITING = "waiting", _("Waiting")
+    PREVIEW = "preview", _("Waiting for you")
     RUNNING = "running", _("Importing")
     DONE = "done", _("Done")
     FAILED = "failed", _("Failed")
     REMOVING = "removing", _("Removing")
+
+
+class TakenFor(models.TextChoices):
+    """What an import makes of one folder's mail."""
+
+    GOOD = "good", _("Good mail")
+    SPAM = "spam", _("Spam")
+    SENT = "sent", _("Sent")
+    ARCHIVE = "archive", _("Archive")
+    TRASH = "trash", _("Trash")
+    MIXED = "mixed", _("A mixture: let the filter judge")
+    FOLDER = "folder", _("Folder")
+    SAVED = "saved", _("As it was when downloaded")
+    SKIP = "skip", _("Leave out")
 
 
 class MailImport(models.Model):
@@ -23,6 +40,13 @@ class MailImport(models.Model):
     name = models.TextField()
     label = models.CharField(max_length=10, choices=Label, blank=True, help_text="Given to every message.")
     label_by_folder = models.BooleanField(default=False)
+    keep_folders = models.BooleanField(default=False, db_default=False)
+    wants_preview = models.BooleanField(default=False, db_default=False)
+    folders = models.JSONField(null=True, help_text="Rows of `triage.transfer.survey`, once that has ended.")
+    total = models.PositiveIntegerField(default=0, db_default=0, help_text="Found by the survey so far.")
+    skipped = models.PositiveIntegerField(default=0, db_default=0, help_text="In folders that were left out.")
+    made_folders = models.ManyToManyField(Folder, related_name="+")
+    made_rules = models.ManyToManyField(Rule, related_name="+")
     status = models.CharField(max_length=10, choices=ImportStatus, default=ImportStatus.RUNNING)
     attempts = models.PositiveSmallIntegerField(default=0)
     uploaded_bytes = models.PositiveBigIntegerField(default=0)
@@ -45,11 +69,22 @@ class MailImport(models.Model):
 
     @property
     def seen(self) -> int:
-        return self.imported + self.duplicates + self.refused
+        return self.imported + self.duplicates + self.refused + self.skipped
 
     @property
     def unreadable(self) -> int:
         return self.refused - self.over_quota
+
+    @property
+    def outcome(self) -> str:
+        """The status, for a person."""
+        if self.status == ImportStatus.DONE and self.refused and self.refused == self.seen:
+            return str(_("Nothing could be read"))
+        return self.get_status_display()
+
+    @property
+    def is_busy(self) -> bool:
+        return not self.is_finished and self.status != ImportStatus.PREVIEW
 
     @property
     def is_finished(self) -> bool:

@@ -14,6 +14,7 @@ class Source(models.Model):
     door = models.CharField(max_length=10, choices=Door)
     mail_import = models.ForeignKey("MailImport", models.CASCADE, null=True, related_name="sources")
     label = models.CharField(max_length=10, choices=Label, blank=True, help_text="That it came with.")
+    folder_label = models.CharField(max_length=20, blank=True, default="", db_default="")
     direction = models.CharField(max_length=10, choices=Direction, blank=True, default="", db_default="")
     is_deleted = models.BooleanField(db_default=False, help_text="The copy that it brought has been deleted.")
 

@@ -58,6 +58,7 @@ urlpatterns = [
     path("model/lab/", lab_page, name="lab"),
     path("imports/", imports.upload_page, name="upload"),
     path("imports/<int:import_id>/", imports.import_page, name="import"),
+    path("imports/<int:import_id>/start/", imports.start, name="start-import"),
     path("imports/<int:import_id>/remove/", imports.remove, name="remove-import"),
     path("export/", exports.download, name="export"),
     path("samples/add/", samples.add, name="add-samples"),

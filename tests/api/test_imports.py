@@ -43,3 +43,16 @@ def test_the_samples_come_and_go(api):
     assert {message["is_sample"] for message in api.get("messages/")["results"]} == {True}
     api.send("DELETE", "samples/")
     assert api.get("messages/")["results"] == []
+
+
+def test_a_preview_waits_until_it_is_started(api, owner):
+    number = api.send("POST", "imports/?name=a.eml&keep_folders=true&preview=true", spam_mail()).json()["id"]
+    run_upload(number)
+    waiting = api.get(f"imports/{number}/")
+    assert (waiting["status"], waiting["total"]) == ("preview", 1)
+    assert waiting["folders"] == [{"name": "", "messages": 1, "taken_for": "mixed", "into": ""}]
+    start = f"imports/{number}/start/"
+    assert error_of(api.send("POST", start, {"take": {"Other": "spam"}})) == (409, "refused")
+    assert api.send("POST", start, {"take": {"": "spam"}}).status_code == 202
+    run_upload(number)
+    assert owner.messages.get().label == "spam"

@@ -1,6 +1,6 @@
 import os
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -10,13 +10,16 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import OutputWrapper
 
-from mailfilter.mail.mailboxes import IndexEntry, Unreadable, indexed_messages
-from mailfilter.management.arguments import add_mail_arguments, find_user, index_entries, messages_in
+from mailfilter.mail.mailboxes import FoundMessage, IndexEntry, Unreadable, indexed_messages
+from mailfilter.management.arguments import add_mail_arguments, find_user, index_entries
 from mailfilter.management.parallel import map_in_processes
 from mailfilter.management.progress import ProgressLine, printable
 from mailfilter.models import ImportStatus, Label, MailImport
+from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.core.jobs import ClaimLost
-from mailfilter.triage.transfer.importing import begin_import, finish, import_messages
+from mailfilter.triage.transfer.importing import finish, import_messages, plan_import, start_import
+from mailfilter.triage.transfer.restoring import mail_at
+from mailfilter.triage.transfer.survey import by_position, choose, surveying
 
 
 class Command(BaseCommand):
@@ -32,6 +35,17 @@ class Command(BaseCommand):
             action="store_true",
             help="label mail in Junk, Spam or 迷惑メール as spam, and mail in other folders as ham",
         )
+        parser.add_argument(
+            "--keep-folders", action="store_true", help="as --label-by-folder, and keep folders and Archive"
+        )
+        parser.add_argument(
+            "--take",
+            action="append",
+            default=[],
+            metavar="FOLDER=KIND",
+            help="take a folder for good, spam, sent, archive, trash, mixed, skip, folder or folder:NAME",
+        )
+        parser.add_argument("--dry-run", action="store_true", help="list the folders, and import nothing")
 
     def handle(
         self, *args: Any, user: str, paths: list[Path], index: bool, label: str, **options: Any
@@ -40,10 +54,26 @@ class Command(BaseCommand):
         entries = index_entries(paths) if index else []
         if not label:
             _check_labels(entries)
-        found = indexed_messages(entries, settings.MAIL_LIMITS) if index else messages_in(paths)
+        if options["keep_folders"] and (label or index):
+            raise CommandError("--keep-folders goes with neither --label nor --index.")
         names = [path.resolve().name for path in paths]
-        mail_import = begin_import(owner, names, label=label, label_by_folder=options["label_by_folder"])
-        line = ProgressLine(self.stderr, len(entries))
+        mail_import = plan_import(owner, names, label, options["label_by_folder"], options["keep_folders"])
+
+        def mail(*, restore: bool) -> Iterable[FoundMessage | Unreadable]:
+            if index:
+                return indexed_messages(entries, settings.MAIL_LIMITS)
+            return mail_at(mail_import, paths, restore=restore)
+
+        is_asked = options["dry_run"] or options["take"]
+        if is_asked or not index:
+            self._survey(mail_import, mail(restore=False), options["take"], options["verbosity"])
+        if is_asked or (mail_import.label_by_folder and options["verbosity"]):
+            self._list_folders(mail_import)
+        if options["dry_run"]:
+            return
+        mail_import.total = mail_import.total or len(entries)
+        start_import(mail_import)
+        found, line = mail(restore=True), ProgressLine(self.stderr, mail_import.total)
 
         def report(problems: list[Unreadable]) -> None:
             with _even_if_unread(self.stderr):
@@ -75,6 +105,41 @@ class Command(BaseCommand):
             )
         if mail_import.refused:
             raise CommandError("Some mail could not be read, as listed above. The rest is imported.")
+
+    def _survey(
+        self,
+        mail_import: MailImport,
+        found: Iterable[FoundMessage | Unreadable],
+        takes: list[str],
+        verbosity: int,
+    ) -> None:
+        line = ProgressLine(self.stderr)
+        try:
+            for _step in surveying(mail_import, found):
+                if verbosity:
+                    with _even_if_unread(self.stderr):
+                        line.show(mail_import.total)
+            choices = {name: kind for name, _sign, kind in (take.rpartition("=") for take in takes)}
+            if not all("=" in take for take in takes):
+                raise CommandError("--take needs FOLDER=KIND, such as Newsletters=skip.")
+            choose(mail_import, by_position(mail_import, choices))
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted. Nothing was imported.", returncode=130) from None
+        except Refused as refusal:
+            raise CommandError(printable(str(refusal))) from None
+        finally:
+            line.clear()
+
+    def _list_folders(self, mail_import: MailImport) -> None:
+        rows = mail_import.folders or []
+        with _even_if_unread(self.stdout):
+            self.stdout.write("Messages  Taken for  Folder")
+            for row in rows:
+                into = f" -> {row['into']}" if row["into"] not in ("", row["name"]) else ""
+                name = printable((row["name"] or "(in no folder)") + into)
+                self.stdout.write(f"{row['messages']:>8,}  {row['taken_for']:<9}  {name}")
+            if unreadable := mail_import.total - sum(row["messages"] for row in rows):
+                self.stdout.write(f"{unreadable:>8,}  cannot be read")
 
     def _summarise(self, mail_import: MailImport) -> None:
         with _even_if_unread(self.stdout):

@@ -1,8 +1,9 @@
 """Taking in many messages, a batch at a time, in memory that does not grow with their number."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -10,11 +11,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.mail.errors import RefusedMail
-from mailfilter.mail.mailboxes import FoundMessage, Unreadable, batches_of
+from mailfilter.mail.mailboxes import FolderKind, FoundMessage, Unreadable, batches_of
 from mailfilter.mail.refusals import Refusal
 from mailfilter.models import (
     Action,
     ActionKind,
+    ClassifierKind,
     Direction,
     Door,
     ImportStatus,
@@ -22,10 +24,12 @@ from mailfilter.models import (
     MailImport,
     Message,
     Place,
+    Source,
+    TakenFor,
 )
 
 from ..classifier.counts import classifier_of
-from ..classifier.learning import learn_all
+from ..classifier.learning import learn
 from ..classifier.reading import read
 from ..classifier.rebuilding import mixing_in
 from ..core.errors import OverQuota, Refused
@@ -33,8 +37,15 @@ from ..core.jobs import ClaimLost
 from ..mailbox.receiving import Arrival, receive_all
 from ..mailbox.sources import recognised
 from ..mailbox.storage import room_left
+from ..mailbox.undoing import undo
+from .keeping_folders import file_all, unfile_spam
+from .survey import Row, Table, storable
+from .takeout_reading import Filing, SavedMessage
 
 BATCH_MESSAGES = 300
+SMALLEST_BATCH = 25
+BATCH_SECONDS = 0.6
+"""Batches shrink to take about this long, so that the count on the page keeps moving."""
 PROBLEMS_KEPT = 100
 _PROGRESS_FIELDS = (
     "status",
@@ -42,10 +53,22 @@ _PROGRESS_FIELDS = (
     "duplicates",
     "labelled",
     "refused",
+    "skipped",
     "over_quota",
     "problems",
     "missed_labels",
 )
+
+_CHOSEN: dict[str, tuple[str, str]] = {
+    TakenFor.GOOD: (Label.HAM, Direction.RECEIVED),
+    TakenFor.SPAM: (Label.SPAM, Direction.RECEIVED),
+    TakenFor.SENT: ("", Direction.SENT),
+    TakenFor.ARCHIVE: (Label.HAM, Direction.UNKNOWN),
+    TakenFor.FOLDER: (Label.HAM, Direction.UNKNOWN),
+    TakenFor.TRASH: ("", Direction.UNKNOWN),
+    TakenFor.MIXED: ("", Direction.UNKNOWN),
+}
+"""The label and the direction of a folder's mail, where the user has said what it is."""
 
 Progress = Callable[[list[Unreadable]], None]
 """Called after each batch, with what it could not read. The tally is on the import."""
@@ -55,8 +78,14 @@ Progress = Callable[[list[Unreadable]], None]
 class _Readable:
     name: str
     arrival: Arrival
-    is_trashed: bool
-    has_unused_label: bool
+    filing: Filing | None = None
+    has_unused_label: bool = False
+    is_from_folder: bool = False
+    """Its label and its place are what a folder suggests, and so give way to a spam folder."""
+
+
+_Outcome = _Readable | Unreadable | None
+"""None for a message in a folder that is left out."""
 
 
 def begin_import(
@@ -66,20 +95,43 @@ def begin_import(
     label: str = "",
     label_by_folder: bool = False,
     status: str = ImportStatus.RUNNING,
+    keep_folders: bool = False,
+    preview: bool = False,
 ) -> MailImport:
+    mail_import = plan_import(owner, file_names, label, label_by_folder, keep_folders)
+    mail_import.status, mail_import.wants_preview = status, preview
+    mail_import.save()
+    return mail_import
+
+
+def plan_import(
+    owner: User, file_names: Iterable[str], label: str, label_by_folder: bool, keep_folders: bool
+) -> MailImport:
+    """An import that is not stored yet, which is enough for a survey."""
     if label not in ("", *Label.values):
         raise Refused(_("A label is spam or ham."))
     name = storable(", ".join(file_names))[:200]
-    return MailImport.objects.create(
-        owner=owner, door=Door.IMPORT, name=name, label=label, label_by_folder=label_by_folder, status=status
+    return MailImport(
+        owner=owner,
+        door=Door.IMPORT,
+        name=name,
+        label=label,
+        label_by_folder=label_by_folder or keep_folders,
+        keep_folders=keep_folders,
     )
+
+
+def start_import(mail_import: MailImport) -> None:
+    """Store a planned import."""
+    mail_import.updated_at = timezone.now()
+    mail_import.save()
 
 
 def import_messages(
     mail_import: MailImport,
     found: Iterable[FoundMessage | Unreadable],
     progress: Progress | None = None,
-    map_batches: Callable[..., Iterable[list[_Readable | Unreadable]]] = map,
+    map_batches: Callable[..., Iterable[list[_Outcome]]] = map,
 ) -> None:
     """Store what can be read and fits, and count the rest. When this returns, the labels are learned.
 
@@ -93,22 +145,50 @@ def import_messages(
 def importing(
     mail_import: MailImport,
     found: Iterable[FoundMessage | Unreadable],
-    map_batches: Callable[..., Iterable[list[_Readable | Unreadable]]] = map,
+    map_batches: Callable[..., Iterable[list[_Outcome]]] = map,
 ) -> Iterator[list[Unreadable]]:
     """The steps of `import_messages`, each with what it could not read."""
-    batches = batches_of(found, BATCH_MESSAGES)
-    for outcomes in map_batches(lambda batch: [_read(item, mail_import) for item in batch], batches):
+    table = Table(mail_import)
+    for outcomes in map_batches(
+        lambda batch: [_read(item, mail_import, table) for item in batch], _paced(found)
+    ):
         readable = [outcome for outcome in outcomes if isinstance(outcome, _Readable)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
+        mail_import.skipped += outcomes.count(None)
         yield _store_what_fits(mail_import, readable, problems)
-    if Action.objects.filter(owner_id=mail_import.owner_id, kind=ActionKind.ANSWER).exists():
-        learn_all(mail_import.owner_id)
-    if mail_import.label or mail_import.label_by_folder:
-        classifier = classifier_of(mail_import.owner_id)
-        for _step in mixing_in(classifier.pk, mail_import.labelled):
-            keep_claim(mail_import)
-            yield []
+    for _step in _learning(mail_import):
+        keep_claim(mail_import)
+        yield []
     finish(mail_import, ImportStatus.FAILED if mail_import.over_quota else ImportStatus.DONE)
+
+
+def _paced(found: Iterable[FoundMessage | Unreadable]) -> Iterator[list[FoundMessage | Unreadable]]:
+    remaining, size = iter(found), 4 * SMALLEST_BATCH
+    while batch := next(batches_of(remaining, min(size, BATCH_MESSAGES)), None):
+        started = time.monotonic()
+        yield batch
+        size = max(SMALLEST_BATCH, int(len(batch) * BATCH_SECONDS / max(time.monotonic() - started, 0.001)))
+
+
+def _learning(mail_import: MailImport) -> Iterator[None]:
+    if {row["taken_for"] for row in mail_import.folders or []} - {TakenFor.SKIP} == {TakenFor.SAVED}:
+        # A takeout has every label that answers gave and the user let stand.
+        for action in Action.objects.filter(mail_import=mail_import, kind=ActionKind.ANSWER, undone_at=None):
+            undo(action, Door.IMPORT)
+    learned = {
+        ClassifierKind.SPAM: mail_import.labelled if _teaches(mail_import) else 0,
+        ClassifierKind.FOLDER: mail_import.sources.exclude(folder_label="").count(),
+    }
+    for kind, number in learned.items():
+        classifier_id = classifier_of(mail_import.owner_id, kind).pk
+        while learn(classifier_id):
+            yield
+        yield from mixing_in(classifier_id, number)
+
+
+def _teaches(mail_import: MailImport) -> bool:
+    """Whether its labels come a folder at a time. Those of a corpus index come mixed already."""
+    return bool(mail_import.label or mail_import.label_by_folder or mail_import.folders)
 
 
 def keep_claim(mail_import: MailImport, *changed: str) -> None:
@@ -124,21 +204,66 @@ def finish(mail_import: MailImport, status: str) -> None:
     keep_claim(mail_import, "status")
 
 
-def _read(item: FoundMessage | Unreadable, mail_import: MailImport) -> _Readable | Unreadable:
+def _read(item: FoundMessage | Unreadable, mail_import: MailImport, table: Table) -> _Outcome:
     if isinstance(item, Unreadable):
         return item
+    row = table.row_of(item)
+    if row["taken_for"] == TakenFor.SKIP:
+        return None
     try:
         mail = read(item.raw)
     except RefusedMail as error:
         return Unreadable.from_error(item.name, error)
-    folder_label = item.folder_label if mail_import.label_by_folder else None
-    label = mail_import.label or item.label or folder_label or ""
-    is_read = bool(label) if item.is_read is None else item.is_read
+    if isinstance(item, SavedMessage) and row["taken_for"] == TakenFor.SAVED:
+        saved = item.saved
+        arrival = Arrival(mail, saved.label, saved.is_read, saved.received_at, saved.direction)
+        return _Readable(item.name, arrival, saved.filing)
     is_label_given = bool(mail_import.label or item.label)
-    direction = Direction.RECEIVED if is_label_given else item.direction or Direction.UNKNOWN
+    if row["taken_for"] == row["suggested"]:
+        folder_label = item.folder_label if mail_import.label_by_folder else None
+        label = mail_import.label or item.label or folder_label or ""
+        direction = Direction.RECEIVED if is_label_given else item.direction or Direction.UNKNOWN
+    else:
+        label, direction = _CHOSEN[row["taken_for"]]
+        # The user has said what the folder is. A flag on the message itself still counts.
+        item = replace(
+            item, is_trashed=item.is_trashed and item.folder_kind != FolderKind.TRASH, is_sorted=False
+        )
+    is_read = bool(label) if item.is_read is None else item.is_read
     arrival = Arrival(mail, label, is_read, received_at=mail.parsed.date, direction=direction)
     has_unused_label = item.is_sorted and not label and not mail_import.label_by_folder
-    return _Readable(item.name, arrival, item.is_trashed, has_unused_label)
+    return _Readable(item.name, arrival, _filing(item, row), has_unused_label, is_from_folder=not item.label)
+
+
+def _filing(item: FoundMessage, row: Row) -> Filing | None:
+    if item.is_trashed or row["taken_for"] == TakenFor.TRASH:
+        return Filing(Place.TRASH)
+    if row["taken_for"] == TakenFor.FOLDER:
+        return Filing(Place.FOLDER, row["into"], teaches=row["into"])
+    return Filing(Place.ARCHIVE) if row["taken_for"] == TakenFor.ARCHIVE else None
+
+
+def _with_spam_winning(mail_import: MailImport, readable: list[_Readable]) -> tuple[list[_Readable], int]:
+    """Mail that is in a spam folder and also elsewhere is spam. Also counts the earlier labels that fall."""
+    if mail_import.label or not any(one.is_from_folder and one.arrival.label for one in readable):
+        return readable, 0
+    digests = [
+        mail.digest for mail in recognised(mail_import.owner_id, [one.arrival.mail for one in readable])
+    ]
+    sources = Source.objects.filter(owner_id=mail_import.owner_id, digest__among=digests)
+    earlier = {
+        digest: label
+        for digest, label, import_id in sources.values_list("digest", "label", "mail_import")
+        if import_id == mail_import.pk
+    }
+    pairs = list(zip(digests, readable, strict=True))
+    spam = {digest for digest, one in pairs if Label.SPAM in (one.arrival.label, earlier.get(digest))}
+    return [
+        replace(one, arrival=replace(one.arrival, label=Label.SPAM))
+        if digest in spam and one.is_from_folder and one.arrival.label
+        else one
+        for digest, one in pairs
+    ], sum(earlier.get(digest) == Label.HAM for digest in spam)
 
 
 def _store_what_fits(
@@ -175,26 +300,24 @@ def _fit(owner_id: int, readable: list[_Readable]) -> tuple[list[_Readable], lis
 
 @transaction.atomic
 def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable]) -> None:
+    readable, overruled = _with_spam_winning(mail_import, readable)
     receipts = receive_all(
         mail_import.owner, [one.arrival for one in readable], mail_import.door, mail_import
     )
-    trashed = []
+    filings = []
     for one, receipt in zip(readable, receipts, strict=True):
-        if one.is_trashed and receipt.is_new and receipt.message.label != Label.SPAM:
-            trashed.append(receipt.message.pk)
+        is_spam = receipt.message.label == Label.SPAM
+        if one.filing and not (is_spam and one.is_from_folder):
+            filings.append((receipt, one.filing))
         mail_import.missed_labels |= one.has_unused_label
         mail_import.imported += receipt.is_new
         mail_import.duplicates += not receipt.is_new
         mail_import.labelled += receipt.was_labelled
-    if trashed:
-        Message.objects.filter(pk__among=trashed).update(place=Place.TRASH, folder=None, is_placed=True)
+    unfile_spam(mail_import.owner_id, receipts)
+    file_all(mail_import, filings)
+    mail_import.labelled = max(mail_import.labelled - overruled, 0)
     mail_import.refused += len(problems)
     mail_import.over_quota += sum(one.code == Refusal.NO_ROOM.code for one in problems)
     kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
     mail_import.problems += [asdict(one) | {"name": storable(one.name)} for one in kept]
     keep_claim(mail_import, *_PROGRESS_FIELDS)
-
-
-def storable(file_name: str) -> str:
-    """A file's name may hold bytes that are not text, which a database would refuse."""
-    return file_name.encode(errors="replace").decode().replace("\0", "")

@@ -25,7 +25,7 @@ from mailfilter.models import (
 )
 from mailfilter.models.feedback import OWN_KINDS
 
-from ..classifier.learning import BATCH, lock_and_learn
+from ..classifier.learning import BATCH, learn_all, lock_and_learn
 from ..classifier.rebuilding import request_rebuild
 from ..classifier.shared.outbox import note_everything
 from ..core import jobs
@@ -34,8 +34,11 @@ from ..core.errors import Refused
 from ..core.locks import lock_mail
 from ..mailbox.correcting import Change, apply_changes
 from ..mailbox.deleting import delete_messages, forget_messages
+from ..mailbox.folders import delete_folder
+from ..mailbox.rules import delete_rule
 from ..mailbox.standing import Standing
 from ..mailbox.undoing import undo
+from .keeping_folders import is_unused, take_back_filing
 from .removing_sent import settle_directions, take_back_answers
 
 REMOVED_AT_ONCE = 200
@@ -60,7 +63,7 @@ def removal_of(mail_import: MailImport) -> Removal:
 def request_removal(mail_import: MailImport) -> bool:
     """Remove a finished import with all that it taught. Returns False if that is left to the worker."""
     status = MailImport.objects.values_list("status", flat=True).get(pk=mail_import.pk)
-    if status not in (ImportStatus.DONE, ImportStatus.FAILED, ImportStatus.REMOVING):
+    if status not in (ImportStatus.DONE, ImportStatus.FAILED, ImportStatus.REMOVING, ImportStatus.PREVIEW):
         raise Refused(_("An import can be removed once it has finished."))
     if status != ImportStatus.REMOVING and mail_import.sources.count() <= REMOVED_AT_ONCE:
         remove_import(mail_import)
@@ -101,7 +104,17 @@ def _removing(import_id: int) -> jobs.Steps:
         for digest in action.steps.filter(is_undone=False).values_list("digest", flat=True):
             _rebase_correction(mail_import.owner_id, digest, "")
         yield
+    for rule in mail_import.made_rules.all():
+        delete_rule(rule)
+        yield
+    for folder in mail_import.made_folders.all():
+        learn_all(mail_import.owner_id)
+        if is_unused(mail_import.owner_id, folder.pk):
+            delete_folder(folder)
+        yield
     with transaction.atomic():
+        if mail_import.keep_folders or mail_import.made_folders.exists():
+            request_rebuild(mail_import.owner_id, ClassifierKind.FOLDER)
         # What the remaining lessons added depended on those that are gone.
         request_rebuild(mail_import.owner_id)
         mail_import.delete()
@@ -127,6 +140,7 @@ def _remove_batch(mail_import: MailImport, digests: Sequence[str]) -> None:
     _hand_over(mail_import, others)
     if others and mail_import.door == Door.SAMPLE:
         note_everything(owner.pk)  # What stays is no longer sample mail.
+    take_back_filing(owner.pk, going, others)
     _take_back_labels(
         owner.pk, {one.digest: others[one.digest] for one in going if one.label and one.digest in others}
     )

@@ -72,7 +72,7 @@ def _files(owner: User) -> Iterator[tuple[str, Iterable[bytes]]]:
 def _messages(owner: User) -> Iterator[bytes]:
     fields = (
         *("digest", "subject", "from_address", "received_at", "verdict", "label", "folder_label"),
-        *("place", "folder_id", "is_read"),
+        *("place", "folder_id", "is_read", "is_sent"),
     )
     for messages in in_batches(owner.messages.all()):
         yield b"".join(_line({field: getattr(message, field) for field in fields}) for message in messages)
@@ -83,7 +83,9 @@ def _labels_of_deleted(owner: User) -> Iterator[bytes]:
     for batch in in_batches(lessons):
         for lesson in batch:
             fields = {"digest": lesson.digest, "classifier": lesson.classifier.kind, "label": lesson.label}
-            yield _line(fields | {"tokens": unpack(lesson.tokens)})
+            yield _line(
+                fields | {"tokens": unpack(lesson.tokens), "tokeniser_version": lesson.tokeniser_version}
+            )
 
 
 def _line(fields: object) -> bytes:

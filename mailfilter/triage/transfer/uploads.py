@@ -1,8 +1,9 @@
 """Imports from the browser or the API: the request stores the files, and the worker reads them."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
+from functools import partial
 from itertools import groupby, islice
 from typing import IO
 
@@ -13,18 +14,21 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.mail.limits import MEGABYTE
-from mailfilter.mail.mailboxes import FoundMessage, Unreadable, messages_in_file
+from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.models import ImportStatus, MailImport, Profile, UploadChunk
 
 from ..classifier.learning import let_corrections_through
 from ..core import jobs
 from ..core.errors import OverQuota, Refused
 from ..mailbox.storage import require_room
-from .importing import begin_import, finish, importing, keep_claim, storable
+from .importing import begin_import, finish, importing, keep_claim
 from .removing import REMOVAL
+from .restoring import mail_in_file
+from .survey import choose, storable, surveying
 
 CHUNK_BYTES = 4 * MEGABYTE
 ABANDONED_AFTER = timedelta(minutes=10)
+PREVIEW_KEPT = timedelta(days=7)
 MOST_WAITING = 100
 SKIPPED_A_RENEWAL = 1000
 """Going on with an upload passes over all that has come in, which may take longer than a lease lasts."""
@@ -35,15 +39,27 @@ SPARE_BYTES = 64 * MEGABYTE
 
 
 def upload(
-    owner: User, files: Sequence[tuple[str, IO[bytes]]], *, label: str = "", label_by_folder: bool = False
+    owner: User,
+    files: Sequence[tuple[str, IO[bytes]]],
+    *,
+    label: str = "",
+    label_by_folder: bool = False,
+    keep_folders: bool = False,
+    preview: bool = False,
 ) -> MailImport:
-    """Queue the import of some files, each given with its name. Raises `Refused`."""
+    """Queue the import of files, each with its name. A `preview` waits for `confirm`. Raises `Refused`."""
     require_room(owner.pk, _waiting_bytes(owner))
-    if owner.imports.filter(status=ImportStatus.WAITING).count() >= MOST_WAITING:
+    if owner.imports.filter(status__in=[ImportStatus.WAITING, ImportStatus.PREVIEW]).count() >= MOST_WAITING:
         raise Refused(_("%(limit)s uploads are waiting, which is the limit.") % {"limit": MOST_WAITING})
     names = [name for name, _file in files]
     mail_import = begin_import(
-        owner, names, label=label, label_by_folder=label_by_folder, status=ImportStatus.UPLOADING
+        owner,
+        names,
+        label=label,
+        label_by_folder=label_by_folder,
+        status=ImportStatus.UPLOADING,
+        keep_folders=keep_folders,
+        preview=preview,
     )
     # No transaction around this: a large upload would keep SQLite's one writer for too long.
     try:
@@ -58,6 +74,17 @@ def upload(
     finish(mail_import, ImportStatus.WAITING)
     jobs.call(UPLOAD, mail_import.pk)
     return mail_import
+
+
+def confirm(mail_import: MailImport, choices: Mapping[int, str]) -> None:
+    """Let a previewed upload go on, with the changes that `choose` takes. Raises `Refused`."""
+    choose(mail_import, choices)
+    previewed = MailImport.objects.filter(pk=mail_import.pk, status=ImportStatus.PREVIEW)
+    if mail_import.status != ImportStatus.PREVIEW or not previewed.update(
+        folders=mail_import.folders, status=ImportStatus.WAITING, updated_at=timezone.now()
+    ):
+        raise Refused(_("This import is not waiting for you."))
+    jobs.call(UPLOAD, mail_import.pk)
 
 
 def _store_chunk(mail_import: MailImport, file_number: int, file_name: str, content: bytes) -> None:
@@ -77,7 +104,7 @@ def _store_chunk(mail_import: MailImport, file_number: int, file_name: str, cont
 
 def _waiting_bytes(owner: User) -> int:
     waiting = owner.imports.filter(
-        status__in=[ImportStatus.UPLOADING, ImportStatus.WAITING, ImportStatus.RUNNING]
+        status__in=[ImportStatus.UPLOADING, ImportStatus.WAITING, ImportStatus.PREVIEW, ImportStatus.RUNNING]
     )
     size: int = waiting.aggregate(size=Sum("uploaded_bytes", default=0))["size"]
     return size
@@ -107,7 +134,16 @@ def _unfinished() -> QuerySet[MailImport]:
 def _importing(import_id: int) -> jobs.Steps:
     _unfinished().filter(pk=import_id).update(status=ImportStatus.RUNNING, attempts=F("attempts") + 1)
     mail_import = MailImport.objects.select_related("owner").get(pk=import_id)
-    remaining = islice(_uploaded_messages(mail_import), mail_import.seen, None)
+    if mail_import.folders is None:
+        for _step in surveying(mail_import, _uploaded_messages(mail_import, restore=False)):
+            keep_claim(mail_import, "total")
+            yield
+        if mail_import.wants_preview and mail_import.folders:
+            mail_import.status = ImportStatus.PREVIEW
+        keep_claim(mail_import, "total", "folders", "status")
+        if mail_import.status == ImportStatus.PREVIEW:
+            return
+    remaining = islice(_uploaded_messages(mail_import, restore=True), mail_import.seen, None)
     for _problems in importing(mail_import, remaining):
         yield
     _drop_chunks(mail_import.chunks.all())
@@ -125,22 +161,26 @@ def close_abandoned_imports() -> None:
     begun = MailImport.objects.filter(status__in=[ImportStatus.UPLOADING, ImportStatus.RUNNING], attempts=0)
     now = timezone.now()
     begun.filter(updated_at__lt=now - ABANDONED_AFTER).update(status=ImportStatus.FAILED, updated_at=now)
+    unanswered = MailImport.objects.filter(status=ImportStatus.PREVIEW, updated_at__lt=now - PREVIEW_KEPT)
+    unanswered.update(status=ImportStatus.FAILED, updated_at=now)
     _drop_chunks(UploadChunk.objects.filter(mail_import__status__in=[ImportStatus.DONE, ImportStatus.FAILED]))
 
 
-def _uploaded_messages(mail_import: MailImport) -> Iterator[FoundMessage | Unreadable]:
+def _uploaded_messages(mail_import: MailImport, *, restore: bool) -> Iterator[FoundMessage | Unreadable]:
+    keep_alive = partial(jobs.extend, UPLOAD, mail_import.pk)
     chunks = list(mail_import.chunks.order_by("pk").values_list("file_number", "file_name", "pk"))
     for (_number, name), pieces in groupby(chunks, key=lambda chunk: chunk[:2]):
         # It has no name, so a worker that is killed leaves no mail behind on the disk.
         with tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:
             for chunk in pieces:
-                jobs.extend(UPLOAD, mail_import.pk)
+                keep_alive()
                 keep_claim(mail_import)
                 file.write(UploadChunk.objects.values_list("content", flat=True).get(pk=chunk[2]))
             file.seek(0)
-            for number, found in enumerate(messages_in_file(file, name, settings.MAIL_LIMITS), 1):
+            mail = mail_in_file(mail_import, file, name, restore=restore, keep_alive=keep_alive)
+            for number, found in enumerate(mail, 1):
                 if number % SKIPPED_A_RENEWAL == 0:
-                    jobs.extend(UPLOAD, mail_import.pk)
+                    keep_alive()
                 yield found
 
 

@@ -23,7 +23,7 @@ MESSAGES_A_PAGE = 50
 def history_page(request: UserRequest) -> HttpResponse:
     status = model_status(request.user)
     history = history_of(request.user, request.GET.get("page"))
-    is_importing = any(one and not one.is_finished for _action, one in history.entries)
+    is_importing = any(one and one.is_busy for _action, one in history.entries)
     is_busy = status.pending_feedback or status.is_rebuilding or is_importing
     context = {"section": "history", "status": status, "history": history, "is_busy": is_busy}
     return render(request, "history/history.html", context)

@@ -5,13 +5,14 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from mailfilter.models import Door, ImportStatus, MailImport
+from mailfilter.models import Door, ImportStatus, MailImport, TakenFor
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.transfer.removing import removal_of, request_removal
 from mailfilter.triage.transfer.samples import has_samples
-from mailfilter.triage.transfer.uploads import upload
+from mailfilter.triage.transfer.survey import Row
+from mailfilter.triage.transfer.uploads import confirm, upload
 
 from ..access import UserRequest, owned, private
 from ..forms import BY_FOLDER, UploadForm
@@ -28,7 +29,13 @@ def upload_page(request: UserRequest) -> HttpResponse:
         label = form.cleaned_data["label"]
         by_folder = label == BY_FOLDER
         try:
-            started = upload(request.user, files, label="" if by_folder else label, label_by_folder=by_folder)
+            started = upload(
+                request.user,
+                files,
+                label="" if by_folder else label,
+                keep_folders=by_folder,
+                preview=by_folder,
+            )
             return redirect("import", started.pk)
         except Refused as refusal:
             form.add_error("mail", str(refusal))
@@ -38,7 +45,7 @@ def upload_page(request: UserRequest) -> HttpResponse:
         "section": "upload",
         "form": form,
         "imports": page,
-        "is_busy": not all(one.is_finished for one in page),
+        "is_busy": any(one.is_busy for one in page),
         "has_samples": has_samples(request.user),
     }
     return render(request, "imports/upload.html", context)
@@ -51,8 +58,23 @@ def import_page(request: UserRequest, import_id: int) -> HttpResponse:
     if mail_import.status == ImportStatus.REMOVING:
         return redirect("upload")
     problems = [problem | {"reason": reason_of(problem)} for problem in mail_import.problems]
-    context = {"section": "upload", "mail_import": mail_import, "problems": problems}
+    is_preview = mail_import.status == ImportStatus.PREVIEW
+    own = list(request.user.folders.values_list("name", flat=True)) if is_preview else None
+    rows = [_shown(row, own) for row in mail_import.folders or []]
+    context = {"section": "upload", "mail_import": mail_import, "problems": problems, "rows": rows}
     return render(request, "imports/import.html", context)
+
+
+@private
+@require_POST
+def start(request: UserRequest, import_id: int) -> HttpResponse:
+    mail_import = owned(request, MailImport, import_id)
+    positions = range(len(mail_import.folders or []))
+    try:
+        confirm(mail_import, {one: choice for one in positions if (choice := request.POST.get(f"row-{one}"))})
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("import", import_id)
 
 
 @private
@@ -70,6 +92,19 @@ def remove(request: UserRequest, import_id: int) -> HttpResponse:
     else:
         messages.success(request, _("The import is being removed. You can leave this page."))
     return redirect("upload")
+
+
+def _shown(row: Row, own_folders: list[str] | None) -> Row:
+    """With `own_folders` it can be changed."""
+    options = {
+        one.value: str(one.label)
+        for one in TakenFor
+        if one != TakenFor.FOLDER and (one != TakenFor.SAVED or one == row["suggested"])
+    }
+    for name in filter(None, [row["into"] or row["name"], *(own_folders or [])]):
+        options[f"folder:{name}"] = _("My folder “%(name)s”") % {"name": name}
+    choice = f"folder:{row['into']}" if row["into"] else row["taken_for"]
+    return row | {"choice": choice, "text": options[choice], "options": own_folders is not None and options}
 
 
 def _blank_form(request: UserRequest) -> UploadForm:

@@ -1,0 +1,96 @@
+import json
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+from django.core.management import call_command
+
+from mailfilter.models import Door, Lesson, MailImport
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.deleting import delete_messages
+from mailfilter.triage.mailbox.folders import create_folder
+from mailfilter.triage.mailbox.rules import add_rule
+from mailfilter.triage.transfer import removing, uploads
+from mailfilter.triage.transfer.takeout import takeout
+from tests.support.mail import deliver, ham_mail, spam_mail
+
+
+@pytest.fixture
+def download(owner):
+    ham = [deliver(owner, ham_mail(number)).pk for number in range(6)]
+    spam = [deliver(owner, spam_mail(number)).pk for number in range(3)]
+    create_folder(owner, "Empty")
+    correcting.move(owner, ham[:3], create_folder(owner, "Junk/仕事"), Door.WEB)
+    correcting.move(owner, ham[2:3], "inbox", Door.WEB)
+    correcting.move(owner, ham[3:4], "archive", Door.WEB)
+    correcting.label(owner, spam, "spam", Door.WEB)
+    correcting.move(owner, spam[:1], "trash", Door.WEB)
+    add_rule(owner, "block", "domain", "bad.example")
+    learn_all(owner.pk)
+    delete_messages(owner, [ham[0], spam[1]])
+    return b"".join(takeout(owner))
+
+
+def everything(user):
+    names = {folder.label: folder.name for folder in user.folders.all()}
+    fields = ("digest", "label", "place", "folder__name", "is_read")
+    lessons = Lesson.objects.filter(classifier__owner=user)
+    return (
+        set(user.messages.values_list(*fields)),
+        {(one.digest, names.get(one.label, one.label)) for one in lessons},
+        set(names.values()),
+        set(user.rules.values_list("effect", "scope", "value")),
+    )
+
+
+def imported(user, content):
+    mail_import = uploads.upload(user, [("mine.zip", BytesIO(content))], keep_folders=True)
+    uploads.run_upload(mail_import.pk)
+    return MailImport.objects.get(pk=mail_import.pk)
+
+
+def rewritten(content, change):
+    result = BytesIO()
+    with ZipFile(BytesIO(content)) as old, ZipFile(result, "w", ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            data = old.read(name)
+            if "json" in name:
+                lines = (change(name, json.loads(line)) for line in data.splitlines())
+                data = "".join(json.dumps(line) + "\n" for line in lines)
+            new.writestr(name, data)
+    return result.getvalue()
+
+
+def test_a_download_comes_back_whole_and_can_be_removed(owner, outsider, download):
+    done = imported(outsider, download)
+    assert (done.status, done.problems, done.labelled) == ("done", [], 6)
+    assert everything(outsider) == everything(owner)
+    again = imported(outsider, download)
+    removing.request_removal(again)
+    learn_all(outsider.pk)
+    assert everything(outsider) == everything(owner)
+    removing.request_removal(done)
+    assert not any(everything(outsider))
+
+
+def test_the_command_takes_a_download_without_the_fields_added_since_1_0_0(
+    owner, outsider, download, tmp_path
+):
+    def older(_name, fields):
+        return {key: value for key, value in fields.items() if key not in ("is_sent", "tokeniser_version")}
+
+    (tmp_path / "mine.zip").write_bytes(rewritten(download, older))
+    call_command("import_mail", outsider.username, tmp_path / "mine.zip", "--dry-run")
+    assert not any(everything(outsider))
+    call_command("import_mail", outsider.username, tmp_path / "mine.zip")
+    assert everything(outsider) == everything(owner)
+
+
+@pytest.mark.parametrize("nonsense", [None, [[1]], {"a": 1}, "\ud800\0", 10**30])
+@pytest.mark.parametrize("keys", [("label", "rules"), ("tokens", "received_at"), ("digest", "folders")])
+def test_nonsense_in_its_json_is_named_and_the_mail_still_comes(outsider, download, keys, nonsense):
+    done = imported(outsider, rewritten(download, lambda _name, line: line | dict.fromkeys(keys, nonsense)))
+    assert (done.status, done.imported) == ("done", 7)
+    assert {problem["code"] for problem in done.problems} == {"takeout_damaged"}
+    assert not Lesson.objects.filter(classifier__owner=outsider).exists()
