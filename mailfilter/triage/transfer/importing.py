@@ -44,7 +44,7 @@ from .takeout_reading import Filing, SavedMessage
 
 BATCH_MESSAGES = 300
 SMALLEST_BATCH = 25
-BATCH_SECONDS = 0.6
+BATCH_SECONDS = 0.4
 """Batches shrink to take about this long, so that the count on the page keeps moving."""
 PROBLEMS_KEPT = 100
 _PROGRESS_FIELDS = (
@@ -163,7 +163,7 @@ def importing(
 
 
 def _paced(found: Iterable[FoundMessage | Unreadable]) -> Iterator[list[FoundMessage | Unreadable]]:
-    remaining, size = iter(found), 4 * SMALLEST_BATCH
+    remaining, size = iter(found), 2 * SMALLEST_BATCH
     while batch := next(batches_of(remaining, min(size, BATCH_MESSAGES)), None):
         started = time.monotonic()
         yield batch

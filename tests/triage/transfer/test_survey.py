@@ -115,7 +115,7 @@ def test_folders_past_the_limit_share_a_row(owner, monkeypatch):
 def test_slow_batches_shrink(monkeypatch):
     monkeypatch.setattr(importing, "BATCH_SECONDS", 0)
     found = [importing.Unreadable("a", "b")] * 150
-    assert [len(batch) for batch in importing._paced(found)] == [100, 25, 25]
+    assert [len(batch) for batch in importing._paced(found)] == [50, 25, 25, 25, 25]
 
 
 def test_an_upload_with_nothing_readable_is_not_headed_done(owner, client):
