@@ -31,11 +31,11 @@ class Refusal(Enum):
     NO_HEADER = _("This is text with no mail header, not a message."), _HOW_MAIL_BEGINS
     OUTLOOK_DATA = (
         _("This is an Outlook data file (.pst or .ost), which mailfilter cannot read."),
-        _("Convert it to mbox, with readpst for example, and import that."),
+        _("Run readpst -r -8 -t e FILE (from pst-utils or libpst), and import the folder that it makes."),
     )
     OUTLOOK_MSG = (
-        _("This is an Outlook .msg file or an older Office document, which mailfilter cannot read."),
-        _("Save the message as an .eml file (Outlook on the web can download one), and use that."),
+        _("This is an Outlook .msg file or an older Office document."),
+        _("Import a .msg file as mail, or save the message as an .eml file and use that."),
     )
     OUTLOOK_EXPRESS = (
         _("This is an Outlook Express .dbx file, which mailfilter cannot read."),
@@ -71,6 +71,16 @@ class Refusal(Enum):
     NO_MESSAGES = _("There are no messages in it.")
     MBOX_CR_LINE_ENDS = _("The mbox has classic Mac line ends (CR)."), _("Convert them to LF.")
     MBOX_EMPTY_ENTRY = _('The mbox has a "From " line here with no message after it.')
+    MSG_DAMAGED = _("The Outlook .msg file is damaged."), _SAVE_AS_EML
+    MSG_NOT_MAIL = _("This is an Outlook contact, appointment, task or note, not a message.")
+
+    # Tar archives and compressed files
+    ARCHIVE_DAMAGED = _("The archive is damaged or incomplete."), _MAKE_AGAIN
+    ARCHIVE_TOO_MANY_ENTRIES = _("The archive has more entries than the limit of %(limit)s."), _UNPACK
+    ARCHIVE_EXPANDS_TOO_FAR = _("The archive expands past the limit of %(limit)s times its size."), _UNPACK
+    ARCHIVE_TOO_DEEP = _("The archive has folders nested past the limit of %(limit)s."), _UNPACK
+    ARCHIVE_LINK = _("A link or special file inside an archive is not read."), _UNPACK
+    ARCHIVE_INSIDE_ARCHIVE = _("An archive inside an archive is not opened."), _("Import it alone.")
 
     # Zips
     TAKEOUT_DAMAGED = _("Some or all of this file is not as mailfilter writes it, and that was left out.")

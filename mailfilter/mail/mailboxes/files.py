@@ -1,31 +1,27 @@
-"""Reads the messages in one file, on disk or in a zip."""
+"""Reads the messages in one file, on disk or in an archive."""
 
-import re
 import stat
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
+from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import MEGABYTE, Limits
-from mailfilter.mail.mailboxes.folders import (
-    folder_direction,
-    gmail_direction,
-    gmail_folder,
-    gmail_label,
-    has_trash_label,
-    named_folder,
-)
-from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
+from mailfilter.mail.mailboxes import folders
+from mailfilter.mail.mailboxes.apple import FindDetached, read_emlx, reattached
+from mailfilter.mail.mailboxes.dotted import split_dotted
+from mailfilter.mail.mailboxes.found import FolderKind, FoundMessage, Unreadable
+from mailfilter.mail.mailboxes.lines import begins_message
 from mailfilter.mail.mailboxes.marks import Marks, read_marks
 from mailfilter.mail.mailboxes.mbox import is_mbox, split_mbox
 from mailfilter.mail.mailboxes.places import Place
+from mailfilter.mail.mailboxes.streams import peek
 from mailfilter.mail.recognise import format_refusal
 from mailfilter.mail.refusals import Refusal
 
-_HEAD_BYTES = 8192
-# Apple Mail's .emlx is a line with the message's length, the message, and a property list.
-_EMLX_LENGTH = re.compile(rb"(\d{1,12}) *\n")
+__all__ = ["file_messages", "open_file", "peek", "read_message"]
 
 
 def open_file(path: Path) -> IO[bytes]:
@@ -35,13 +31,9 @@ def open_file(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def peek(stream: IO[bytes]) -> bytes:
-    head = stream.read(_HEAD_BYTES)
-    stream.seek(0)
-    return head
-
-
-def file_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
+def file_messages(
+    stream: IO[bytes], place: Place, limits: Limits, detached: FindDetached | None = None
+) -> Iterator[FoundMessage | Unreadable]:
     head = peek(stream)
     # Content comes before name: a user may well call a folder "subscriptions".
     if is_mbox(head) and not place.is_one_message:
@@ -49,29 +41,28 @@ def file_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[F
             yield Unreadable.of(place.name, Refusal.MBOX_CR_LINE_ENDS)
         else:
             yield from _mbox_messages(stream, place, limits)
+    elif place.is_housekeeping or (not head and place.may_be_empty_folder):
         return
-    if place.is_housekeeping or (not head and place.may_be_empty_folder):
-        return
-    raw = read_message(stream, place.name, limits)
-    if isinstance(raw, Unreadable):
-        yield raw
-        return
-    if place.parts[-1].endswith(".emlx") and (length := _EMLX_LENGTH.match(raw)):
-        raw = raw[length.end() : length.end() + int(length[1])]
-    marks = read_marks(raw)
-    found = _found(place.name, raw, marks, place.label_as_message, place.is_trashed_as_message, place.is_read)
-    folder, kind = named_folder(place.parts[:-1], place.wrappers)
-    direction = _direction(folder_direction(place.parts[:-1]), marks)
-    yield replace(found, direction=direction, folder=folder, folder_kind=kind)
+    elif begins_message(head) and not place.is_one_message:
+        yield from _dotted_messages(stream, place, limits)
+    else:
+        try:
+            yield _one_message(stream, head, place, limits, detached)
+        except RefusedMail as error:
+            yield Unreadable.from_error(place.name, error)
 
 
 def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unreadable:
     """The whole stream as one message, unchanged."""
-    head = stream.read(_HEAD_BYTES)
+    head = stream.read(512)
     if not head:
         return Unreadable.of(name, Refusal.EMPTY_FILE)
     if refusal := format_refusal(head):
         return Unreadable.of(name, refusal)
+    return _whole(head, stream, name, limits)
+
+
+def _whole(head: bytes, stream: IO[bytes], name: str, limits: Limits) -> bytes | Unreadable:
     pieces, size = [head], len(head)
     while size <= limits.message_bytes and (piece := stream.read(MEGABYTE)):
         pieces.append(piece)
@@ -79,10 +70,46 @@ def read_message(stream: IO[bytes], name: str, limits: Limits) -> bytes | Unread
     return b"".join(pieces) if size <= limits.message_bytes else _oversized(name, limits)
 
 
+def _one_message(
+    stream: IO[bytes], head: bytes, place: Place, limits: Limits, detached: FindDetached | None
+) -> FoundMessage | Unreadable:
+    is_msg = format_refusal(head) is Refusal.OUTLOOK_MSG
+    raw = _whole(b"", stream, place.name, limits) if is_msg else read_message(stream, place.name, limits)
+    if isinstance(raw, Unreadable):
+        return raw
+    if is_msg:
+        from mailfilter.mail.mailboxes.outlook import msg_as_mime
+
+        return _as_message(place, msg_as_mime(raw, limits))
+    if not place.parts[-1].endswith(".emlx"):
+        return _as_message(place, raw)
+    emlx = read_emlx(raw)
+    is_partial = place.parts[-1].endswith(".partial.emlx")
+    found = _as_message(
+        place, reattached(emlx.raw, detached, limits) if detached and is_partial else emlx.raw
+    )
+    if emlx.is_read is not None:
+        found = replace(found, is_read=emlx.is_read)
+    return _deleted(found) if emlx.is_deleted else found
+
+
+def _dotted_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
+    is_becky = place.parts[-1].lower().endswith(".bmf")
+    messages = split_dotted(stream, limits.message_bytes, is_certain=is_becky)
+    first = list(islice(messages, 2))
+    # Where it lies in no folder, a file of many messages is a folder itself, as an mbox is.
+    is_folder = len(first) > 1 and (len(place.parts) == 1 or not is_becky)
+    for position, raw in enumerate(chain(first, messages), start=1):
+        name = f"{place.name}#{position}" if len(first) > 1 else place.name
+        if raw is None:
+            yield _oversized(name, limits)
+        elif is_folder:
+            yield _in_mbox(name, place, raw, read_marks(raw))
+        else:
+            yield replace(_as_message(place, raw), name=name)
+
+
 def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
-    label, is_trashed = place.label_as_mbox, place.is_trashed_as_mbox
-    of_folder = folder_direction(place.parts)
-    named = named_folder(place.parts, min(place.wrappers, len(place.parts) - 1))
     for position, message in enumerate(split_mbox(stream, limits.message_bytes), start=1):
         name = f"{place.name}#{position}"
         if message.raw is None:
@@ -91,35 +118,78 @@ def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[
             yield Unreadable.of(name, Refusal.MBOX_EMPTY_ENTRY)
         else:
             marks = read_marks(message.raw)
+            if message.is_own_export:
+                # Our own export gives back whatever was posted to the API, with any field on top.
+                marks = replace(marks, is_expunged=False, is_deleted=False, is_from_takeout=False)
             # Until it compacts a folder, Thunderbird keeps what was deleted or moved out of it:
             # spam that the user moved to Junk would be learned from the inbox as ham.
-            if message.is_own_export or not marks.is_expunged:
-                # Our own export gives back whatever was posted to the API, with any field on top.
-                direction = of_folder if message.is_own_export else _direction(of_folder, marks)
-                folder, kind = gmail_folder(marks.gmail_labels) if marks.gmail_labels else named
-                found = _found(name, message.raw, marks, label, is_trashed)
-                yield replace(found, direction=direction, folder=folder, folder_kind=kind)
+            if not marks.is_expunged:
+                yield _in_mbox(name, place, message.raw, marks)
 
 
-def _direction(of_folder: str | None, marks: Marks) -> str | None:
-    if of_folder == "received" or not marks.is_from_takeout:
-        return of_folder
-    return gmail_direction(marks.gmail_labels or []) or of_folder
-
-
-def _found(
-    name: str, raw: bytes, marks: Marks, label: str | None, is_trashed: bool, is_read: bool | None = None
-) -> FoundMessage:
-    # A sender can write Gmail's header too, so it never lifts a message out of a spam folder.
-    if marks.gmail_labels is not None and label != "spam":
-        label = gmail_label(marks.gmail_labels)
-    return FoundMessage(
+def _in_mbox(name: str, place: Place, raw: bytes, marks: Marks) -> FoundMessage:
+    folder, kind = folders.named_folder(place.parts, min(place.wrappers, len(place.parts) - 1))
+    found = FoundMessage(
         name,
         raw,
-        folder_label=label,
-        is_read=marks.is_read if is_read is None else is_read,
-        is_trashed=is_trashed or has_trash_label(marks.gmail_labels or []),
-        is_sorted=label == "spam" or marks.gmail_labels is not None,
+        folder_label=place.label_as_mbox,
+        is_read=marks.is_read,
+        is_trashed=place.is_trashed_as_mbox,
+        direction=folders.folder_direction(place.parts),
+        folder=folder,
+        folder_kind=kind,
+    )
+    found = _with_gmail_labels(found, marks)
+    return _deleted(found) if marks.is_deleted else found
+
+
+def _as_message(place: Place, raw: bytes) -> FoundMessage:
+    marks = read_marks(raw)
+    folder, kind = folders.named_folder(place.parts[:-1], place.wrappers, place.in_maildir)
+    found = FoundMessage(
+        place.name,
+        raw,
+        folder_label=place.label_as_message,
+        is_read=marks.is_read if place.is_read is None else place.is_read,
+        is_trashed=place.is_trashed_as_message,
+        direction=folders.folder_direction(place.parts[:-1]),
+        folder=folder,
+        folder_kind=kind,
+    )
+    found = _with_gmail_labels(found, marks)
+    # Someone who saves a message by itself wants it, whatever its header says.
+    is_marked = bool(folder) and (marks.is_deleted or marks.is_expunged)
+    return _deleted(found) if place.is_flagged_deleted or is_marked else found
+
+
+def _with_gmail_labels(found: FoundMessage, marks: Marks) -> FoundMessage:
+    labels = marks.gmail_labels
+    if labels is None:
+        return replace(found, is_sorted=found.folder_label == "spam")
+    found = replace(found, is_sorted=True, is_trashed=found.is_trashed or folders.has_trash_label(labels))
+    # A sender can write Gmail's header too, so it never lifts a message out of a spam folder.
+    if found.folder_label == "spam":
+        return found
+    if not marks.is_from_takeout:
+        teaches_nothing = bool(found.folder) and found.folder_label is None
+        return found if teaches_nothing else replace(found, folder_label=folders.gmail_label(labels))
+    folder, kind = folders.gmail_folder(labels)
+    direction = found.direction
+    if direction != "received":
+        direction = folders.gmail_direction(labels) or direction
+    label = folders.gmail_label(labels)
+    return replace(found, folder_label=label, direction=direction, folder=folder, folder_kind=kind)
+
+
+def _deleted(found: FoundMessage) -> FoundMessage:
+    """Moving a message leaves such a copy behind, so its folder says nothing about it, not even Junk."""
+    return replace(
+        found,
+        folder_label=None,
+        is_trashed=True,
+        direction=None,
+        folder="Trash",
+        folder_kind=FolderKind.TRASH,
     )
 
 

@@ -1,13 +1,18 @@
 """Walks whatever path the user gave, and hands each file to its reader."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from mailfilter.mail.limits import DEFAULT_LIMITS, Limits
+from mailfilter.mail.mailboxes.apple import FindDetached, detached_from, detached_on_disk
+from mailfilter.mail.mailboxes.compressed import packed_messages
 from mailfilter.mail.mailboxes.files import file_messages, open_file, peek
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable, failed
+from mailfilter.mail.mailboxes.members import is_tar
 from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, is_hidden, is_maildir, shown
+from mailfilter.mail.mailboxes.streams import is_compressed
 from mailfilter.mail.mailboxes.zips import is_zip, zip_messages
 from mailfilter.mail.refusals import Refusal
 
@@ -43,8 +48,9 @@ def _walk(root: Path, root_place: Place, limits: Limits) -> Iterator[FoundMessag
         path, place = pending.pop()
         try:
             if not path.is_dir():
-                with open_file(path) as stream:
-                    yield from _read_stream(stream, place, limits)
+                if not detached_from(place.parts):
+                    with open_file(path) as stream:
+                        yield from _read_stream(stream, place, limits, partial(detached_on_disk, path))
             elif (real_path := path.resolve()) not in visited:
                 visited.add(real_path)
                 pending.extend(reversed(_children(path, place)))
@@ -72,6 +78,12 @@ def _is_maildir(folder: Path) -> bool:
     return is_maildir({name for name in MAILDIR_FOLDERS if (folder / name).is_dir()})
 
 
-def _read_stream(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
-    read = zip_messages if is_zip(peek(stream)) else file_messages
-    return read(stream, place, limits)
+def _read_stream(
+    stream: IO[bytes], place: Place, limits: Limits, detached: FindDetached | None = None
+) -> Iterator[FoundMessage | Unreadable]:
+    head = peek(stream)
+    if is_zip(head):
+        return zip_messages(stream, place, limits)
+    if is_compressed(head) or is_tar(head):
+        return packed_messages(stream, place, limits)
+    return file_messages(stream, place, limits, detached)

@@ -4,136 +4,175 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
 
 from imapclient import imap_utf7
 
+from mailfilter.mail.mailboxes import names
 from mailfilter.mail.mailboxes.found import FolderKind
+from mailfilter.mail.mailboxes.layouts import CONTAINER_SUFFIX, folder_levels
 
-_SPAM = (
-    "junk|junk mail|junk email|junk e mail|junkmail|spam|spams|spam mail|spambox|bulk mail|bulk|"
-    "迷惑メール|迷惑メールフォルダ|迷惑メールフォルダー|迷惑メールボックス|迷惑|スパム|スパムメール|"
-    "ジャンク|ジャンクメール"
-)
-_INBOX = "inbox|受信トレイ|受信箱|受信ボックス|受信フォルダ|受信"
-_HAM = f"{_INBOX}|ham|easy ham|hard ham|not spam|non spam|nonspam|not junk"
-_SENT = (
-    "sent|sent items|sent mail|sent messages|"
-    "送信済み|送信済みトレイ|送信済みアイテム|送信済みメール|送信済みメッセージ|送信箱|送信"
-)
-_TRASH = (
-    "trash|deleted items|deleted messages|deleted|bin|"
-    "ゴミ箱|ごみ箱|削除済み|削除済みアイテム|削除済みメッセージ"
-)
-# The user wrote this mail, or it is of both kinds.
-_NEITHER = (
-    f"{_SENT}|draft|drafts|templates|"
-    "outbox|unsent messages|chat|chats|unsure|all mail|all mail including spam and trash|"
-    "下書き|草稿|テンプレート|送信トレイ|"
-    "未送信メッセージ|チャット|すべてのメール|迷惑メールとゴミ箱を含むすべてのメール"
-)
-_LABELS: dict[str, str | None] = {
-    name: label
-    for names, label in [(_SPAM, "spam"), (_HAM, "ham"), (_TRASH, None), (_NEITHER, None)]
-    for name in names.split("|")
+
+def decoded_name(name: str) -> str:
+    if "&" in name:
+        with suppress(ValueError):
+            name = imap_utf7.decode(name.encode("ascii"))
+    return unicodedata.normalize("NFC", name)
+
+
+def whole_name(name: str) -> str:
+    folded = unicodedata.normalize("NFKC", decoded_name(name)).casefold()
+    # Turkish İ folds to an i with a second dot.
+    return " ".join(re.split(r"[\s_-]+", folded.replace("i\u0307", "i").replace("\u2019", "'").strip()))
+
+
+def _listed(text: str) -> list[str]:
+    return [whole_name(name) for name in text.split("|")]
+
+
+class _Meaning(NamedTuple):
+    kind: FolderKind
+    label: str | None = None
+    direction: str | None = None
+
+
+_INBOX = _Meaning(FolderKind.INBOX, "ham", "received")
+_SPAM = _Meaning(FolderKind.SPAM, "spam", "received")
+_SENT = _Meaning(FolderKind.SENT, None, "sent")
+_TRASH = _Meaning(FolderKind.TRASH)
+_DRAFTS = _Meaning(FolderKind.DRAFTS)
+_DOUBTFUL = _Meaning(FolderKind.OTHER)
+_MEANINGS = {
+    name: meaning
+    for listed, meaning in [
+        (names.INBOX, _INBOX),
+        (names.SPAM, _SPAM),
+        (names.SENT, _SENT),
+        (names.TRASH, _TRASH),
+        (names.DRAFTS, _DRAFTS),
+        (names.GOOD, _Meaning(FolderKind.OTHER, "ham")),
+        (names.ALL_MAIL, _Meaning(FolderKind.ARCHIVE)),
+        (names.UNSORTED, _DOUBTFUL),
+    ]
+    for name in _listed(listed)
 }
-_TRASH_NAMES = frozenset(_TRASH.split("|"))
-_DIRECTIONS = {
-    name: direction
-    for names, direction in [(_SENT, "sent"), (_INBOX, "received"), (_SPAM, "received")]
-    for name in names.split("|")
-}
+_ARCHIVES = frozenset(_listed(names.ARCHIVE))
+_QUALIFIERS = frozenset(_listed(names.QUALIFIERS))
+_UNREAD = frozenset(_listed(names.GMAIL_UNREAD))
+_NO_PLACE = _UNREAD | _ARCHIVES | frozenset(_listed(names.GMAIL_STATES))
+_NUMBERING = "0123456789()!年月 "  # Becky! sorts its own folders first with "!"
+
 SPECIAL_NAMES = {
-    "junk": _SPAM.split("|"),
-    "trash": _TRASH.split("|"),
-    "sent": _SENT.split("|"),
-    "archive": ["archive", "archives", "アーカイブ"],
+    "junk": _listed(names.SPAM),
+    "trash": _listed(names.TRASH),
+    "sent": _listed(names.SENT),
+    "archive": _listed(names.ARCHIVE),
 }
 """As `whole_name` gives them, the likeliest first."""
-
-_CONTAINER_SUFFIX = re.compile(r"\.(?:mbox|mbx|mbs|sbd|zip)\Z")
-_TRAILING_NUMBERS = "0123456789() "
 
 
 def folder_label(folders: Sequence[str], is_mail_folder: bool) -> str | None:
     """The innermost well-known name decides. Any other mail folder is the user's own, and holds ham."""
-    for name in _names_from_innermost(folders):
-        if name in _LABELS:
-            return _LABELS[name]
-    return "ham" if is_mail_folder else None
-
-
-_KINDS = {
-    name: kind
-    for names, kind in [
-        (_INBOX, FolderKind.INBOX),
-        (_SPAM, FolderKind.SPAM),
-        (_SENT, FolderKind.SENT),
-        (_TRASH, FolderKind.TRASH),
-        ("draft|drafts|下書き", FolderKind.DRAFTS),
-        ("archive|archives|archived|アーカイブ", FolderKind.ARCHIVE),
-    ]
-    for name in names.split("|")
-}
-
-
-def named_folder(folders: Sequence[str], wrappers: int) -> tuple[str, FolderKind]:
-    names = [_CONTAINER_SUFFIX.sub("", name).strip(".") for name in folders]
-    kept = [
-        name
-        for depth, name in enumerate(names)
-        if name not in ("cur", "new", "mbox") and (depth >= wrappers or whole_name(name) in _KINDS)
-    ]
-    if not kept:
-        return "", FolderKind.NONE
-    return "/".join(kept), _KINDS.get(whole_name(kept[-1]), FolderKind.OTHER)
-
-
-def gmail_folder(labels: Sequence[str]) -> tuple[str, FolderKind]:
-    known = [(label, _KINDS[whole_name(label)]) for label in labels if whole_name(label) in _KINDS]
-    return known[0] if known else ("Archive", FolderKind.ARCHIVE)
+    meaning = _deciding(folders)
+    return meaning.label if meaning else "ham" if is_mail_folder else None
 
 
 def folder_direction(folders: Sequence[str]) -> str | None:
     """Whether its mail is "sent" or "received". A folder such as Archive or Trash holds both."""
-    return next((_DIRECTIONS.get(name) for name in _names_from_innermost(folders) if name in _LABELS), None)
-
-
-def gmail_direction(labels: Sequence[str]) -> str | None:
-    """Mail to oneself has the labels of both, and counts as received."""
-    directions = {_DIRECTIONS.get(_normalised(label)) for label in labels}
-    return next((one for one in ("received", "sent") if one in directions), None)
+    meaning = _deciding(folders)
+    return meaning.direction if meaning else None
 
 
 def is_trash_folder(folders: Sequence[str]) -> bool:
     """A folder that was deleted whole lies inside Trash, under its own name."""
-    return not _TRASH_NAMES.isdisjoint(_names_from_innermost(folders))
+    return _TRASH in _meanings(folders)
 
 
-def has_trash_label(labels: Sequence[str]) -> bool:
-    return not _TRASH_NAMES.isdisjoint(map(_normalised, labels))
-
-
-def whole_name(name: str) -> str:
-    return " ".join(re.split(r"[\s_-]+", _normalised(name).strip()))
-
-
-def _names_from_innermost(folders: Sequence[str]) -> Iterator[str]:
-    for folder in reversed(folders):
-        # Maildir++ and IMAP servers write nested folders as ".INBOX.Junk".
-        for level in reversed(_CONTAINER_SUFFIX.sub("", _normalised(folder)).split(".")):
-            yield " ".join(re.split(r"[\s_-]+", level)).rstrip(_TRAILING_NUMBERS).lstrip()
+@lru_cache(maxsize=64)
+def named_folder(folders: tuple[str, ...], wrappers: int, in_maildir: bool = False) -> tuple[str, FolderKind]:
+    """The folder as its owner would name it, and its kind."""
+    outer = [name for name in folders[:wrappers] if not any(_meanings([name]))]
+    levels = [decoded_name(level) for level in folder_levels(folders, outer, in_maildir)]
+    if not levels:
+        return ("Inbox", FolderKind.INBOX) if in_maildir else ("", FolderKind.NONE)
+    meaning = _deciding(folders)
+    # What lies inside the inbox is the user's own.
+    if meaning and (meaning != _INBOX or _deciding(levels[-1:])):
+        kind = meaning.kind
+    else:
+        named = [name for level in levels if (name := whole_name(level).strip(_NUMBERING))]
+        kind = FolderKind.ARCHIVE if named and named[-1] in _ARCHIVES else FolderKind.OTHER
+    return "/".join(levels), kind
 
 
 def gmail_label(labels: Sequence[str]) -> str | None:
     """Gmail has labels in place of folders. Archived mail has none of the well-known ones."""
-    suggested = {_LABELS.get(_normalised(label), "ham") for label in labels}
-    if "spam" in suggested:
+    meanings = {meaning for _, meaning in _of_labels(labels) if meaning}
+    if _SPAM in meanings:
         return "spam"
-    return None if None in suggested else "ham"
+    if _INBOX in meanings:
+        meanings.discard(_DOUBTFUL)
+    return "ham" if all(meaning.label for meaning in meanings) else None
 
 
-def _normalised(name: str) -> str:
-    if "&" in name:
-        with suppress(ValueError):
-            name = imap_utf7.decode(name.encode("ascii"))
-    return unicodedata.normalize("NFKC", name).casefold()
+def gmail_direction(labels: Sequence[str]) -> str | None:
+    """Mail to oneself has the labels of both, and counts as received."""
+    directions = {meaning.direction for _, meaning in _of_labels(labels) if meaning}
+    return next((one for one in ("received", "sent") if one in directions), None)
+
+
+def gmail_folder(labels: Sequence[str]) -> tuple[str, FolderKind]:
+    """The one label that says most about where the message is."""
+    places = _of_labels(labels)
+    for wanted in (_SPAM, _TRASH, _DRAFTS, _INBOX, _SENT, _DOUBTFUL):
+        for label, meaning in places:
+            if meaning == wanted:
+                return label, wanted.kind
+    for label, _ in places:
+        name = whole_name(label)
+        if name and name not in _NO_PLACE and not re.match(names.GMAIL_CATEGORY, name):
+            return label, FolderKind.OTHER
+    return "Archive", FolderKind.ARCHIVE
+
+
+def has_trash_label(labels: Sequence[str]) -> bool:
+    return any(meaning == _TRASH for _, meaning in _of_labels(labels))
+
+
+def has_unread_label(labels: Sequence[str]) -> bool:
+    return not _UNREAD.isdisjoint(map(whole_name, labels))
+
+
+def _of_labels(labels: Sequence[str]) -> list[tuple[str, _Meaning | None]]:
+    places = []
+    for label in labels:
+        levels = label.strip('"').split("/")
+        meaning = _deciding(levels)
+        is_inside_inbox = meaning == _INBOX and len(levels) > 1
+        places.append(("/".join(levels), None if is_inside_inbox else meaning))
+    return places
+
+
+def _deciding(folders: Sequence[str]) -> _Meaning | None:
+    innermost, *outer = [*_meanings(folders), None]
+    if innermost == _DOUBTFUL and _SPAM in outer:
+        return _SPAM
+    return _TRASH if _TRASH in outer and innermost != _SPAM else innermost
+
+
+def _meanings(folders: Sequence[str]) -> Iterator[_Meaning]:
+    """From the innermost folder outwards."""
+    for folder in reversed(folders):
+        # Maildir++ and IMAP servers write nested folders as ".INBOX.Junk".
+        yield from filter(None, map(_meaning, reversed(CONTAINER_SUFFIX.sub("", folder).split("."))))
+
+
+@lru_cache(maxsize=1024)
+def _meaning(level: str) -> _Meaning | None:
+    name = whole_name(level).strip(_NUMBERING)
+    words = (word.strip(_NUMBERING) for word in name.split())
+    bare = " ".join(word for word in words if word and word not in _QUALIFIERS)
+    return (
+        _MEANINGS.get(name) or _MEANINGS.get(bare) or (_DOUBTFUL if re.search(names.DOUBTFUL, name) else None)
+    )

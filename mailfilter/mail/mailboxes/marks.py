@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from email.errors import HeaderParseError
 from email.header import decode_header, make_header
 
+from mailfilter.mail.mailboxes.folders import has_unread_label
+
 _HEAD_BYTES = 64 * 1024
 _VALUE_BYTES = 4096
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
-_MARK = re.compile(rb"^(status|x-mozilla-status|x-gmail-labels):(.*(?:\n[ \t].*)*)", re.I | re.M)
+_MARK = re.compile(rb"^(status|x-status|x-mozilla-status2?|x-gmail-labels):(.*(?:\n[ \t].*)*)", re.I | re.M)
 # Takeout writes its labels above every field of the message. A sender's come below those of the delivery.
 _TAKEOUT_START = re.compile(rb"(?:x-gm-thrid:.*\n)?x-gmail-labels:", re.I)
 
 _MOZILLA_READ = 0x1
 _MOZILLA_EXPUNGED = 0x8
-_GMAIL_UNREAD = {"unread", "未読"}
+_MOZILLA_IMAP_DELETED = 0x200000
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Marks:
     is_expunged: bool
     gmail_labels: list[str] | None
     is_from_takeout: bool = False
+    is_deleted: bool = False  # flagged so, but still listed in its folder
 
 
 def read_marks(raw: bytes) -> Marks:
@@ -39,11 +42,14 @@ def read_marks(raw: bytes) -> Marks:
         is_read = "R" in status
     if b"x-gmail-labels" in values:
         labels = _gmail_labels(values[b"x-gmail-labels"])
-        is_read = _GMAIL_UNREAD.isdisjoint(label.casefold() for label in labels)
+        is_read = not has_unread_label(labels)
     if re.fullmatch("[0-9A-Fa-f]{4}", mozilla := values.get(b"x-mozilla-status", "")):
         flags = int(mozilla, 16)
         is_read, is_expunged = bool(flags & _MOZILLA_READ), bool(flags & _MOZILLA_EXPUNGED)
-    return Marks(is_read, is_expunged, labels, bool(_TAKEOUT_START.match(head)))
+    is_deleted = re.fullmatch("[AFT ]*D[AFT ]*", values.get(b"x-status", "")) is not None
+    if re.fullmatch("[0-9A-Fa-f]{8}", mozilla := values.get(b"x-mozilla-status2", "")):
+        is_deleted |= bool(int(mozilla, 16) & _MOZILLA_IMAP_DELETED)
+    return Marks(is_read, is_expunged, labels, bool(_TAKEOUT_START.match(head)), is_deleted)
 
 
 def _gmail_labels(value: str) -> list[str]:

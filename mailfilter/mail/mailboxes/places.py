@@ -24,6 +24,11 @@ _HOUSEKEEPING = _any_of(
     "dovecot-* dovecot.* .dovecot.* subscriptions .subscriptions maildirfolder maildirsize",
     "courierimap* courierpop3dsizelist .uidvalidity .mbsyncstate* .mh_sequences",
     ".claws_* .sylpheed_* *.cmeta *.ibex.index*",
+    "[Ff]older.idx [Ff]older.lst [Ff]older.ini [Mm]ailbox.ini [IO]Filter.def",  # Becky!
+)
+# Takeout names the folder of its settings in the account's language.
+_TAKEOUT_SETTINGS = re.compile(
+    r"(?:^|/)(?:takeout[^/]*|user settings|ユーザー設定)/.*\.(?:json|html|xml)\Z", re.I
 )
 # Windows forbids the colon, so programs and copies there put another character in its place.
 _MAILDIR_FLAGS = re.compile("[:;!_\uf022\uf03a]2,([A-Za-z]*)\\Z")
@@ -43,18 +48,24 @@ class Place:
     @property
     def is_one_message(self) -> bool:
         file_name = self.parts[-1]
-        return self.in_maildir or file_name.lower().endswith(".eml") or bool(_MAILDIR_FLAGS.search(file_name))
+        return (
+            self.in_maildir
+            or file_name.lower().endswith((".eml", ".emlx"))
+            or bool(_MAILDIR_FLAGS.search(file_name))
+        )
 
     @property
     def is_housekeeping(self) -> bool:
         """Whether the name is one that a mail program or the system gives to a file of its own."""
+        if _TAKEOUT_SETTINGS.search("/".join(self.parts)):
+            return True
         return _HOUSEKEEPING.match(self.parts[-1]) is not None and not self.parts[-1].endswith(".eml")
 
     @property
     def may_be_empty_folder(self) -> bool:
         """A mail folder with nothing in it is an mbox of no bytes."""
         suffix = PurePath(self.parts[-1]).suffix
-        return len(self.parts) > 1 and suffix in ("", ".mbox") and not self.is_one_message
+        return len(self.parts) > 1 and suffix in ("", ".mbox", ".bmf") and not self.is_one_message
 
     @property
     def is_read(self) -> bool | None:
@@ -63,9 +74,13 @@ class Place:
         return False if self.in_maildir else None
 
     @property
-    def is_trashed_as_message(self) -> bool:
+    def is_flagged_deleted(self) -> bool:
         flags = _MAILDIR_FLAGS.search(self.parts[-1])
-        return bool(flags and "T" in flags[1]) or is_trash_folder(self.parts[:-1])
+        return bool(flags and "T" in flags[1])
+
+    @property
+    def is_trashed_as_message(self) -> bool:
+        return self.is_flagged_deleted or is_trash_folder(self.parts[:-1])
 
     @property
     def is_trashed_as_mbox(self) -> bool:

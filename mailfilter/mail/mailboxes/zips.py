@@ -1,17 +1,21 @@
 """Reads the mail in a zip, straight from the archive: nothing is written to disk."""
 
-import zlib
-from collections import defaultdict
 from collections.abc import Iterator
+from copy import copy
+from functools import partial
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from mailfilter.mail.limits import MEGABYTE, Limits
-from mailfilter.mail.mailboxes.files import file_messages, peek
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
-from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, decode_name, is_hidden, is_maildir
+from mailfilter.mail.mailboxes.members import Members, is_zip, member_messages
+from mailfilter.mail.mailboxes.places import Place, decode_name
+from mailfilter.mail.mailboxes.streams import DAMAGE, Budget, Overspent, inflated64, joined
 from mailfilter.mail.refusals import Refusal
 
+__all__ = ["is_zip", "zip_messages"]
+
+# These hold for every kind of archive and compressed file.
 MAX_ENTRIES = 500_000
 MAX_FOLDER_DEPTH = 100
 # A zip may expand to this many times its own size, or to the allowance if that is more.
@@ -20,15 +24,16 @@ EXPANSION_ALLOWANCE = 256 * MEGABYTE
 
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
-_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
+_DEFLATE64 = 9
+_DAMAGE = (*DAMAGE, BadZipFile, NotImplementedError)
 # Office and OpenDocument files are zips too.
 _DOCUMENT_MEMBERS = {"[Content_Types].xml", "mimetype"}
 
 _Path = tuple[str, ...]
 
 
-def is_zip(head: bytes) -> bool:
-    return head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+def budget_for(size: int) -> Budget:
+    return Budget(max(EXPANSION_ALLOWANCE, size * MAX_EXPANSION))
 
 
 def zip_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
@@ -42,15 +47,34 @@ def zip_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[Fo
         if refused := _refusal(place.name, archive.infolist(), size):
             yield refused
             return
-        for member, member_place in _members(archive, place):
-            yield from _member_messages(archive, member, member_place, limits)
+        budget = budget_for(size)
+        budget.left -= sum(member.file_size for member in archive.infolist())
+        members = Members(place, [(_path_of(one), _is_folder(one)) for one in archive.infolist()])
+        files = [one for one in sorted(archive.infolist(), key=_path_of) if not _is_folder(one)]
+        for member in files:
+            if not _member_refusal(member):
+                members.note_detached(_path_of(member), partial(_open, archive, member))
+        for member in files:
+            if not (inner := members.place_of(_path_of(member))):
+                continue
+            if refusal := _member_refusal(member):
+                yield Unreadable.of(inner.name, refusal)
+                continue
+            try:
+                with _open(archive, member) as content:
+                    yield from member_messages(content, inner, limits, budget, members.detached_of(inner))
+            except _DAMAGE:
+                yield Unreadable.of(inner.name, Refusal.ZIP_ENTRY_DAMAGED)
+            except Overspent:
+                yield Unreadable.of(place.name, Refusal.ZIP_EXPANDS_TOO_FAR, limit=MAX_EXPANSION)
+                return
 
 
 def _refusal(name: str, members: list[ZipInfo], size: int) -> Unreadable | None:
     if len(members) > MAX_ENTRIES:
         return Unreadable.of(name, Refusal.ZIP_TOO_MANY_ENTRIES, limit=MAX_ENTRIES)
-    # The declared sizes can be trusted, since zipfile reads no further than they say.
-    if sum(member.file_size for member in members) > max(EXPANSION_ALLOWANCE, size * MAX_EXPANSION):
+    # The declared sizes can be trusted, since nothing is read further than they say.
+    if sum(member.file_size for member in members) > budget_for(size).left:
         return Unreadable.of(name, Refusal.ZIP_EXPANDS_TOO_FAR, limit=MAX_EXPANSION)
     if any(len(_path_of(member)) > MAX_FOLDER_DEPTH for member in members):
         return Unreadable.of(name, Refusal.ZIP_TOO_DEEP, limit=MAX_FOLDER_DEPTH)
@@ -59,25 +83,8 @@ def _refusal(name: str, members: list[ZipInfo], size: int) -> Unreadable | None:
     return None
 
 
-def _members(archive: ZipFile, place: Place) -> Iterator[tuple[ZipInfo, Place]]:
-    files: list[tuple[_Path, ZipInfo]] = []
-    subfolders: defaultdict[_Path, set[str]] = defaultdict(set)
-    for member in archive.infolist():
-        path = _path_of(member)
-        if not path or any(map(is_hidden, path)):
-            continue
-        is_folder = member.file_size == 0 and member.filename.endswith(("/", "\\"))
-        folder = path if is_folder else path[:-1]
-        if folder and folder[-1] in MAILDIR_FOLDERS:
-            subfolders[folder[:-1]].add(folder[-1])
-        if not is_folder:
-            files.append((path, member))
-    # Zipping a folder puts everything under its name, which then counts as if it had been given itself.
-    wrappers = len(place.parts) + (len({path[0] for path, _ in files}) == 1)
-    for path, member in sorted(files, key=lambda file: file[0]):
-        in_maildir = len(path) > 1 and path[-2] in MAILDIR_FOLDERS and is_maildir(subfolders[path[:-2]])
-        if not (in_maildir and path[-2] == "tmp"):
-            yield member, Place("/".join([place.name, *path]), place.parts + path, in_maildir, wrappers)
+def _is_folder(member: ZipInfo) -> bool:
+    return member.file_size == 0 and member.filename.endswith(("/", "\\"))
 
 
 def _path_of(member: ZipInfo) -> _Path:
@@ -89,20 +96,18 @@ def _path_of(member: ZipInfo) -> _Path:
     return tuple(part for part in parts if part not in ("", "."))
 
 
-def _member_messages(
-    archive: ZipFile, member: ZipInfo, place: Place, limits: Limits
-) -> Iterator[FoundMessage | Unreadable]:
+def _member_refusal(member: ZipInfo) -> Refusal | None:
     if member.flag_bits & _ENCRYPTED:
-        yield Unreadable.of(place.name, Refusal.ZIP_ENCRYPTED)
-    elif member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        # zipfile expands the other methods without a bound on memory, or not at all.
-        yield Unreadable.of(place.name, Refusal.ZIP_COMPRESSION)
-    else:
-        try:
-            with archive.open(member) as stream:
-                if is_zip(peek(stream)):
-                    yield Unreadable.of(place.name, Refusal.ZIP_INSIDE_ZIP)
-                else:
-                    yield from file_messages(stream, place, limits)
-        except _DAMAGE:
-            yield Unreadable.of(place.name, Refusal.ZIP_ENTRY_DAMAGED)
+        return Refusal.ZIP_ENCRYPTED
+    # zipfile expands the other methods without a bound on memory, or not at all.
+    return None if member.compress_type in (ZIP_STORED, ZIP_DEFLATED, _DEFLATE64) else Refusal.ZIP_COMPRESSION
+
+
+def _open(archive: ZipFile, member: ZipInfo) -> IO[bytes]:
+    if member.compress_type != _DEFLATE64:
+        return archive.open(member)
+    # Told that the member is stored and has no checksum, zipfile hands over the compressed bytes.
+    stored = copy(member)
+    stored.compress_type, stored.file_size = ZIP_STORED, member.compress_size
+    del stored.CRC
+    return joined(inflated64(archive.open(stored), member.file_size, member.CRC))

@@ -61,7 +61,7 @@ def test_a_maildir_gives_folders_and_flags(tree):
         ("[Gmail]/Spam", "spam"),
         ("spam_2/2025", "spam"),
         ("迷惑ﾒｰﾙ", "spam"),
-        ("Spam research", "ham"),
+        ("Spam research", None),
         ("R&D", "ham"),
         ("spam/not-spam", "ham"),
         ("Deleted Items", None),
