@@ -11,7 +11,6 @@ from mailfilter.mail import containers
 from mailfilter.mail.charsets import decode_text
 from mailfilter.mail.limits import Limits
 from mailfilter.mail.parse import parse_message
-from mailfilter.mail.rtf import rtf_text
 from mailfilter.mail.safe_html import sanitise
 from mailfilter.mail.tokens import tokenise
 
@@ -121,7 +120,8 @@ def test_the_limit_on_parts_holds_inside_a_container():
 
 
 def test_rtf_keeps_half_escaped_japanese_and_surrogate_pairs():
-    assert rtf_text(rb"{\rtf1\ansi\ansicpg932 \'83A\'95\\\u-10179?\u-8704?}") == "ア表😀"
+    rtf = rb"{\rtf1\ansi\ansicpg932 \'83A\'95\\\u-10179?\u-8704?}"
+    assert parse_message(b"Subject: s\nContent-Type: text/rtf\n\n" + rtf).text.strip() == "ア表😀"
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ _UUID = r"[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}"
 _AROUND = re.compile(
     r"(?:.*/)?(?:Takeout/[^/]+|ImapMail/[^/]+|Mail/[^/]+\.[a-z]{2,3}(?<!\.sbd)|Local Folders|Maildir|"
     rf"[^/]+\.mb|V\d+/{_UUID}|\[(?:Gmail|Google Mail)\](?:\.sbd|\.mbox)?|"
+    r"(?:imap|pop3?)(?:\.[\w-]+){2,}(?<!\.sbd)(?<!\.mbox)|"
     r"Personal [Ff]olders|Outlook Data File|[^/]+\.[po]st)/"
 )
 _INSIDE = re.compile(rf"(?:/{_UUID}/Data(?:/\d)*/Messages|(?<=mbox)/Messages|/mbox)/\Z")

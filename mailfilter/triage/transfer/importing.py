@@ -309,6 +309,8 @@ def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Un
         is_spam = receipt.message.label == Label.SPAM
         if one.filing and not (is_spam and one.is_from_folder):
             filings.append((receipt, one.filing))
+        elif one.is_from_folder and one.arrival.label and not receipt.is_new:
+            filings.append((receipt, Filing(Place.SPAM if is_spam else Place.INBOX)))
         mail_import.missed_labels |= one.has_unused_label
         mail_import.imported += receipt.is_new
         mail_import.duplicates += not receipt.is_new

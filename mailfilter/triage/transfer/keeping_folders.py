@@ -67,7 +67,9 @@ def file_all(mail_import: MailImport, filings: Sequence[tuple[Receipt, Filing]])
         is_ours = message.mail_import_id == mail_import.pk
         is_open = not now.folder_label and now.label != Label.SPAM and (is_ours or now.place == Place.INBOX)
         folder_label = folders.class_of(filing.teaches)
-        if receipt.is_new or (filing.folder and is_open and digest not in corrected):
+        # Moving a message leaves a deleted copy behind, which may be read before the live one.
+        was_deleted_copy = is_ours and now.place == Place.TRASH
+        if receipt.is_new or was_deleted_copy or (filing.folder and is_open and digest not in corrected):
             folder_id = folders.id_of(filing.folder) if filing.folder else None
             if folder_id or not filing.folder:
                 now = now.at(filing.place, folder_id)

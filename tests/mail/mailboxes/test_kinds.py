@@ -62,6 +62,7 @@ def emlx(raw, flags=0):
         ("Gel&APY-schte Elemente", "Gelöschte Elemente", "trash", None),
         ("Черновики", "Черновики", "drafts", None),
         ("ImapMail/imap.example.com/INBOX.sbd/Work", "INBOX/Work", "other", "ham"),
+        ("imap.example.jp/Work", "Work", "other", "ham"),
         ("Archives.sbd/2024", "Archives/2024", "archive", "ham"),
         (".INBOX.Work.Bills/cur/1:2,S", "Work/Bills", "other", "ham"),
         ("cur/1:2,S", "Inbox", "inbox", "ham"),

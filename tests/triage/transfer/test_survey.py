@@ -133,3 +133,20 @@ def test_the_command_has_a_dry_run_and_can_change_a_row(owner, zipped, capsys):
         call_command(*arguments, "--take", "Ofers=skip")
     call_command(*arguments)
     assert owner.messages.filter(label="spam").count() == 3 and owner.folders.get().name == "Work"
+
+
+@pytest.mark.parametrize("batch", [1, 300])
+@pytest.mark.parametrize("names", [("Trash", "live"), ("live", "Trash")])
+@pytest.mark.parametrize(
+    ("live", "standing"),
+    [
+        ("Inbox", ("ham", "inbox", None)),
+        ("Archive", ("ham", "archive", None)),
+        ("Work", ("ham", "folder", "Work")),
+        ("Junk", ("spam", "spam", None)),
+    ],
+)
+def test_a_deleted_copy_gives_way_to_a_live_one(owner, monkeypatch, batch, names, live, standing):
+    monkeypatch.setattr(importing, "BATCH_MESSAGES", batch)
+    uploaded(owner, {name.replace("live", live): [ham_mail(1)] for name in names}, keep_folders=True)
+    assert standings(owner) == [standing]
