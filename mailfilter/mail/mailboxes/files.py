@@ -171,7 +171,9 @@ def _with_gmail_labels(found: FoundMessage, marks: Marks) -> FoundMessage:
     if found.folder_label == "spam":
         return found
     if not marks.is_from_takeout:
-        teaches_nothing = bool(found.folder) and found.folder_label is None
+        # In All Mail, the labels are all there is to tell the kinds apart.
+        is_silent = found.folder_kind in (FolderKind.NONE, FolderKind.ARCHIVE)
+        teaches_nothing = found.folder_label is None and not is_silent
         return found if teaches_nothing else replace(found, folder_label=folders.gmail_label(labels))
     folder, kind = folders.gmail_folder(labels)
     direction = found.direction
