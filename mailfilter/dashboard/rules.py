@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import Rule, RuleEffect, RuleScope
+from mailfilter.models.rules import VERDICT_CHOICES
 from mailfilter.triage.accounts.site_rules import add_site_rule, delete_site_rule
 from mailfilter.triage.core.errors import Refused
 
@@ -19,9 +20,7 @@ ROWS_A_PAGE = 50
 
 
 class SiteRuleForm(forms.Form):
-    effect = forms.ChoiceField(
-        label=gettext_lazy("Rule"), choices=RuleEffect.choices, initial=RuleEffect.BLOCK
-    )
+    effect = forms.ChoiceField(label=gettext_lazy("Rule"), choices=VERDICT_CHOICES, initial=RuleEffect.BLOCK)
     scope = forms.ChoiceField(label=gettext_lazy("Match by"), choices=RuleScope.choices)
     value = forms.CharField(
         label=gettext_lazy("Address, list or domain"),

@@ -6,6 +6,14 @@ from django.utils.translation import gettext_lazy as _
 class RuleEffect(models.TextChoices):
     ALLOW = "allow", _("Allow")
     BLOCK = "block", _("Block")
+    FILE = "file", _("File in a folder")
+    KEEP = "keep", _("Keep in the Inbox")
+
+
+FILING_EFFECTS = (RuleEffect.FILE, RuleEffect.KEEP)
+"""These choose a place, and the others a verdict. A sender may have one rule of each kind."""
+VERDICT_CHOICES = [(effect.value, effect.label) for effect in RuleEffect if effect not in FILING_EFFECTS]
+IS_FILING = models.Q(effect__in=[effect.value for effect in FILING_EFFECTS])
 
 
 class RuleScope(models.TextChoices):
@@ -15,7 +23,7 @@ class RuleScope(models.TextChoices):
 
 
 class Rule(models.Model):
-    """Overrides the model's verdict for a sender, and teaches nothing."""
+    """Overrides the model's verdict or folder for a sender, and teaches nothing."""
 
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL,
@@ -28,11 +36,23 @@ class Rule(models.Model):
     effect = models.CharField(max_length=10, choices=RuleEffect)
     scope = models.CharField(max_length=10, choices=RuleScope)
     value = models.CharField(max_length=254, help_text="In lower case.")
+    folder = models.ForeignKey("Folder", models.CASCADE, null=True, related_name="rules")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["owner", "value", "scope"], name="rule_once"),
+            models.UniqueConstraint(
+                "owner",
+                "value",
+                "scope",
+                models.ExpressionWrapper(IS_FILING, models.BooleanField()),
+                name="rule_once_of_a_kind",
+            ),
+            models.CheckConstraint(
+                condition=models.Q(effect="file", folder__isnull=False)
+                | (~models.Q(effect="file") & models.Q(folder=None)),
+                name="rule_has_folder_to_file",
+            ),
             models.UniqueConstraint(
                 fields=["value", "scope"], condition=models.Q(owner=None), name="site_rule_once"
             ),
@@ -44,6 +64,10 @@ class Rule(models.Model):
     @property
     def is_site(self) -> bool:
         return self.owner_id is None
+
+    @property
+    def is_filing(self) -> bool:
+        return self.effect in FILING_EFFECTS
 
     @property
     def terms(self) -> dict[str, str | bool]:

@@ -15,6 +15,7 @@ from mailfilter.models import (
     StaffAction,
     StaffActionKind,
 )
+from mailfilter.models.rules import FILING_EFFECTS
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
@@ -25,6 +26,8 @@ from ..mailbox.rules import MAX_RULES, checked_value
 def add_site_rule(staff: User, effect: str, scope: str, value: str) -> Rule:
     """A rule for the same sender is replaced."""
     _check(staff)
+    if effect in FILING_EFFECTS:
+        raise Refused(_("A rule of the site can only allow or block."))
     value = checked_value(effect, scope, value)
     _request_rejudging(value)
     rule, _is_new = Rule.objects.get_or_create(

@@ -1,8 +1,8 @@
-"""Finding the allow or block rule that decides a message."""
+"""Finding the rules that decide a message's verdict and its folder."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import F, Q
@@ -32,11 +32,18 @@ class Ruling:
     """An allow rule that matched, but does not apply because the sender failed DMARC."""
     overruled: Rule | None = None
     """A rule of the site that matched, but the user has since labelled this address the other way."""
+    filing: Rule | None = None
+    """The file or keep rule that matched, unless the sender may be forged."""
 
     def verdict(self, of_model: str) -> str:
         if self.rule is None:
             return of_model
         return policy.HAM if self.rule.effect == RuleEffect.ALLOW else policy.SPAM
+
+    def filing_for(self, verdict: str, assessment: Assessment | None) -> Rule | None:
+        """A filing rule rescues neither spam, nor unsure mail that a check speaks against."""
+        is_doubted = assessment is not None and any(one.weight > 0 for one in assessment.findings)
+        return None if verdict == policy.SPAM or (verdict == policy.UNSURE and is_doubted) else self.filing
 
 
 class RuleSet:
@@ -49,8 +56,12 @@ class RuleSet:
             rules = rules.filter(
                 value__among={value for origin in origins for _scope, value in _keys(origin)}
             )
-        self._own = {(rule.scope, rule.value): rule for rule in rules if not rule.is_site}
-        self._sites = {(rule.scope, rule.value): rule for rule in rules if rule.is_site}
+        self._own: dict[tuple[str, str], Rule] = {}
+        self._sites: dict[tuple[str, str], Rule] = {}
+        self._filing: dict[tuple[str, str], Rule] = {}
+        for rule in rules.select_related("folder"):
+            kind = self._filing if rule.is_filing else self._sites if rule.is_site else self._own
+            kind[rule.scope, rule.value] = rule
         since = min((rule.created_at for rule in self._sites.values()), default=None)
         self._labels = _latest_labels(owner_id, origins, since) if since else {}
 
@@ -58,13 +69,18 @@ class RuleSet:
         """The assessment knows which server to believe, and which lists break DMARC."""
         if assessment and assessment.fixed_verdict:
             return Ruling()
-        failed_dmarc = (assessment or origin).failed_dmarc
-        is_signed_by_list = assessment is not None and assessment.is_signed_by_list
         keys = list(_keys(origin))
+        matching = filter(None, map(self._filing.get, keys))
+        filing = next((rule for rule in matching if not _may_be_forged(rule, origin, assessment)), None)
+        return replace(self._on_verdict(keys, origin, assessment), filing=filing)
+
+    def _on_verdict(
+        self, keys: list[tuple[str, str]], origin: Origin, assessment: Assessment | None
+    ) -> Ruling:
+        failed_dmarc = (assessment or origin).failed_dmarc
         passed_over = overruled = None
         for rule in filter(None, [*map(self._own.get, keys), *map(self._sites.get, keys)]):
-            is_lists_own = rule.scope == RuleScope.LIST and is_signed_by_list
-            if rule.effect == RuleEffect.ALLOW and failed_dmarc and not is_lists_own:
+            if rule.effect == RuleEffect.ALLOW and _may_be_forged(rule, origin, assessment):
                 passed_over = passed_over or rule
             elif rule.is_site and self._is_overruled(rule, origin, failed_dmarc):
                 overruled = overruled or rule
@@ -80,6 +96,12 @@ class RuleSet:
             return label == Label.SPAM
         # Not spam vouches for the sender, and not for whoever forges the address.
         return label == Label.HAM and not failed_dmarc
+
+
+def _may_be_forged(rule: Rule, origin: Origin, assessment: Assessment | None) -> bool:
+    """Whether what the rule names is in doubt. A list that signed the message vouches for its own ID."""
+    is_lists_own = rule.scope == RuleScope.LIST and assessment is not None and assessment.is_signed_by_list
+    return (assessment or origin).failed_dmarc and not is_lists_own
 
 
 def _latest_labels(

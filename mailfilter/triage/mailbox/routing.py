@@ -40,6 +40,9 @@ class Router:
         ruling = self._rules.ruling(origin, judgement.assessment)
         assessment = judgement.assessment or Assessment()
         verdict = ruling.verdict(judgement.verdict)
+        if filing := ruling.filing_for(verdict, assessment):
+            place = Place.FOLDER if filing.folder_id else Place.INBOX
+            return Route(verdict, judgement.log_odds, ruling.rule, place, filing.folder_id, None, assessment)
         choice = self._folders.choose(tokens) if verdict == Verdict.HAM else None
         suggested = choice.folder.pk if choice and choice.folder and choice.is_suggested else None
         if choice and choice.is_sure and self._folders.files_when_sure:

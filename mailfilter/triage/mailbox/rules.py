@@ -1,13 +1,15 @@
-"""Making and deleting allow and block rules."""
+"""Making and deleting a user's rules."""
 
 import re
 import unicodedata
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from mailfilter.models import Message, Rule, RuleEffect, RuleScope
+from mailfilter.models import Folder, Message, Rule, RuleEffect, RuleScope
+from mailfilter.models.rules import FILING_EFFECTS, IS_FILING
 
 from ..classifier.learning import request_rejudging
 from ..classifier.rulings import LONGEST_VALUE, spelled
@@ -24,22 +26,35 @@ _FORMS: dict[str, re.Pattern[str]] = {
 
 
 @transaction.atomic
-def add_rule(owner: User, effect: str, scope: str, value: str) -> Rule:
-    """A rule for the same sender is replaced."""
+def add_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | None = None) -> Rule:
+    """It replaces the sender's rule of the same kind: allow or block, or else file or keep."""
     value = checked_value(effect, scope, value)
     request_rejudging(owner.pk)
-    rule, _is_new = Rule.objects.update_or_create(
-        owner=owner, scope=scope, value=value, defaults={"effect": effect}
+    _check_folder(owner, effect, folder)
+    rule, _is_new = rules_of_kind(owner, effect).update_or_create(
+        owner=owner, scope=scope, value=value, defaults={"effect": effect, "folder": folder}
     )
     if owner.rules.count() > MAX_RULES:
         raise Refused(_("The limit is %(limit)s rules.") % {"limit": f"{MAX_RULES:,}"})
     return rule
 
 
+def rules_of_kind(owner: User, effect: str) -> QuerySet[Rule]:
+    return owner.rules.filter(IS_FILING if effect in FILING_EFFECTS else ~IS_FILING)
+
+
+def _check_folder(owner: User, effect: str, folder: Folder | None) -> None:
+    if effect != RuleEffect.FILE:
+        if folder:
+            raise Refused(_("Only a rule that files takes a folder."))
+    elif not folder or not owner.folders.filter(pk=folder.pk).exists():
+        raise Refused(_("Choose one of your folders to file in."))
+
+
 def checked_value(effect: str, scope: str, value: str) -> str:
     """As a rule stores it. It may be pasted as `Name <value>` or `@domain`."""
     if effect not in RuleEffect.values or scope not in RuleScope.values:
-        raise Refused(_("A rule allows or blocks an address, a list or a domain."))
+        raise Refused(_("A rule allows, blocks, files or keeps mail from an address, a list or a domain."))
     value = unicodedata.normalize("NFKC", value).strip().rpartition("<")[2].removesuffix(">")
     value = value.removeprefix("mailto:").strip()
     if scope == RuleScope.DOMAIN:

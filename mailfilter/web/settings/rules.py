@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import Rule, RuleEffect, RuleScope
+from mailfilter.models.rules import VERDICT_CHOICES
 from mailfilter.triage.mailbox.rules import add_rule, delete_rule
 
 from ..access import UserRequest, private
@@ -21,9 +22,7 @@ from .pages import attempt, attempt_and_go_back, paged, posted, show
 
 
 class RuleForm(forms.Form):
-    effect = forms.ChoiceField(
-        label=gettext_lazy("Rule"), choices=RuleEffect.choices, initial=RuleEffect.BLOCK
-    )
+    effect = forms.ChoiceField(label=gettext_lazy("Rule"), choices=VERDICT_CHOICES, initial=RuleEffect.BLOCK)
     scope = forms.ChoiceField(label=gettext_lazy("Match by"), choices=RuleScope.choices)
     value = forms.CharField(
         label=gettext_lazy("Address, list or domain"),
