@@ -20,6 +20,8 @@ class Input(serializers.Serializer[Any]):
 
     @classmethod
     def from_query(cls, request: Request) -> dict[str, Any]:
+        names = _names_read(request)
+        names |= cls._declared_fields.keys()
         return cls._checked(request, request.query_params)
 
     @classmethod
@@ -39,6 +41,16 @@ class Input(serializers.Serializer[Any]):
                 {name: [f"There is no field {name!r}."] for name in unknown[:10]}
             )
         return super().to_internal_value(data)
+
+
+def unread_parameters(request: Request) -> list[str]:
+    """The names in the query that no `Input` has asked for so far."""
+    return sorted(request.query_params.keys() - _names_read(request))
+
+
+def _names_read(request: Request) -> set[str]:
+    names: set[str] = vars(request).setdefault("parameters_read", set())
+    return names
 
 
 class Flag(serializers.BooleanField):

@@ -8,15 +8,22 @@ from rest_framework.utils.urls import replace_query_param
 
 from mailfilter.triage.mailbox.ordering import LAST_MADE_FIRST
 
-from .inputs import Input
+from .inputs import Input, unread_parameters
 
 DEFAULT_PAGE_SIZE = 50
 MAX_PAGE_SIZE = 500
+IGNORED_HELP = "The query parameters that this list does not know. Left out if there are none."
 
 
 class PageQuery(Input):
     cursor = serializers.CharField(required=False)
     limit = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=DEFAULT_PAGE_SIZE)
+
+
+def list_reply(request: Request, body: dict[str, Any]) -> Response:
+    """A misspelt filter widens a list, so the reply names it. Refusing it would break clients of 1.0.0."""
+    ignored = unread_parameters(request)
+    return Response({**body, "ignored_parameters": ignored} if ignored else body)
 
 
 class KeysetPagination(BasePagination):
@@ -25,6 +32,7 @@ class KeysetPagination(BasePagination):
     next_url: str | None = None
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        self.request = request
         query = PageQuery.from_query(request)
         order, limit = getattr(view, "order", LAST_MADE_FIRST), query["limit"]
         position = order.parse(query["cursor"]) if "cursor" in query else None
@@ -35,7 +43,7 @@ class KeysetPagination(BasePagination):
         return rows[:limit]
 
     def get_paginated_response(self, data: Any) -> Response:
-        return Response({"results": data, "next": self.next_url})
+        return list_reply(self.request, {"results": data, "next": self.next_url})
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         next_url = {
@@ -44,10 +52,11 @@ class KeysetPagination(BasePagination):
             "nullable": True,
             "description": "The URL of the next page, or null on the last.",
         }
+        ignored = {"type": "array", "items": {"type": "string"}, "description": IGNORED_HELP}
         return {
             "type": "object",
             "required": ["results", "next"],
-            "properties": {"results": schema, "next": next_url},
+            "properties": {"results": schema, "next": next_url, "ignored_parameters": ignored},
         }
 
     def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from .inputs import Flag, Input, OwnId, blaming
 NO_LABEL = "none"
 LABEL_FILTERS = [*Label.values, NO_LABEL]
 
-_COLUMNS = {"place", "folder", "verdict", "is_read"}
+_COLUMNS = {"place", "folder", "verdict", "is_read", "conversation"}
 
 
 class MessageFilter(Input):
@@ -24,6 +24,7 @@ class MessageFilter(Input):
     verdict = serializers.ChoiceField(Verdict.choices, required=False)
     label = serializers.ChoiceField(LABEL_FILTERS, required=False)  # type: ignore[assignment]
     is_read = Flag(required=False)
+    conversation = serializers.CharField(required=False, help_text="As a message gives it.")
     action = OwnId(Action, required=False, help_text="Only the messages that this action changed.")
 
 

@@ -1,8 +1,9 @@
+import pytest
 from django.utils import timezone
 
 from mailfilter.models import Tombstone
 from mailfilter.triage.operations.tidying import HISTORY_KEPT, tidy
-from tests.support.mail import deliver, ham_mail
+from tests.support.mail import deliver, ham_mail, train
 
 
 def test_the_feed_gives_all_mail_and_then_only_what_changed(api, owner):
@@ -39,3 +40,17 @@ def test_a_cursor_older_than_the_pruned_deletions_is_told_to_start_again_which_w
         feed = api.get(f"changes/?limit=1&cursor={cursor}")
         cursor, seen = feed["cursor"], seen + [each["id"] for each in feed["changed"]]
     assert seen == ids
+
+
+@pytest.mark.parametrize("earlier", [0, 3])
+def test_a_feed_begun_now_gives_only_what_happens_afterwards(api, owner, earlier):
+    for message in train(owner, earlier)[:1]:
+        api.send("DELETE", f"messages/{message.pk}/")
+    start = api.get("changes/?cursor=now")
+    assert (start["changed"], start["deleted"], start["has_more"]) == ([], [], False)
+
+    Tombstone.objects.update(created_at=timezone.now() - HISTORY_KEPT)
+    tidy()
+    new = deliver(owner, ham_mail())
+    feed = api.get(f"changes/?cursor={start['cursor']}")
+    assert ([each["id"] for each in feed["changed"]], feed["deleted"]) == ([new.pk], [])

@@ -1,9 +1,11 @@
 from datetime import UTC, datetime, timedelta
+from urllib.parse import urlencode
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from mailfilter.api.docs import openapi_schema
 from mailfilter.models import Door
 from mailfilter.triage.classifier.reading import read
 from mailfilter.triage.mailbox.deleting import delete_messages
@@ -65,3 +67,26 @@ def test_a_bad_parameter_is_named(api, query):
     response = api.send("GET", f"messages/?{query}")
     assert error_of(response) == (400, "invalid")
     assert list(response.json()["fields"]) == [query.partition("=")[0]]
+
+
+def test_every_list_names_the_parameters_that_it_ignored_and_no_others(api):
+    lists = {
+        path: {parameter["name"] for parameter in methods["get"].get("parameters", [])}
+        for path, methods in openapi_schema()["paths"].items()
+        if "get" in methods
+    }
+    lists = {path: names for path, names in lists.items() if "cursor" in names}
+    assert {"/api/v1/messages/", "/api/v1/changes/", "/api/v1/folders/"} < lists.keys()
+    for path, names in lists.items():
+        url = f"http://testserver{path}?" + urlencode({one: "x" if one == "token" else "" for one in names})
+        plain = api.get(url)
+        assert "ignored_parameters" not in plain, path
+        assert api.get(f"{url}&limt=1&plaec=a&plaec=b") == plain | {"ignored_parameters": ["limt", "plaec"]}
+
+
+@pytest.mark.parametrize("route", ["messages/", "changes/"])
+def test_a_longer_page_takes_no_more_queries(api, newest_first, route, django_assert_max_num_queries):
+    with CaptureQueriesContext(connection) as for_one:
+        api.get(f"{route}?limit=1")
+    with django_assert_max_num_queries(len(for_one)):
+        api.get(f"{route}?limit=12")

@@ -12,6 +12,8 @@ from ..core.errors import Refused
 Position = tuple[int, int]
 """A change number and a message id. (0, 0) is before everything."""
 
+_AFTER_EVERY_ID = 2**63 - 1
+
 
 @dataclass(frozen=True, slots=True)
 class Changes:
@@ -27,11 +29,19 @@ class CursorExpired(Refused):
     """Deletions since the position have been pruned, so the client must start again."""
 
 
+def present_position(owner: User) -> Position:
+    return _last_change(owner), _AFTER_EVERY_ID
+
+
+def _last_change(owner: User) -> int:
+    return Profile.objects.values_list("last_change", flat=True).get(pk=owner.pk)
+
+
 def changes_since(owner: User, position: Position, limit: int, pruned_change: int = 0) -> Changes:
     """Each message once, as it now is. A score that moves without changing the verdict is no change."""
     change, message_id = position
     # Numbers are given under a lock, so all up to this one have been committed, and both tables agree.
-    span = (change, Profile.objects.values_list("last_change", flat=True).get(pk=owner.pk))
+    span = (change, _last_change(owner))
     messages = Message.objects.filter(owner=owner, change__range=span).exclude(
         change=change, pk__lte=message_id
     )
