@@ -21,7 +21,7 @@ class Input(serializers.Serializer[Any]):
     @classmethod
     def from_query(cls, request: Request) -> dict[str, Any]:
         names = _names_read(request)
-        names |= cls._declared_fields.keys()
+        names |= set(cls._declared_fields)
         return cls._checked(request, request.query_params)
 
     @classmethod
