@@ -23,8 +23,10 @@ SEARCHES = [
     "スマートフォン",
     "from:yahoo is:unread",
 ]
-PAGES = {f"The {place} list": f"/{place}/" for place in ("inbox", "unsure", "spam")} | {
-    f"Search for `{query}`": f"/search/?{urlencode({'q': query})}" for query in SEARCHES
+PAGES = {
+    **{f"The {place} list": f"/{place}/" for place in ("inbox", "unsure", "spam")},
+    "Senders": "/senders/",
+    **{f"Search for `{query}`": f"/search/?{urlencode({'q': query})}" for query in SEARCHES},
 }
 
 

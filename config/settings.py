@@ -172,6 +172,9 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "ENUM_NAME_OVERRIDES": {
+        "SenderScope": "mailfilter.triage.mailbox.senders.SCOPES",
+        "SenderOrder": "mailfilter.triage.mailbox.senders.ORDERS",
+        "SenderOperationName": "mailfilter.triage.mailbox.senders.OPERATIONS",
         "LabelFilter": "mailfilter.api.selecting.LABEL_FILTERS",
         **{
             name: f"mailfilter.models.{name}"

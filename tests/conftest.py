@@ -1,8 +1,12 @@
 import os
+from functools import partial
+from ipaddress import ip_network
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mailfilter.senders import one_click
+from tests.support import newsletters
 from tests.support.postgres import Postgres
 from tests.support.site import Site
 
@@ -44,3 +48,14 @@ def postgres_url():
     else:
         with Postgres() as server:
             yield server.url
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch, settings):
+    """A newsletter's server, which is trusted and, though on loopback, let through the guard."""
+    settings.AUTHSERV_IDS = [newsletters.RECEIVER]
+    loopback = [ip_network("127.0.0.1/32"), ip_network("::1/128")]
+    monkeypatch.setattr(one_click, "post", partial(one_click.post, allowed=loopback))
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate.pem"))
+    with newsletters.list_server(tmp_path) as server:
+        yield server

@@ -23,6 +23,7 @@ from .bodies import RAW_MESSAGE, raw_message
 from .fields import ChoiceOrNull
 from .findings import CheckSerializer
 from .inputs import Input
+from .offers import OfferField
 from .rules import ArrivalRuleSerializer
 from .selecting import Destination, MessageFilter, matching
 
@@ -82,6 +83,7 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
     checks = CheckSerializer(source="findings", many=True, read_only=True)
     is_sample = serializers.BooleanField(read_only=True, help_text="It is part of the sample mail.")
     account = serializers.SerializerMethodField(help_text="The mail account in which it was first seen.")
+    unsubscribe = OfferField()
 
     class Meta:
         model = Message
@@ -91,7 +93,7 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
             *("verdict", "label", "spam_probability", "log_odds", "arrival_verdict", "arrival_log_odds"),
             *("place", "is_read", "size", "has_attachments", "partly_read", "is_sample"),
             *("folder", "suggested_folder", "rule", "arrival_rule", "checks", "is_first_time_sender"),
-            *("is_sent", "message_id", "conversation", "reply_to", "account"),
+            *("is_sent", "message_id", "conversation", "reply_to", "account", "unsubscribe"),
         ]
         extra_kwargs = {
             "verdict": {"help_text": "What the filter said when it last judged the message."},

@@ -20,6 +20,7 @@ from . import (
     preferences,
     rules,
     samples,
+    senders,
     tokens,
     verdicts,
     words,
@@ -45,6 +46,10 @@ urlpatterns = [
         explanations.MessageExplanation.as_view(),
         name="explanation",
     ),
+    path(
+        "messages/<int:message_id>/unsubscribe/", senders.MessageUnsubscription.as_view(), name="unsubscribe"
+    ),
+    path("senders/", senders.SenderList.as_view(), name="senders"),
     path("changes/", changes.ChangeFeed.as_view(), name="changes"),
     path("unread/", folders.Unread.as_view(), name="unread"),
     path("actions/", actions.ActionList.as_view(), name="actions"),

@@ -27,6 +27,7 @@ from .sharing import SharedChange, SharedCount, SharedModel, SharedPart, Sharer
 from .site import SiteEvent
 from .sources import DigestAlias, Source
 from .unfetched import UnfetchedFolder, UnfetchedMessage
+from .unsubscriptions import Unsubscription
 from .verdict_log import LoggedVerdict, Outcome
 
 __all__ = [
@@ -84,6 +85,7 @@ __all__ = [
     "TrainingRun",
     "UnfetchedFolder",
     "UnfetchedMessage",
+    "Unsubscription",
     "UploadChunk",
     "Verdict",
     "lookups",

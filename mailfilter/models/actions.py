@@ -31,6 +31,9 @@ class Action(models.Model):
         related_name="actions",
         help_text="The import that gave these labels to mail that was already here.",
     )
+    sender = models.JSONField(
+        null=True, help_text="Whose mail it took: `scope`, `value`, any rule `before` and `after`."
+    )
     message_count = models.PositiveIntegerField(default=0)
     door = models.CharField(max_length=10, choices=Door)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)

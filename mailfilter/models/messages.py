@@ -19,6 +19,10 @@ def sender_key(address: str) -> str:
     return address.lower()[-SENDER_KEY_LENGTH:]
 
 
+def list_key(list_id: str) -> str:
+    return list_id.lower()[:SENDER_KEY_LENGTH]
+
+
 class Message(models.Model):
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="messages", db_index=False
@@ -39,6 +43,10 @@ class Message(models.Model):
         default=False, db_default=False, help_text="When it came, no other mail showed its sender."
     )
     list_id = models.TextField()
+    list_key = models.CharField(
+        max_length=SENDER_KEY_LENGTH, default="", db_default="", help_text="The List-Id, fit for an index."
+    )
+    unsubscribe = models.JSONField(null=True, help_text="The ways to leave its list, if it names any.")
     failed_dmarc = models.BooleanField(default=False)
     date = models.DateTimeField(null=True, help_text="The Date header.")
     snippet = models.TextField()
@@ -53,7 +61,7 @@ class Message(models.Model):
     )
     reply_to = models.TextField(default="", db_default="", help_text="The first address in Reply-To.")
     needs_threading = models.BooleanField(
-        default=False, db_default=True, help_text="1.0.0 stored it, and those three are yet to be filled."
+        default=False, db_default=True, help_text="1.0.0 stored it, and its header is yet to be read again."
     )
 
     is_sent = models.BooleanField(default=False, db_default=False, help_text="The user sent it.")
@@ -115,7 +123,11 @@ class Message(models.Model):
                 name="message_untouched",
             ),
             models.Index("owner", "place", Abs("log_odds"), "id", name="message_by_doubt"),
-            models.Index(fields=["owner", "sender_key"], name="message_by_sender"),
+            # It holds all that the list of senders counts, so that no row is read for that.
+            models.Index(
+                fields=["owner", "sender_key", "list_key", "place", "is_read", "is_sent", "received_at"],
+                name="message_by_sender",
+            ),
             models.Index(fields=["owner", "message_id"], name="message_by_message_id"),
             models.Index(fields=["owner", "conversation"], name="message_by_conversation"),
             models.Index(

@@ -12,7 +12,7 @@ _MOST_FIELDS = 12
 _MOST_SIGNERS = 5
 _PIECE = re.compile(r'\\.|[()"]|[^\\()"]+', re.S)
 _RESULT = re.compile(r"\s*([a-z-]+)\s*(?:/\s*\d+\s*)?=\s*([a-z]+)")
-_PROPERTY = re.compile(r"\s(header\.(?:d|i|from)|smtp\.mailfrom)\s*=\s*(\S+)")
+_PROPERTY = re.compile(r"\s(header\.(?:[dibs]|from)|smtp\.mailfrom)\s*=\s*(\S+)")
 
 
 class Report(NamedTuple):
@@ -26,18 +26,24 @@ class Report(NamedTuple):
     """The organisational domains whose DKIM signatures hold."""
 
 
-class _Result(NamedTuple):
+class Result(NamedTuple):
     outcome: str
     site: str
+    properties: dict[str, str]
 
 
 def reports_in(headers: Iterable[tuple[str, str]], site: str) -> tuple[Report, ...]:
-    """One for each server, topmost first. `site` is the domain in From.
+    """One for each server, topmost first. `site` is the domain in From."""
+    return tuple(_report(server, results, site) for server, results in results_in(headers).items())
+
+
+def results_in(headers: Iterable[tuple[str, str]]) -> dict[str, dict[str, list[Result]]]:
+    """By server, topmost first, and then by method.
 
     A server may write a field for each method. The topmost result of a method stands, and what lies under
     the next Received came with the message.
     """
-    servers: dict[str, dict[str, list[_Result]]] = {}
+    servers: dict[str, dict[str, list[Result]]] = {}
     closed: set[str] = set()
     fields = 0
     for name, value in headers:
@@ -47,10 +53,10 @@ def reports_in(headers: Iterable[tuple[str, str]], site: str) -> tuple[Report, .
             server, results = _parse(value)
             if server not in closed:
                 servers[server] = results | servers.get(server, {})
-    return tuple(_report(server, results, site) for server, results in servers.items())
+    return servers
 
 
-def _report(server: str, results: dict[str, list[_Result]], site: str) -> Report:
+def _report(server: str, results: dict[str, list[Result]], site: str) -> Report:
     passed = {
         method: [one.site for one in results.get(method, ()) if one.outcome == "pass"]
         for method in ("dmarc", "dkim", "spf")
@@ -61,16 +67,17 @@ def _report(server: str, results: dict[str, list[_Result]], site: str) -> Report
     return Report(server, has_failed, bool(site) and is_aligned and not has_failed, tuple(signers))
 
 
-def _parse(value: str) -> tuple[str, dict[str, list[_Result]]]:
+def _parse(value: str) -> tuple[str, dict[str, list[Result]]]:
     clauses = _without_comments(value[:_LONGEST_FIELD].lower()).split(";")
     server = "" if "=" in clauses[0] else "".join(clauses[0].split()[:1])[:_LONGEST_NAME]
-    results: dict[str, list[_Result]] = {}
+    results: dict[str, list[Result]] = {}
     for clause in clauses:
         if found := _RESULT.match(clause):
             named = dict(_PROPERTY.findall(clause))
-            domain = named.get("header.d") or next(iter(named.values()), "")
+            domains = (value for name, value in named.items() if name not in ("header.b", "header.s"))
+            domain = named.get("header.d") or next(domains, "")
             results.setdefault(found[1], []).append(
-                _Result(found[2], site_of(spelled(domain[-_LONGEST_NAME:])))
+                Result(found[2], site_of(spelled(domain[-_LONGEST_NAME:])), named)
             )
     return server, results
 

@@ -55,13 +55,13 @@ class Known:
 
     def believed(self, reports: Iterable[Report]) -> Report | None:
         """The topmost report of the receiving server."""
-        return next((report for report in reports if self._is_receiver(report.server)), None)
+        return next((report for report in reports if self.is_receiver(report.server)), None)
 
     @property
     def has_receiver(self) -> bool:
-        return bool(self._servers) or any(map(self._is_receiver, self[SERVERS]))
+        return bool(self._servers) or any(map(self.is_receiver, self[SERVERS]))
 
-    def _is_receiver(self, server: str) -> bool:
+    def is_receiver(self, server: str) -> bool:
         if self._servers:
             return server in self._servers
         tops = self[SERVERS]

@@ -1,12 +1,13 @@
 """The bar that follows a correction: what was done, whether it is learned, and Undo."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from mailfilter.models import Action, ActionKind, Feedback, Label, Place
+from mailfilter.models import Action, ActionKind, Feedback, Label, Place, RuleEffect
 from mailfilter.triage.classifier.explaining import teaching_of
 
 _ACTION_KEY = "announced_action"
@@ -51,6 +52,22 @@ def outcome_of_undo(action: Action) -> str:
 
 
 def summary(action: Action) -> str:
+    if not action.sender:
+        return _of_mail(action)
+    present = _of_mail(action) if action.message_count else _("There was none in the Inbox.")
+    return f"{_of_new_mail(action, action.sender)} {present}"
+
+
+def _of_new_mail(action: Action, change: dict[str, Any]) -> str:
+    if "after" not in change:
+        return _("New mail from %(sender)s comes as before.") % {"sender": change["value"]}
+    if change["after"]["effect"] == RuleEffect.BLOCK:
+        return _("New mail from %(sender)s goes to Spam.") % {"sender": change["value"]}
+    names = {"sender": change["value"], "folder": action.folder or _("a deleted folder")}
+    return _("New mail from %(sender)s goes to %(folder)s.") % names
+
+
+def _of_mail(action: Action) -> str:
     count = action.message_count
     if action.kind == ActionKind.REJUDGE:
         text = ngettext(

@@ -18,6 +18,7 @@ from .views import (
     reader,
     samples,
     selections,
+    senders,
     suggestions,
     words,
 )
@@ -48,6 +49,9 @@ urlpatterns = [
     path("actions/<int:action_id>/learned/", corrections.once_learned, name="action-learned"),
     path("messages/<int:message_id>/word/", words.beside_message, name="message-word"),
     path("messages/<int:message_id>/file/<int:folder_id>/", suggestions.accept, name="accept-folder"),
+    path("messages/<int:message_id>/unsubscribe/", senders.unsubscribe, name="unsubscribe"),
+    path("senders/", senders.senders_page, name="senders"),
+    path("senders/act/", senders.act, name="sender-act"),
     path("word/", words.word_page, name="word"),
     path("lessons/<int:lesson_id>/withdraw/", words.withdraw, name="withdraw-lesson"),
     path("history/", history.history_page, name="history"),

@@ -3,8 +3,9 @@ from django.db.models import F
 
 from mailfilter.imap.errors import ImapFailure
 from mailfilter.models import MailAccount, Profile, RemoteCopy
+from mailfilter.triage.core import tries
 from mailfilter.triage.core.errors import Refused
-from mailfilter.triage.sync import mail_accounts, tries
+from mailfilter.triage.sync import mail_accounts
 from tests.support.dovecot import PASSWORD
 
 

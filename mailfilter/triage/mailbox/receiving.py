@@ -48,6 +48,7 @@ from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
 from .storage import count_in, tally
 from .threads import set_thread
+from .unsubscribing import set_list
 from .verdict_log import Envelope, entry_for
 
 SNIPPET_LENGTH = 160
@@ -158,6 +159,7 @@ class _Intake:
             route = sent.SENT_ROUTE if is_sent and mail.digest not in self.known else self._route(mail)
             message = self.messages[mail.digest] = self._message(arrival, route)
             set_thread(message, mail.parsed)
+            set_list(message, mail.parsed)
             self.new.append((message, mail))
             if mail.digest in self.known:
                 self._welcome_back(message)

@@ -1,4 +1,4 @@
-"""The columns that tie a message to its conversation, and the job that fills them for mail of 1.0.0."""
+"""The columns that tie a message to its conversation, and the job that rereads the mail of 1.0.0."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,9 +12,10 @@ from ..core import jobs
 from ..core.batches import writers_turn
 from ..core.locks import lock_mail
 from .answering import label_if_answered
+from .unsubscribing import set_list
 
 BATCH = 50
-_FIELDS = ("message_id", "conversation", "reply_to", "needs_threading", "change")
+_FIELDS = ("message_id", "conversation", "reply_to", "list_key", "unsubscribe", "needs_threading", "change")
 
 
 def set_thread(message: Message, parsed: ParsedMessage) -> None:
@@ -31,7 +32,9 @@ def _threading(owner_id: int) -> jobs.Steps:
     while messages := list(waiting.order_by("pk")[:BATCH]):
         # Parsing takes longest, and needs no lock.
         for message in messages:
-            set_thread(message, _parsed(message))
+            parsed = _parsed(message)
+            set_thread(message, parsed)
+            set_list(message, parsed)
         with writers_turn(), transaction.atomic():
             change = lock_mail(owner_id)
             for message in messages:

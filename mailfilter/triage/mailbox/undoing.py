@@ -24,6 +24,7 @@ from mailfilter.models import (
 from ..core.batches import in_batches
 from ..core.locks import lock_mail
 from .correcting import Change, apply_changes, record_steps, unfile, unlabel
+from .rule_changes import take_back_rule
 from .standing import LABEL_FIELDS, Standing, place_for
 
 _LABELS = frozenset(LABEL_FIELDS.values())
@@ -33,6 +34,7 @@ _PLACE = frozenset({"place", "folder_id"})
 @transaction.atomic
 def undo(action: Action, door: str) -> None:
     """What has been changed again since stays, and is counted in the action's `overruled_count`."""
+    take_back_rule(action)
     change = lock_mail(action.owner_id)
     if Action.objects.filter(pk=action.pk).exists():
         _undo(action, action.steps.all(), door, change)

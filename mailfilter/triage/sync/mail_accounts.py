@@ -17,9 +17,9 @@ from mailfilter.models import MailAccount
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
+from ..core.tries import count_try
 from . import first_sync, passwords, tokens
 from .remote_folders import note_folders
-from .tries import count_try
 
 MAX_ACCOUNTS = 10
 TEST_SECONDS = 15

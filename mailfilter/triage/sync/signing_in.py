@@ -15,8 +15,8 @@ from mailfilter.imap.errors import Cause, ImapFailure
 from mailfilter.models import MailAccount
 
 from ..core.errors import Refused
+from ..core.tries import count_try
 from . import mail_accounts, passwords, tokens
-from .tries import count_try
 
 REDIRECT_SECONDS = 15 * 60
 

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
 
-from mailfilter.models import Lesson, Place
+from mailfilter.models import Lesson, Place, Unsubscription
 
 from ..accounts.preferences import preferences_of
 from ..classifier.reading import unpack
@@ -63,6 +63,9 @@ def _files(owner: User) -> Iterator[tuple[str, Iterable[bytes]]]:
         "format_version": FORMAT_VERSION,
         "folders": list(owner.folders.values("id", "name")),
         "rules": list(owner.rules.order_by("pk").values("effect", "scope", "value")),
+        "unsubscriptions": list(
+            Unsubscription.objects.filter(owner=owner).values("sender_key", "list_key", "accepted_at")
+        ),
         "ignored_words": ignored_tokens(owner),
         "settings": asdict(preferences_of(owner)),
     }

@@ -12,6 +12,7 @@ from mailfilter.mail.safe_html import SANDBOX, SafeHtml, sanitise
 from mailfilter.models import Message
 from mailfilter.triage.classifier.reading import open_message
 from mailfilter.triage.mailbox.correcting import mark_read
+from mailfilter.triage.mailbox.unsubscribing import Offers, unsubscribed_at
 
 from ..access import UserRequest, owned, private
 from ..explanation.inquiry import Inquiry, take_inquiry
@@ -61,6 +62,8 @@ def _reading(request: UserRequest, message: Message, inquiry: Inquiry | None = N
         "html": html,
         "is_formatted": html is not None and request.GET.get("view") != "text",
         "loads_remote": asks_for_remote(request, message),
+        "offer": (offer := Offers(request.user.pk).of(message)),
+        "unsubscribed_at": offer and unsubscribed_at(message),
         "sandbox": SANDBOX,
         "is_encrypted": parsed.is_encrypted,
     }

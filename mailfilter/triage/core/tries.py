@@ -1,4 +1,4 @@
-"""A ceiling on the connections that a user asks for, so that the site is no tool for guessing passwords."""
+"""A ceiling on the connections that a user asks for, so that the site is no tool against other servers."""
 
 from datetime import timedelta
 
@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.models import Profile
 
-from ..core.errors import Refused
+from .errors import Refused
 
 MAX_TRIES = 20
 PERIOD = timedelta(minutes=10)

@@ -1,0 +1,116 @@
+"""Leaving a list: what a message offers, and the one click that the user asks for."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from mailfilter.mail import unsubscribe as header
+from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.models import Label, Message, Place, Unsubscription
+from mailfilter.models.messages import list_key
+from mailfilter.senders import Facts, Known, one_click
+from mailfilter.senders.one_click import Answer
+from mailfilter.senders.signatures import coverage
+
+from ..classifier.senders import load_known
+from ..core.errors import Refused
+from ..core.tries import count_try
+from .rejudging import routes_for
+
+_FAILURES = {
+    Answer.REDIRECTED: gettext_lazy("%(host)s sent the request elsewhere, so it may not have worked."),
+    Answer.DECLINED: gettext_lazy("%(host)s did not accept the request."),
+    Answer.PRIVATE_ADDRESS: gettext_lazy("%(host)s is on a private network, so nothing was sent."),
+    Answer.BAD_CERTIFICATE: gettext_lazy("%(host)s has no valid certificate, so nothing was sent."),
+    Answer.NONE: gettext_lazy("%(host)s did not answer."),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    url: str
+    mailto: str
+    one_click: bool
+
+    @property
+    def host(self) -> str:
+        return header.host_of(self.url)
+
+    @property
+    def recipient(self) -> str:
+        return self.mailto.removeprefix("mailto:").partition("?")[0]
+
+
+def set_list(message: Message, parsed: ParsedMessage) -> None:
+    """What every server reports is kept, as the one to believe may become known only later."""
+    message.list_key = list_key(message.list_id)
+    url, mailto = header.web_address(parsed), header.mail_address(parsed)
+    signed = coverage(parsed.headers, header.FIELDS) if header.asks_for_one_click(parsed) else {}
+    ways = {"url": url, "mailto": mailto, "signed": list(signed.items())}
+    message.unsubscribe = ways if url or mailto else None
+
+
+class Offers:
+    """What one user's messages offer by their stored verdicts, for one query at most."""
+
+    def __init__(self, owner_id: int) -> None:
+        self._owner_id = owner_id
+
+    def of(self, message: Message) -> Offer | None:
+        ways = message.unsubscribe
+        if not ways or message.is_sent or _is_suspect(message):
+            return None
+        believed = (is_signed for server, is_signed in ways["signed"] if self._known.is_receiver(server))
+        return Offer(ways["url"], ways["mailto"], next(believed, False))
+
+    @cached_property
+    def _known(self) -> Known:
+        return load_known(self._owner_id, [Facts()])
+
+
+def current_offer(message: Message) -> Offer | None:
+    """As `Offers.of`, and none if the filter has since come to take the message for spam."""
+    offer = Offers(message.owner_id).of(message)
+    if offer and not message.label:
+        route = routes_for(message.owner_id, [message]).get(message.pk)
+        if route is None or route.verdict == Label.SPAM or route.assessment.failed_dmarc:
+            return None
+    return offer
+
+
+def unsubscribe(message: Message) -> Unsubscription:
+    """Only for the user's own press, and outside a transaction: it waits for another server."""
+    offer = current_offer(message)
+    if offer is None:
+        raise Refused(_("This message offers no safe way to unsubscribe."))
+    if not offer.one_click:
+        raise Refused(_("This sender cannot be left with one click. Use its link or its address."))
+    count_try(message.owner_id)
+    if (answer := one_click.post(offer.url)) != Answer.ACCEPTED:
+        raise Refused(_FAILURES[answer] % {"host": offer.host})
+    return Unsubscription.objects.update_or_create(
+        owner_id=message.owner_id,
+        sender_key=message.sender_key,
+        list_key=message.list_key,
+        defaults={"accepted_at": timezone.now()},
+    )[0]
+
+
+def unsubscribed_at(message: Message) -> datetime | None:
+    """When the user left its list, or where it has none its sender."""
+    left = Unsubscription.objects.filter(owner_id=message.owner_id, list_key=message.list_key)
+    if not message.list_key:
+        left = left.filter(sender_key=message.sender_key)
+    moment: datetime | None = left.aggregate(last=Max("accepted_at"))["last"]
+    return moment
+
+
+def _is_suspect(message: Message) -> bool:
+    """Any answer tells a spammer that the address is read."""
+    is_spam = (message.label or message.verdict) == Label.SPAM or message.place == Place.SPAM
+    return is_spam or message.failed_dmarc or any(one.check.is_deceit for one in message.findings)
