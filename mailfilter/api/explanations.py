@@ -69,6 +69,9 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
         allow_null=True,
         help_text="A rule of the site that does not apply, because of a label that you gave since.",
     )
+    filing_rule = RuleSerializer(
+        source="spam.filing_rule", allow_null=True, help_text="It chooses a folder, or the Inbox."
+    )
     spam_probability = serializers.FloatField(source="spam.explanation.probability")
     log_odds = serializers.FloatField(source="spam.explanation.log_odds")
     prior = serializers.FloatField(source="spam.explanation.prior")

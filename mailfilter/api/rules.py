@@ -1,4 +1,6 @@
-"""Allow and block rules."""
+"""Rules that allow, block, file or keep a sender's mail."""
+
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.urls import reverse
@@ -8,25 +10,48 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.models import Rule, RuleEffect, RuleScope
-from mailfilter.triage.mailbox.rules import add_rule, delete_rule
+from mailfilter.models import Folder, Rule, RuleEffect, RuleScope
+from mailfilter.triage.mailbox.rule_questions import warning_about
+from mailfilter.triage.mailbox.rules import add_rule, check_folder, delete_rule
 
 from .authentication import owned, owner_of
-from .inputs import Input, blaming
+from .inputs import Input, OwnId, blaming
 
 
 class RuleSerializer(serializers.ModelSerializer[Rule]):
     is_site = serializers.BooleanField(read_only=True, help_text="Staff made it for the whole site.")
+    warning = serializers.SerializerMethodField(help_text="Empty unless no one sender owns the domain.")
 
     class Meta:
         model = Rule
-        fields = read_only_fields = ["id", "effect", "scope", "value", "created_at", "is_site"]
+        fields = read_only_fields = [
+            "id",
+            "effect",
+            "scope",
+            "value",
+            "folder",
+            "created_at",
+            "is_site",
+            "warning",
+        ]
+
+    def get_warning(self, rule: Rule) -> str:
+        return warning_about(rule.scope, rule.value)
 
 
 class RuleTermsSerializer(Input):
     effect = serializers.ChoiceField(RuleEffect.choices)
     scope = serializers.ChoiceField(RuleScope.choices)
     value = serializers.CharField(help_text="The address, the list's ID or the domain.")
+
+
+class NewRuleSerializer(RuleTermsSerializer):
+    folder = OwnId(Folder, required=False, allow_null=True, help_text="With the effect `file`, and no other.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        with blaming("folder"):
+            check_folder(self.context["request"].user, attrs["effect"], attrs.get("folder"))
+        return attrs
 
 
 class ArrivalRuleSerializer(RuleTermsSerializer):
@@ -46,11 +71,11 @@ class RuleList(generics.ListAPIView[Rule]):
     def get_queryset(self) -> QuerySet[Rule]:
         return Rule.objects.filter(owner=owner_of(self.request))
 
-    @extend_schema(summary="Make a rule", request=RuleTermsSerializer, responses={201: RuleSerializer})
+    @extend_schema(summary="Make a rule", request=NewRuleSerializer, responses={201: RuleSerializer})
     def post(self, request: Request) -> Response:
-        """It replaces a rule with the same scope and value."""
+        """It replaces a rule with the same scope, value and kind: allow or block, or else file or keep."""
         with blaming("value"):
-            rule = add_rule(owner_of(request), **RuleTermsSerializer.from_body(request))
+            rule = add_rule(owner_of(request), **NewRuleSerializer.from_body(request))
         location = reverse("api:rule", args=[rule.pk])
         return Response(RuleSerializer(rule).data, status=201, headers={"Location": location})
 

@@ -13,6 +13,7 @@ from mailfilter.models import Rule, RuleEffect, RuleScope
 from mailfilter.models.rules import VERDICT_CHOICES
 from mailfilter.triage.accounts.site_rules import add_site_rule, delete_site_rule
 from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.mailbox.rule_questions import question_about
 
 from .access import StaffRequest, staff_only
 
@@ -32,7 +33,10 @@ class SiteRuleForm(forms.Form):
 @staff_only
 def rule_list(request: StaffRequest) -> HttpResponse:
     form = SiteRuleForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
+    question = None
+    if form.is_valid() and "confirmed" not in request.POST:
+        question = question_about(form.cleaned_data["scope"], form.cleaned_data["value"])
+    if form.is_valid() and not question:
         try:
             rule = add_site_rule(request.user, **form.cleaned_data)
         except Refused as refusal:
@@ -42,7 +46,8 @@ def rule_list(request: StaffRequest) -> HttpResponse:
             return redirect("dashboard-rules")
     rules = Rule.objects.filter(owner=None).order_by("-created_at", "-pk")
     page = Paginator(rules, ROWS_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "dashboard/rules.html", {"section": "dashboard", "form": form, "page": page})
+    context = {"section": "dashboard", "form": form, "question": question, "page": page}
+    return render(request, "dashboard/rules.html", context)
 
 
 @staff_only

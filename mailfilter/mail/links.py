@@ -97,6 +97,11 @@ def owned_part(host: str) -> str:
     return str(_suffixes().privatesuffix(host.removeprefix("www.")) or host.removeprefix("www."))
 
 
+def is_public_suffix(domain: str) -> bool:
+    """Such as com or co.jp, under which unrelated parties have domains. So is any single label."""
+    return bool(_suffixes().is_public(domain))
+
+
 @cache
 def _suffixes() -> PublicSuffixList:
     return PublicSuffixList()

@@ -151,6 +151,11 @@ class Message(models.Model):
         return Origin(self.from_address, self.list_id, self.failed_dmarc)
 
     @property
+    def filed_in(self) -> int | None:
+        """Its folder, if that is the folder classifier's choice. Mail that a rule files has no suggestion."""
+        return self.folder_id if self.folder_id == self.suggested_folder_id else None
+
+    @property
     def findings(self) -> list[Finding]:
         return [Finding.from_json(one) for one in self.checks or ()]
 

@@ -32,7 +32,12 @@ def assess(facts: Facts, known: Known) -> Assessment:
         findings += case.credit()
     findings += case.oddities()
     return Assessment(
-        tuple(findings), not case.is_known, case.failed_dmarc, case.is_signed_by_list, case.label
+        tuple(findings),
+        not case.is_known,
+        case.failed_dmarc,
+        case.is_signed_by_list,
+        case.label,
+        case.is_reply,
     )
 
 
@@ -43,6 +48,7 @@ class _Case:
         self.of_site = known[f"site:{self.sender.site}"]
         self.of_list = known[f"list:{facts.list_id}"] if facts.list_id else {}
         self.is_known = self._is_known(self.sender.address)
+        self.is_reply = any(known[f"id:{one}"] for one in facts.references)
         self.report = known.believed(facts.reports)
         # Until the receiving server is known, allow rules go by the topmost field, and checks by none.
         report = self.report or (facts.reports[0] if facts.reports and not known.has_receiver else None)
@@ -78,7 +84,7 @@ class _Case:
             yield Finding(
                 Check.WRITTEN_TO, WRITTEN_TO if is_proven else WRITTEN_TO_UNPROVEN, self.sender.address
             )
-        elif any(self.known[f"id:{one}"] for one in self.facts.references):
+        elif self.is_reply:
             yield Finding(Check.REPLY, REPLY)
 
     def oddities(self) -> Iterator[Finding]:

@@ -70,6 +70,8 @@ class Assessment:
     is_signed_by_list: bool = False
     sender_label: str = ""
     """The one that the user has mostly given to mail from this address, if any."""
+    is_reply: bool = False
+    """It follows a message that the user sent."""
 
     @property
     def fixed_verdict(self) -> str:

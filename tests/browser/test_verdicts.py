@@ -57,7 +57,7 @@ def test_words_are_one_tab_stop_and_open_by_keyboard(reading):
 
 
 def test_a_sender_is_blocked_and_history_undoes_and_resets(reading):
-    reading.get_by_text("Always allow or block this sender").click()
+    reading.get_by_text("Always allow, block or file this sender").click()
     button(reading.locator(".quick-rules"), "Block").first.click()
     expect(reading.locator(".verdict")).to_contain_text("Your rule blocks sender@example.com")
     reading.goto("/history/")

@@ -14,12 +14,13 @@ from mailfilter.gateways.lmtp import forwarding
 from mailfilter.gateways.lmtp.forwarding import Forwarding
 from mailfilter.gateways.lmtp.storing import Storing
 from mailfilter.mail.romaji import in_ascii
-from mailfilter.models import Door, LoggedVerdict, Profile, Tally
+from mailfilter.models import Direction, Door, LoggedVerdict, Profile, Tally
 from mailfilter.triage.classifier.learning import learn_all
-from mailfilter.triage.classifier.reading import original_bytes
+from mailfilter.triage.classifier.reading import original_bytes, read
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.folders import create_folder
-from mailfilter.triage.mailbox.receiving import receive
+from mailfilter.triage.mailbox.receiving import Arrival, receive, receive_all
+from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.sync.remote_folders import map_folder
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
 
@@ -150,6 +151,21 @@ def test_a_folder_is_suggested(next_server, owner):
     learn_all(owner.pk)
     pass_on(make_mail("invoice payment due total", "invoice payment due total"))
     assert field(next_server.taken[0], "X-Mailfilter-Folder") == "請求書"
+    sent = make_mail(sender="me@example.org", Message_ID="<mine@example.org>")
+    receive_all(owner, [Arrival(read(sent), direction=Direction.SENT)], Door.IMPORT)
+    pass_on(make_mail("invoice payment due total", "invoice payment due", In_Reply_To="<mine@example.org>"))
+    add_rule(owner, "keep", "domain", "example.com")
+    pass_on(make_mail("invoice payment due total", "invoice payment total"))
+    assert [b"X-Mailfilter-Folder" in taken for taken in next_server.taken] == [True, False, False]
+
+
+def test_a_rule_names_the_folder_but_not_for_spam(next_server, owner):
+    train(owner)
+    add_rule(owner, "file", "domain", "example", create_folder(owner, "Work"))
+    pass_on(ham_mail())
+    pass_on(SPAM)
+    assert field(next_server.taken[0], "X-Mailfilter-Folder") == "Work"
+    assert b"X-Mailfilter-Folder" not in next_server.taken[1]
 
 
 def test_a_kept_copy_is_known_again_and_a_borrowed_seal_reaches_nothing(next_server, owner, outsider):

@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.stamping import FOLDER_FIELD, SEAL_FIELD, VERDICT_FIELD, stamp
-from mailfilter.models import Door, Outcome, Verdict
+from mailfilter.models import Door, Folder, Outcome, Verdict
 from mailfilter.triage.accounts.recipients import find_recipient
 from mailfilter.triage.classifier.classifying import Classification, classify_parsed
 from mailfilter.triage.classifier.filing import FolderJudge
@@ -71,7 +71,7 @@ class Forwarding:
                 report = Report.of(classification)
                 fields = [*report.fields(), (VERDICT_FIELD, report.verdict)]
                 if owner:
-                    fields += _suggestion(owner, mail) if report.verdict == Verdict.HAM else []
+                    fields += _folder_fields(_folder_for(owner, mail, classification))
                     fields.append((SEAL_FIELD, seal_for(owner.pk, mail.digest)))
                 return _Judged(fields, owner, classification)
         except Exception:
@@ -92,10 +92,20 @@ class Forwarding:
         return False
 
 
-def _suggestion(owner: User, mail: Incoming) -> list[tuple[str, str]]:
+def _folder_for(owner: User, mail: Incoming, classification: Classification) -> Folder | None:
+    """The next server files by this, so a rule comes first, and a reply to the user gets no suggestion."""
+    verdict, assessment = classification.judgement.verdict, classification.judgement.assessment
+    if rule := classification.ruling.filing_for(verdict, assessment):
+        return rule.folder
+    if verdict != Verdict.HAM or (assessment and assessment.is_reply):
+        return None
     choice = FolderJudge(owner.pk, mail.tokens).choose(mail.tokens)
-    if not (choice and choice.folder and choice.is_suggested):
+    return choice.folder if choice and choice.is_suggested else None
+
+
+def _folder_fields(folder: Folder | None) -> list[tuple[str, str]]:
+    if not folder:
         return []
-    name = " ".join(choice.folder.name.split())
+    name = " ".join(folder.name.split())
     is_plain = name.isascii() and name.isprintable() and "=?" not in name
     return [(FOLDER_FIELD, name if is_plain else Header(name, "utf-8").encode())]

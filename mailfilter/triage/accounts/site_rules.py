@@ -19,7 +19,7 @@ from mailfilter.models.rules import FILING_EFFECTS
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
-from ..mailbox.rules import MAX_RULES, checked_value
+from ..mailbox.rules import MAX_RULES, checked_sender
 
 
 @transaction.atomic
@@ -28,7 +28,7 @@ def add_site_rule(staff: User, effect: str, scope: str, value: str) -> Rule:
     _check(staff)
     if effect in FILING_EFFECTS:
         raise Refused(_("A rule of the site can only allow or block."))
-    value = checked_value(effect, scope, value)
+    scope, value = checked_sender(effect, scope, value)
     _request_rejudging(value)
     rule, _is_new = Rule.objects.get_or_create(
         owner=None, scope=scope, value=value, defaults={"effect": effect}

@@ -8,7 +8,7 @@ from mailfilter import policy
 from mailfilter.bayes import Explanation
 from mailfilter.bayes.document import without
 from mailfilter.mail.tokens import all_spellings
-from mailfilter.models import ClassifierKind, Lesson, Message
+from mailfilter.models import ClassifierKind, Lesson, Message, Rule
 from mailfilter.senders import Assessment, Facts, assess
 
 from .filing import FolderChoice, FolderJudge
@@ -31,6 +31,10 @@ class ExplainedVerdict:
     """One passage decides, and the rest of the text is taken for padding."""
     sets_colleagues_aside: bool = False
     """They would have led away from the label that the user gave the sender."""
+
+    @property
+    def filing_rule(self) -> Rule | None:
+        return self.ruling.filing_for(self.judgement.verdict, self.judgement.assessment)
 
     @property
     def shared(self) -> float:

@@ -37,7 +37,7 @@ def rename_folder(folder: Folder, name: str) -> None:
 
 @transaction.atomic
 def delete_folder(folder: Folder) -> None:
-    """Its mail goes back to the Inbox or to Sent, and the folder classifier forgets it."""
+    """Its mail goes back to the Inbox or to Sent, its rules go, and the folder classifier forgets it."""
     classifier = lock_model_and_mail(folder.owner_id)[ClassifierKind.FOLDER]
     pending = classifier.feedback.filter(learned_at=None)
     pending.filter(label=folder.label).update(label="")

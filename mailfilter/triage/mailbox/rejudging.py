@@ -96,7 +96,9 @@ def routes_for(owner_id: int, messages: list[Message]) -> dict[int, Route]:
     known = load_known(owner_id, facts.values())
     judged = {pk: judge.assessed(tokens[pk], assess(facts[pk], known)) for pk in facts}
     return {
-        message.pk: router.route(judged[message.pk], message.origin, tokens[message.pk])
+        message.pk: router.route(
+            judged[message.pk], message.origin, tokens[message.pk], filed_in=message.filed_in
+        )
         for message in messages
         if message.pk in judged
     }

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.models import Folder, Message, Rule, RuleEffect, RuleScope
 from mailfilter.models.rules import FILING_EFFECTS, IS_FILING
+from mailfilter.senders.domains import is_free_mail, site_of
 
 from ..classifier.learning import request_rejudging
 from ..classifier.rulings import LONGEST_VALUE, spelled
@@ -28,9 +30,9 @@ _FORMS: dict[str, re.Pattern[str]] = {
 @transaction.atomic
 def add_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | None = None) -> Rule:
     """It replaces the sender's rule of the same kind: allow or block, or else file or keep."""
-    value = checked_value(effect, scope, value)
+    scope, value = checked_sender(effect, scope, value)
     request_rejudging(owner.pk)
-    _check_folder(owner, effect, folder)
+    check_folder(owner, effect, folder)
     rule, _is_new = rules_of_kind(owner, effect).update_or_create(
         owner=owner, scope=scope, value=value, defaults={"effect": effect, "folder": folder}
     )
@@ -43,7 +45,7 @@ def rules_of_kind(owner: User, effect: str) -> QuerySet[Rule]:
     return owner.rules.filter(IS_FILING if effect in FILING_EFFECTS else ~IS_FILING)
 
 
-def _check_folder(owner: User, effect: str, folder: Folder | None) -> None:
+def check_folder(owner: User, effect: str, folder: Folder | None) -> None:
     if effect != RuleEffect.FILE:
         if folder:
             raise Refused(_("Only a rule that files takes a folder."))
@@ -51,10 +53,24 @@ def _check_folder(owner: User, effect: str, folder: Folder | None) -> None:
         raise Refused(_("Choose one of your folders to file in."))
 
 
-def checked_value(effect: str, scope: str, value: str) -> str:
-    """As a rule stores it. It may be pasted as `Name <value>` or `@domain`."""
+def checked_sender(effect: str, scope: str, value: str) -> tuple[str, str]:
+    """The scope and value to store. One free-mail address, given as a domain, does not stand for the rest."""
     if effect not in RuleEffect.values or scope not in RuleScope.values:
         raise Refused(_("A rule allows, blocks, files or keeps mail from an address, a list or a domain."))
+    if scope == RuleScope.DOMAIN and (address := address_in(value)) and is_free_mail(site_of(address)):
+        return RuleScope.ADDRESS.value, address
+    return scope, checked_value(scope, value)
+
+
+def address_in(value: str) -> str:
+    """Empty unless the value is one address."""
+    with suppress(Refused):
+        return checked_value(RuleScope.ADDRESS, value.strip().rstrip("."))
+    return ""
+
+
+def checked_value(scope: str, value: str) -> str:
+    """As a rule stores it. It may be pasted as `Name <value>` or `@domain`."""
     value = unicodedata.normalize("NFKC", value).strip().rpartition("<")[2].removesuffix(">")
     value = value.removeprefix("mailto:").strip()
     if scope == RuleScope.DOMAIN:

@@ -15,6 +15,7 @@ from mailfilter.models import (
     MailImport,
     Message,
     Place,
+    Rule,
     Source,
 )
 from mailfilter.models.feedback import OWN_KINDS
@@ -121,7 +122,8 @@ def take_back_filing(owner_id: int, going: Sequence[Source], others: Mapping[str
 
 def is_unused(owner_id: int, folder_id: int) -> bool:
     lessons = Lesson.objects.filter(classifier__owner_id=owner_id, label=str(folder_id))
-    return not (Message.objects.filter(folder_id=folder_id).exists() or lessons.exists())
+    uses = Message.objects.filter(folder_id=folder_id), Rule.objects.filter(folder_id=folder_id), lessons
+    return not any(rows.exists() for rows in uses)
 
 
 def _corrected(owner_id: int, digests: Sequence[str]) -> set[str]:

@@ -17,10 +17,10 @@ from ..classifier.reading import pack
 from ..core.errors import Refused
 from ..core.locks import lock_model_and_mail
 from ..mailbox.correcting import record_feedback
-from ..mailbox.rules import add_rule
+from ..mailbox.rules import add_rule, rules_of_kind
 from .importing import keep_claim
 from .keeping_folders import Folders
-from .takeout_reading import SavedLesson, Takeout
+from .takeout_reading import SavedLesson, SavedRule, Takeout
 
 
 def mail_in_file(
@@ -81,13 +81,16 @@ def _restore(mail_import: MailImport, takeout: Takeout) -> None:
 
 
 @transaction.atomic
-def _restore_rules(mail_import: MailImport, rules: Sequence[tuple[str, str, str]]) -> None:
-    """A rule that the user has for the same sender stands."""
-    owner = mail_import.owner
-    for effect, scope, value in rules:
-        if not owner.rules.filter(scope=scope, value=value).exists():
+def _restore_rules(mail_import: MailImport, rules: Sequence[SavedRule]) -> None:
+    """A rule of the same kind that the user has for the sender stands."""
+    owner, folders = mail_import.owner, Folders(mail_import)
+    lock_model_and_mail(owner.pk)
+    for one in rules:
+        if not rules_of_kind(owner, one.effect).filter(scope=one.scope, value=one.value).exists():
+            folder_id = folders.id_of(one.folder) if one.folder else None
+            folder = owner.folders.get(pk=folder_id) if folder_id else None
             with suppress(Refused):
-                mail_import.made_rules.add(add_rule(owner, effect, scope, value))
+                mail_import.made_rules.add(add_rule(owner, one.effect, one.scope, one.value, folder))
     keep_claim(mail_import)
 
 

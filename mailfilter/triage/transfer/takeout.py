@@ -62,7 +62,7 @@ def _files(owner: User) -> Iterator[tuple[str, Iterable[bytes]]]:
     account = {
         "format_version": FORMAT_VERSION,
         "folders": list(owner.folders.values("id", "name")),
-        "rules": list(owner.rules.order_by("pk").values("effect", "scope", "value")),
+        "rules": list(owner.rules.order_by("pk").values("effect", "scope", "value", "folder_id")),
         "unsubscriptions": list(
             Unsubscription.objects.filter(owner=owner).values("sender_key", "list_key", "accepted_at")
         ),

@@ -13,11 +13,11 @@ from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.mail.refusals import Refusal
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, TOKENISER_VERSION
-from mailfilter.models import ClassifierKind, Direction, Label, Place
+from mailfilter.models import ClassifierKind, Direction, Label, Place, RuleEffect
 
 from ..core.errors import Refused
 from ..mailbox.folders import LONGEST_NAME, MAX_FOLDERS
-from ..mailbox.rules import MAX_RULES, checked_value
+from ..mailbox.rules import MAX_RULES, checked_sender
 from ..mailbox.standing import NO_FOLDER
 from .takeout import FORMAT_VERSION
 
@@ -67,12 +67,21 @@ class SavedLesson:
     tokeniser_version: int
 
 
+@dataclass(frozen=True, slots=True)
+class SavedRule:
+    effect: str
+    scope: str
+    value: str
+    folder: str | None
+    """By name."""
+
+
 class Takeout:
     def __init__(self, archive: ZipFile, size: int, keep_alive: Callable[[], None]) -> None:
         self._archive, self._size, self.keep_alive = archive, size, keep_alive
         self._damaged: set[str] = set()
         self.folders: dict[str, str] = {}
-        self.rules: list[tuple[str, str, str]] = []
+        self.rules: list[SavedRule] = []
         for folders, rules in self._lines(ACCOUNT, self._account, most=1):
             self.folders, self.rules = folders, rules
 
@@ -139,7 +148,7 @@ class Takeout:
         except _DAMAGE:
             self._damaged.add(name)
 
-    def _account(self, fields: Any) -> tuple[dict[str, str], list[tuple[str, str, str]]]:
+    def _account(self, fields: Any) -> tuple[dict[str, str], list[SavedRule]]:
         _require(fields["format_version"] == FORMAT_VERSION)
         _require(len(fields["folders"]) <= MAX_FOLDERS and len(fields["rules"]) <= MAX_RULES)
         folders = {str(one["id"]): _text(one["name"], LONGEST_NAME) for one in fields["folders"]}
@@ -147,7 +156,8 @@ class Takeout:
         for one in fields["rules"]:
             try:
                 effect, scope, value = (_text(one[key], 1000) for key in ("effect", "scope", "value"))
-                rules.append((effect, scope, checked_value(effect, scope, value)))
+                folder = folders[str(one["folder_id"])] if effect == RuleEffect.FILE else None
+                rules.append(SavedRule(effect, *checked_sender(effect, scope, value), folder))
             except _NONSENSE:
                 self._damaged.add(ACCOUNT)
         return folders, rules

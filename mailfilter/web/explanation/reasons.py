@@ -14,6 +14,7 @@ from mailfilter.triage.classifier.explaining import explain, explain_folder, tea
 from mailfilter.triage.classifier.filing import FolderChoice
 from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.classifier.tracing import ignored_tokens
+from mailfilter.triage.mailbox.rule_questions import question_about
 from mailfilter.triage.mailbox.standing import place_for
 
 from .inquiry import MAX_LEFT_OUT, Inquiry
@@ -63,10 +64,11 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
         "contrary": _contrary_clues(explained.explanation, message.label),
         "can_overrule": message.label != Label.HAM
         and any(one.weight > 0 and one.check is not Check.GTUBE for one in explained.judgement.findings),
-        "stays_put": _stays_put(message, verdict),
+        "stays_put": _stays_put(message, verdict) and not explained.filing_rule,
         "rule_targets": _rule_targets(message),
+        "rule_folders": owner.folders.all(),
         "filing": filing,
-        "is_folder_offered": _is_folder_offered(message, verdict, filing),
+        "is_folder_offered": _is_folder_offered(message, verdict, filing) and not explained.filing_rule,
         "rivals": rivals,
         "tones": ("best", "runner-up") if rivals else (policy.SPAM, policy.HAM),
         "subject": tint(
@@ -128,4 +130,5 @@ def _is_folder_offered(message: Message, verdict: str, filing: FolderChoice | No
 def _rule_targets(message: Message) -> list[tuple[RuleScope, str]]:
     _local, at, domain = message.from_address.rpartition("@")
     targets = [(RuleScope.ADDRESS, message.from_address), (RuleScope.DOMAIN, domain)] if at else []
-    return [(scope, value) for scope, value in [*targets, (RuleScope.LIST, message.list_id)] if value]
+    targets.append((RuleScope.LIST, message.list_id))
+    return [(scope, value) for scope, value in targets if value and not question_about(scope, value)]

@@ -55,7 +55,9 @@ def rename(request: UserRequest, folder_id: int) -> HttpResponse:
 def delete(request: UserRequest, folder_id: int) -> HttpResponse:
     folder = get_object_or_404(request.user.folders, pk=folder_id)
     if request.method != "POST":
-        return show(request, "delete_folder", folder=folder, size=folder.messages.count())
+        return show(
+            request, "delete_folder", folder=folder, size=folder.messages.count(), rules=folder.rules.count()
+        )
     delete_folder(folder)
     messages.success(request, _("Deleted the folder “%(name)s”.") % {"name": folder.name})
     return redirect("folders")

@@ -1,6 +1,8 @@
-"""Adding, listing and deleting allow and block rules."""
+"""Adding, listing and deleting rules."""
 
+from collections.abc import Iterable
 from functools import partial
+from typing import Any, Self, cast
 
 from django import forms
 from django.contrib import messages
@@ -12,8 +14,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import Rule, RuleEffect, RuleScope
+from mailfilter.models import Folder, Rule, RuleEffect, RuleScope
 from mailfilter.models.rules import VERDICT_CHOICES
+from mailfilter.triage.mailbox.rule_questions import Question, question_about
 from mailfilter.triage.mailbox.rules import add_rule, delete_rule
 
 from ..access import UserRequest, private
@@ -30,23 +33,38 @@ class RuleForm(forms.Form):
         error_messages={"required": gettext_lazy("Give an address, a list or a domain.")},
     )
 
+    def offering(self, folders: Iterable[Folder]) -> Self:
+        """One list holds every effect, with `file-ID` for each folder."""
+        choices: list[tuple[str, Any]] = [*VERDICT_CHOICES, (RuleEffect.KEEP, RuleEffect.KEEP.label)]
+        filing = [(f"{RuleEffect.FILE}-{folder.pk}", folder.name) for folder in folders]
+        if filing:
+            choices.append((str(RuleEffect.FILE.label), filing))
+        cast(forms.ChoiceField, self.fields["effect"]).choices = choices
+        return self
+
 
 @private
 def page(request: UserRequest) -> HttpResponse:
-    form = RuleForm(posted(request))
-    if attempt(request, form, partial(_add, request.user)):
+    form = _form(request)
+    question = _question(request, form)
+    if not question and attempt(request, form, partial(_add, request.user)):
         return redirect("rules")
-    rules = Rule.objects.filter(Q(owner=request.user) | Q(owner=None))
+    rules = Rule.objects.filter(Q(owner=request.user) | Q(owner=None)).select_related("folder")
     rows = paged(request, rules.order_by(F("owner_id").asc(nulls_last=True), "-pk"))
     own_rules = [rule for rule in rows if not rule.is_site]
     site_rules = [rule for rule in rows if rule.is_site]
-    return show(request, "rules", form=form, page=rows, own_rules=own_rules, site_rules=site_rules)
+    return show(
+        request, "rules", form=form, question=question, page=rows, own_rules=own_rules, site_rules=site_rules
+    )
 
 
 @private
 @require_POST
 def add(request: UserRequest) -> HttpResponse:
-    return attempt_and_go_back(request, RuleForm(request.POST), partial(_add, request.user))
+    form = _form(request)
+    if _question(request, form):
+        return page(request)
+    return attempt_and_go_back(request, form, partial(_add, request.user))
 
 
 @private
@@ -58,8 +76,24 @@ def delete(request: UserRequest, rule_id: int) -> HttpResponse:
     return back(request)
 
 
+def _form(request: UserRequest) -> RuleForm:
+    return RuleForm(posted(request)).offering(request.user.folders.order_by("name"))
+
+
+def _question(request: UserRequest, form: RuleForm) -> Question | None:
+    if not form.is_valid() or "confirmed" in request.POST:
+        return None
+    return question_about(form.cleaned_data["scope"], form.cleaned_data["value"])
+
+
 def _add(owner: User, effect: str, scope: str, value: str) -> str:
-    sender = {"sender": add_rule(owner, effect, scope, value).value}
+    effect, _dash, folder_id = effect.partition("-")
+    folder = owner.folders.filter(pk=folder_id).first() if folder_id else None
+    sender = {"sender": add_rule(owner, effect, scope, value, folder).value}
+    if folder:
+        return _("Mail from %(sender)s now goes to “%(folder)s”.") % (sender | {"folder": folder.name})
+    if effect == RuleEffect.KEEP:
+        return _("Mail from %(sender)s now stays in the Inbox.") % sender
     if effect == RuleEffect.ALLOW:
         return _("Mail from %(sender)s is now allowed.") % sender
     return _("Mail from %(sender)s now goes to Spam.") % sender

@@ -2,12 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from mailfilter.models import Door, Place
+from mailfilter.models import Direction, Door, Place
 from mailfilter.triage.accounts import preferences
 from mailfilter.triage.classifier.explaining import explain_folder
-from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.learning import learn_all, request_rejudging
+from mailfilter.triage.classifier.reading import read
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting, folders
+from mailfilter.triage.mailbox.receiving import Arrival, receive_all
+from mailfilter.triage.mailbox.rejudging import rejudge
+from mailfilter.triage.mailbox.rules import add_rule
 from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import deliver, make_mail, train
 
@@ -17,8 +21,8 @@ TEXTS = {
 }
 
 
-def mail_for(name, number):
-    return make_mail(TEXTS[name][:12], f"{TEXTS[name]} {number}", f"{len(name)}@home.example")
+def mail_for(name, number, **headers):
+    return make_mail(TEXTS[name][:12], f"{TEXTS[name]} {number}", f"{len(name)}@home.example", **headers)
 
 
 @pytest.fixture
@@ -32,6 +36,10 @@ def filed(owner):
     return made
 
 
+def file_when_sure(owner, is_on=True):
+    preferences.set_preferences(owner, replace(preferences.preferences_of(owner), files_when_sure=is_on))
+
+
 def test_new_ham_gets_a_suggestion_that_is_explained_against_the_runner_up(owner, filed):
     message = deliver(owner, mail_for("家族", 9))
     choice = explain_folder(message)
@@ -43,9 +51,50 @@ def test_new_ham_gets_a_suggestion_that_is_explained_against_the_runner_up(owner
 
 
 def test_mail_is_filed_when_sure_only_if_the_user_asks_and_that_teaches_nothing(owner, filed):
-    preferences.set_preferences(owner, replace(preferences.preferences_of(owner), files_when_sure=True))
+    file_when_sure(owner)
     message = deliver(owner, mail_for("Receipts", 9))
     assert (message.folder, message.folder_label, message.lessons.count()) == (filed["Receipts"], "", 0)
+
+
+@pytest.mark.parametrize("to", ["4@home.example", "8@home.example"])
+def test_a_reply_to_the_users_own_mail_is_not_filed(owner, filed, to):
+    file_when_sure(owner)
+    sent = make_mail(sender="me@example.org", Message_ID="<mine@example.org>", Cc=to)
+    receive_all(owner, [Arrival(read(sent), direction=Direction.SENT)], Door.IMPORT)
+    reply = deliver(owner, mail_for("Receipts", 8, In_Reply_To="<mine@example.org>"))
+    assert (reply.place, reply.suggested_folder) == ("inbox", filed["Receipts"])
+    assert deliver(owner, mail_for("Receipts", 9)).folder == filed["Receipts"]
+    assert rejudge(owner.pk) == []
+
+
+def test_a_keep_rule_outranks_automatic_filing(owner, filed):
+    file_when_sure(owner)
+    add_rule(owner, "keep", "domain", "home.example")
+    message = deliver(owner, mail_for("Receipts", 9))
+    assert (message.place, message.suggested_folder) == ("inbox", None)
+
+
+@pytest.mark.parametrize("cause", ["another folder is deleted", "filing is turned off"])
+def test_filed_mail_stays_where_it_is(owner, filed, cause):
+    file_when_sure(owner)
+    message = deliver(owner, mail_for("Receipts", 9))
+    if cause == "filing is turned off":
+        file_when_sure(owner, is_on=False)
+    else:
+        folders.delete_folder(filed["家族"])
+    for _again in range(2):
+        request_rejudging(owner.pk)
+        rejudge(owner.pk)
+        assert owner.messages.get(pk=message.pk).folder == filed["Receipts"]
+
+
+def test_filed_mail_follows_when_the_user_files_its_like_elsewhere(owner, filed):
+    file_when_sure(owner)
+    message = deliver(owner, mail_for("Receipts", 9))
+    correcting.move(owner, filed["Receipts"].messages.exclude(pk=message.pk), Place.INBOX, Door.WEB)
+    learn_all(owner.pk)
+    rejudge(owner.pk)
+    assert owner.messages.get(pk=message.pk).place == "inbox"
 
 
 def test_deleting_a_folder_returns_its_mail_and_forgets_it(owner, filed):

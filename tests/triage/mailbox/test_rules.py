@@ -1,5 +1,6 @@
 import pytest
 
+from mailfilter.triage.accounts.site_rules import add_site_rule
 from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.explaining import explain
 from mailfilter.triage.core.errors import Refused
@@ -77,3 +78,21 @@ def test_unread_mail_follows_a_rule_and_comes_back_when_it_is_deleted(owner):
 def test_a_rule_that_could_never_match_is_refused(owner):
     with pytest.raises(Refused, match="one address"):
         add_rule(owner, "block", "address", "example.com")
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("Bad <Spammer@Gmail.com>", ("address", "spammer@gmail.com")),
+        ("x@yahoo.co.jp", ("address", "x@yahoo.co.jp")),
+        ("@gmail.com", ("domain", "gmail.com")),
+        ("win@lottery.example", ("domain", "lottery.example")),
+        ("com", ("domain", "com")),
+    ],
+)
+def test_one_free_mail_address_does_not_stand_for_its_domain(owner, outsider, typed, stored):
+    for rule in (
+        add_rule(owner, "block", "domain", typed),
+        add_site_rule(outsider, "block", "domain", typed),
+    ):
+        assert (rule.scope, rule.value) == stored

@@ -20,7 +20,8 @@ from tests.support.mail import deliver, ham_mail, spam_mail
 def download(owner):
     ham = [deliver(owner, ham_mail(number)).pk for number in range(6)]
     spam = [deliver(owner, spam_mail(number)).pk for number in range(3)]
-    create_folder(owner, "Empty")
+    add_rule(owner, "file", "domain", "bad.example", create_folder(owner, "Empty"))
+    add_rule(owner, "keep", "list", "news.example")
     correcting.move(owner, ham[:3], create_folder(owner, "Junk/仕事"), Door.WEB)
     correcting.move(owner, ham[2:3], "inbox", Door.WEB)
     correcting.move(owner, ham[3:4], "archive", Door.WEB)
@@ -40,7 +41,7 @@ def everything(user):
         set(user.messages.values_list(*fields)),
         {(one.digest, names.get(one.label, one.label)) for one in lessons},
         set(names.values()),
-        set(user.rules.values_list("effect", "scope", "value")),
+        set(user.rules.values_list("effect", "scope", "value", "folder__name")),
     )
 
 

@@ -1,6 +1,8 @@
 import pytest
 from django.urls import reverse
 
+from mailfilter.models import Rule
+from mailfilter.triage.mailbox.folders import create_folder
 from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.web.settings.pages import ROWS_A_PAGE
 
@@ -31,3 +33,28 @@ def test_rules_are_paged_and_an_emptied_page_shows_the_last(signed_in, owner):
     assert list(signed_in.get(second).context["page"]) == [oldest]
     page = signed_in.post(reverse("delete-rule", args=[oldest.pk]), {"next": second}, follow=True)
     assert len(page.context["page"]) == owner.rules.count() == ROWS_A_PAGE
+
+
+@pytest.mark.parametrize("route", ["rules", "add-rule", "dashboard-rules"])
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("amazon", ["amazon"]),
+        ("*.CO.JP", ["co.jp"]),
+        ("gmail.com", ["gmail.com"]),
+        ("spammer@gmail.com", ["spammer@gmail.com", "gmail.com"]),
+    ],
+)
+def test_a_doubtful_domain_waits_for_an_answer(client, outsider, route, typed, offered):
+    client.force_login(outsider)
+    page = client.post(reverse(route), RULE | {"scope": "domain", "value": typed})
+    answers = page.context["question"].answers
+    assert [answer.value for answer in answers] == offered and not Rule.objects.exists()
+    chosen = {"scope": answers[-1].scope, "value": answers[-1].value}
+    client.post(reverse(route), RULE | chosen | {"confirmed": "1"})
+    assert list(Rule.objects.values("scope", "value")) == [chosen]
+
+
+def test_a_rule_cannot_file_in_another_users_folder(signed_in, outsider):
+    signed_in.post(reverse("add-rule"), RULE | {"effect": f"file-{create_folder(outsider, 'Theirs').pk}"})
+    assert not Rule.objects.exists()
