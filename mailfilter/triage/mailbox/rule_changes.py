@@ -9,14 +9,15 @@ from django.utils.translation import gettext as _
 from mailfilter.models import Action, Folder, Rule, RuleEffect
 
 from ..core.errors import Refused
-from .rules import add_rule, checked_value, delete_rule, rules_of_kind
+from .rules import add_rule, checked_sender, delete_rule, rules_of_kind
 
 
 def add_rule_for_undo(
     owner: User, effect: str, scope: str, value: str, folder: Folder | None
 ) -> dict[str, Any]:
     """Returns the action's `sender`."""
-    sender = {"scope": scope, "value": checked_value(effect, scope, value)}
+    scope, value = checked_sender(effect, scope, value)
+    sender = {"scope": scope, "value": value}
     if effect == RuleEffect.FILE and owner.rules.filter(**sender, effect=RuleEffect.BLOCK).exists():
         raise Refused(_("This sender is blocked. Delete that rule first."))
     before = _terms(rules_of_kind(owner, effect).filter(**sender).first())
