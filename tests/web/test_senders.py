@@ -56,6 +56,12 @@ def test_after_a_failure_the_senders_own_ways_are_shown(signed_in, owner, shop):
     assert f'href="{shop.url}/302"' in page and f'href="{MAILTO}"' in page
 
 
+def test_a_blocked_sender_is_not_offered_it(signed_in, owner):
+    deliver(owner, newsletter())
+    assert "/unsubscribe/" in signed_in.get("/senders/").text
+    assert "/unsubscribe/" not in act(signed_in, "block", "news@shop.example").text
+
+
 def test_no_page_offers_it_for_what_is_now_judged_spam(signed_in, owner, shop):
     reader = f"/messages/{deliver(owner, newsletter(url=shop.url)).pk}/"
     add_rule(owner, "block", "domain", "shop.example")

@@ -4,7 +4,7 @@ A sender is an address, or a list to which several addresses write. Sent mail an
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -58,7 +58,7 @@ class Sender:
     latest: Message
     rules: Sequence[Rule]
     offer: Offer | None
-    """That of its latest message."""
+    """That of its latest message, unless it is blocked."""
     unsubscribed_at: datetime | None
 
     @property
@@ -150,7 +150,7 @@ def _described(owner: User, ranked: list[dict[str, Any]], lists: set[str]) -> li
     values = {value: spelled(value) for _scope, value in last_at}
     rules = list(owner.rules.filter(value__among=set(values.values())).select_related("folder"))
     offers = Offers(owner.pk)
-    return [
+    senders = (
         Sender(
             **sums,
             latest=latest[key],
@@ -160,4 +160,5 @@ def _described(owner: User, ranked: list[dict[str, Any]], lists: set[str]) -> li
         )
         for key, sums in zip(last_at, ranked, strict=True)
         if key in latest  # unless it was deleted meanwhile
-    ]
+    )
+    return [replace(one, offer=None) if one.is_blocked else one for one in senders]
