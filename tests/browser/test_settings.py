@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import assert_accessible
@@ -84,3 +85,33 @@ def test_a_changed_password_leaves_this_browser_signed_in(page, user):
     main.get_by_role("button", name="Change password").click()
     expect(main).to_contain_text("Your password is changed")
     assert_accessible(page)
+
+
+@pytest.mark.parametrize(("locale", "first"), [("en", "Filtering"), ("ja", "フィルター")])
+def test_the_tabs_fit_on_one_line_at_1280_px(sign_in, locale, first):
+    page = sign_in(viewport={"width": 1280, "height": 720}, locale=locale)
+    page.goto("/settings/")
+    tabs = page.locator(".settings-tabs a")
+    expect(tabs.first).to_contain_text(first)
+    boxes = [tab.bounding_box() for tab in tabs.all()]
+    assert len({(box["y"], box["height"]) for box in boxes}) == 1
+    assert page.locator(".settings-tabs").evaluate("tabs => tabs.scrollWidth <= tabs.clientWidth")
+
+
+def test_a_filing_rule_is_made_after_its_question_and_named_in_the_reader(page, user):
+    user.api("POST", "folders/", {"name": "家族"})
+    main = open_tab(page, "Rules")
+    main.get_by_label("Rule", exact=True).select_option(label="家族")
+    main.get_by_label("Match by").select_option("domain")
+    main.get_by_label("Address, list or domain").fill("mum@gmail.com")
+    main.get_by_role("button", name="Add rule").click()
+    expect(main.get_by_role("alert")).to_contain_text("is one address")
+    assert_accessible(page)
+    main.get_by_role("button", name="Only mum@gmail.com").click()
+    expect(main.get_by_role("listitem")).to_contain_text("mum@gmail.com → 家族")
+    page.goto(f"/messages/{user.post_mail(make_mail(sender='mum@gmail.com'))['id']}/")
+    expect(page.locator("#filing-rule")).to_contain_text("files mail from mum@gmail.com in “家族”")
+    page.locator(".quick-rules > summary").click()
+    page.locator(".quick-rules .menu > summary").click()
+    page.get_by_role("button", name="Keep in the Inbox").click()
+    expect(page.locator("#filing-rule")).to_contain_text("keeps mail from mum@gmail.com")

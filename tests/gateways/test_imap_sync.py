@@ -7,6 +7,7 @@ from imapclient import DELETED, SEEN
 from mailfilter.models import Door, Feedback, Place
 from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.mailbox import correcting, folders
+from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.operations import tidying
 from mailfilter.triage.sync import mail_accounts, outgoing, remote_folders
 from tests.support.mail import ham_mail, make_mail, spam_mail
@@ -124,6 +125,17 @@ def test_a_mapped_folder_is_learned_from_and_followed(owner, mailbox, connect, s
     mailbox.move(ham_mail(1000), "INBOX", "仕事")
     assert not sync(account)
     assert owner.classifiers.get(kind="folder").examples == {work.label: 2}
+
+
+def test_a_rule_files_on_the_server_and_that_teaches_nothing(owner, mailbox, account, sync):
+    work = folders.create_folder(owner, "Work")
+    remote_folders.map_folder(account.remote_folders.get(name="仕事"), work)
+    add_rule(owner, "file", "domain", "amulets.example", work)
+    sync(account)
+    mailbox.deliver(ODD)
+    assert not sync(account) and not sync(account)
+    assert (mailbox.folders_with(ODD), newest(owner).folder) == (["仕事"], work)
+    assert not newest(owner).feedback.exists()
 
 
 def test_our_clean_up_deletes_nothing_on_the_server(owner, mailbox, account, sync):

@@ -89,7 +89,10 @@ def _question(request: UserRequest, form: RuleForm) -> Question | None:
 def _add(owner: User, effect: str, scope: str, value: str) -> str:
     effect, _dash, folder_id = effect.partition("-")
     folder = owner.folders.filter(pk=folder_id).first() if folder_id else None
-    sender = {"sender": add_rule(owner, effect, scope, value, folder).value}
+    rule = add_rule(owner, effect, scope, value, folder)
+    sender = {"sender": rule.value}
+    if rule.is_filing and owner.rules.filter(scope=rule.scope, value=rule.value, effect=RuleEffect.BLOCK):
+        return _("Saved, but mail from %(sender)s goes to Spam until you delete its block rule.") % sender
     if folder:
         return _("Mail from %(sender)s now goes to “%(folder)s”.") % (sender | {"folder": folder.name})
     if effect == RuleEffect.KEEP:

@@ -58,3 +58,8 @@ def test_a_doubtful_domain_waits_for_an_answer(client, outsider, route, typed, o
 def test_a_rule_cannot_file_in_another_users_folder(signed_in, outsider):
     signed_in.post(reverse("add-rule"), RULE | {"effect": f"file-{create_folder(outsider, 'Theirs').pk}"})
     assert not Rule.objects.exists()
+
+
+def test_filing_a_blocked_sender_says_that_the_block_stands(signed_in):
+    signed_in.post(reverse("rules"), RULE)
+    assert "until you delete" in signed_in.post(reverse("rules"), RULE | {"effect": "keep"}, follow=True).text
