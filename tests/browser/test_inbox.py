@@ -48,6 +48,8 @@ def test_samples_come_and_go_without_scripts_on_a_phone(sign_in):
     add_samples(page)
     button(page.locator(".row").first, "Spam").click()
     expect(page.locator("#announcement")).to_contain_text("1 message marked as spam.")
+    page.get_by_role("link", name="Remove samples").click()
+    expect(page.get_by_role("heading", name="Remove the sample mail?")).to_be_visible()
     button(page, "Remove samples").click()
     expect(page.get_by_role("heading", name="Your inbox is empty")).to_be_visible()
 

@@ -33,3 +33,5 @@ def test_words_are_searched_and_traced_and_doubtful_labels_settled(page, user):
     assert_accessible(page)
     page.get_by_role("button", name="Keep my label").click()
     expect(page.locator("#disputes")).to_contain_text("disputes none")
+    page.locator("#kept").get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("button", name="Keep my label")).to_be_visible()

@@ -77,3 +77,7 @@ def test_another_user_sees_none_of_the_words(client, trained, outsider):
     client.force_login(outsider)
     assert b"No words to show yet" in client.get("/model/").content
     assert len(client.get("/model/words.csv").content.splitlines()) == 1
+
+
+def test_a_list_that_has_no_words_yet_shows_the_empty_state(signed_in):
+    assert "No words to show yet" in signed_in.get("/model/", {"marks": "spam"}).text

@@ -50,6 +50,15 @@ def test_a_kept_label_teaches_nothing_and_is_not_offered_again(signed_in, owner,
     assert Feedback.objects.filter(message=mistake).count() == 2
 
 
+def test_keeping_a_label_can_be_undone_once(signed_in, owner, mistake):
+    undo = reverse("undo-keeping", args=[mistake.pk])
+    assert (
+        undo in signed_in.post(reverse("keep-label", args=[mistake.pk]), {"label": "ham"}, follow=True).text
+    )
+    assert "Undone." in signed_in.post(undo, follow=True).text and offered(owner) == [mistake.pk]
+    assert "Undone." not in signed_in.post(undo, follow=True).text
+
+
 def test_a_label_given_anew_is_offered_though_it_was_once_kept(owner, mistake):
     second_look.keep_label(mistake, "ham", Door.WEB)
     for label in ("spam", "ham"):

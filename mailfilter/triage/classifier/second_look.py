@@ -110,11 +110,10 @@ def keep_label(message: Message, label: str, door: str) -> bool:
     lock_mail(message.owner_id)
     if not label or not Message.objects.filter(pk=message.pk, label=label).exists():
         return False
-    classifier = classifier_of(message.owner_id)
-    if not _kept(classifier, [message.digest]):
+    if not _is_kept(message):
         # It teaches nothing new, so it is born learned.
         now = timezone.now()
-        classifier.feedback.create(
+        classifier_of(message.owner_id).feedback.create(
             kind=FeedbackKind.CONFIRMATION,
             message=message,
             digest=message.digest,
@@ -123,6 +122,23 @@ def keep_label(message: Message, label: str, door: str) -> bool:
             learned_at=now,
         )
     return True
+
+
+@transaction.atomic
+def undo_keeping(message: Message) -> bool:
+    """Let the label be disputed again. False if it does not stand as kept."""
+    lock_mail(message.owner_id)
+    if not _is_kept(message):
+        return False
+    confirmations = classifier_of(message.owner_id).feedback.filter(
+        digest=message.digest, kind=FeedbackKind.CONFIRMATION, is_undone=False
+    )
+    confirmations.filter(pk=confirmations.latest("pk").pk).update(is_undone=True)
+    return True
+
+
+def _is_kept(message: Message) -> bool:
+    return bool(_kept(classifier_of(message.owner_id), [message.digest]))
 
 
 def _kept(classifier: Classifier, digests: Collection[str]) -> set[str]:

@@ -8,6 +8,7 @@ from mailfilter.evaluation.overfitting import TAUGHT_PERCENT
 from mailfilter.models import LabRun, LabStatus
 from mailfilter.policy import LABELS_NEEDED
 from mailfilter.triage.classifier.lab import MAX_MESSAGES, NEEDED_OF_EACH, LabMail, LabResults, request_run
+from mailfilter.triage.operations.health import WorkerState, worker_health
 
 from ..access import UserRequest, private
 from .curves import learning_chart, roc_chart, smoothing_charts
@@ -23,7 +24,8 @@ def lab_page(request: UserRequest) -> HttpResponse:
     run = LabRun.objects.filter(owner=request.user).first()
     context: dict[str, Any] = {"section": "model", "run": run, "max_messages": MAX_MESSAGES}
     if run and run.status in (LabStatus.WAITING, LabStatus.RUNNING):
-        return render(request, "model/lab.html", context | {"is_busy": True})
+        context |= {"is_busy": True, "is_stalled": worker_health().state == WorkerState.SILENT}
+        return render(request, "model/lab.html", context)
 
     mail = LabMail.of(request.user.pk)
     context |= {"mail": mail, "needed": NEEDED_OF_EACH}

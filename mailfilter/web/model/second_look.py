@@ -13,6 +13,8 @@ from mailfilter.triage.mailbox import correcting
 from ..access import UserRequest, owned, private
 from ..announcements import announce, tell
 
+_KEPT_KEY = "kept_label"
+
 
 @private
 @require_safe
@@ -21,6 +23,7 @@ def page(request: UserRequest) -> HttpResponse:
         "section": "model",
         "look": second_look.second_look(request.user),
         "most_checked": second_look.MOST_CHECKED,
+        "kept_id": request.session.pop(_KEPT_KEY, None),
     }
     return render(request, "model/second_look.html", context)
 
@@ -38,7 +41,17 @@ def change(request: UserRequest, message_id: int) -> HttpResponse:
 @require_POST
 def keep(request: UserRequest, message_id: int) -> HttpResponse:
     if second_look.keep_label(owned(request, Message, message_id), _label(request), Door.WEB):
-        tell(request, _("The label is kept, and will not be offered again."))
+        request.session[_KEPT_KEY] = message_id
+    else:
+        tell(request, _("That label has been changed in the meantime."))
+    return redirect("second-look")
+
+
+@private
+@require_POST
+def undo_keeping(request: UserRequest, message_id: int) -> HttpResponse:
+    if second_look.undo_keeping(owned(request, Message, message_id)):
+        tell(request, _("Undone."))
     else:
         tell(request, _("That label has been changed in the meantime."))
     return redirect("second-look")

@@ -44,7 +44,7 @@ class Group:
 def page(request: UserRequest) -> HttpResponse:
     search, chosen = _search(request), request.GET.get("marks")
     groups = list(_groups(request.user, search, chosen))
-    if chosen and not groups:
+    if chosen and not groups and not any(chosen in classes for classes in _names(request.user).values()):
         raise Http404
     size, number = (WORDS_A_PAGE, request.GET.get("page")) if chosen else (WORDS_AT_A_GLANCE, None)
     lists = [group.listed(size, number) for group in groups]
@@ -62,13 +62,17 @@ def _search(request: UserRequest) -> str:
     return request.GET.get("q", "").strip()[:MAX_TOKEN_LENGTH]
 
 
-def _groups(owner: User, search: str, chosen: str | None) -> Iterator[Group]:
+def _names(owner: User) -> dict[str, dict[str, str]]:
+    """For each classifier, the classes that it could have."""
     folders = {folder.label: folder.name for folder in Folder.objects.filter(owner=owner)}
-    names = {
+    return {
         ClassifierKind.SPAM: {label.value: str(label.label) for label in Label},
         ClassifierKind.FOLDER: folders | {NO_FOLDER: _("Inbox")},
     }
-    for kind, classes in names.items():
+
+
+def _groups(owner: User, search: str, chosen: str | None) -> Iterator[Group]:
+    for kind, classes in _names(owner).items():
         if not chosen or chosen in classes:
             vocabulary = Vocabulary(owner, kind, search)
             for label, name in classes.items():

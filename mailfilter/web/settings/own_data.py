@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth import authenticate, logout
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
@@ -16,6 +17,9 @@ from mailfilter.triage.transfer.takeout import takeout
 
 from ..access import UserRequest, private
 from .pages import posted, show
+
+DELETED = _("Your account and all its data have been deleted.")
+BEING_DELETED = _("Your account is closed, and all its data is being deleted.")
 
 
 class LeavingForm(forms.Form):
@@ -32,11 +36,12 @@ def page(request: UserRequest) -> HttpResponse:
         try:
             if authenticate(request, username=request.user.username, **form.cleaned_data) != request.user:
                 raise Refused(_("That is not your password."))
-            request_deletion(request.user)
+            is_done = request_deletion(request.user)
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:
             logout(request)
+            messages.success(request, DELETED if is_done else BEING_DELETED)
             return redirect("login")
     return show(request, "own_data", form=form)
 

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -23,8 +23,9 @@ def add(request: UserRequest) -> HttpResponse:
 
 
 @private
-@require_POST
 def remove(request: UserRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "mail/remove_samples.html")
     remove_samples(request.user)
     messages.success(request, _("The sample mail is gone, with all that it taught."))
     return redirect("home")

@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.core.management import call_command
 from django.utils import timezone
 
-from mailfilter.models import Door, LabRun, Lease
+from mailfilter.models import Door, LabRun, Lease, SiteEvent
 from mailfilter.triage.classifier import lab
 from mailfilter.triage.classifier.reading import original_bytes
 from mailfilter.triage.classifier.status import model_status
@@ -60,3 +60,12 @@ def test_a_run_is_taken_up_again_only_once_its_worker_has_gone_quiet(owner):
     Lease.objects.update(held_until=timezone.now())
     lab.run_lab(run.pk)
     assert LabRun.objects.get().status == "done"
+
+
+def test_the_page_gives_advice_while_the_worker_is_silent(client, owner):
+    train(owner, each=10)
+    client.force_login(owner)
+    page = client.post("/model/lab/", follow=True).text
+    assert "Ask your administrator" in page and "goes on learning" not in page
+    SiteEvent.objects.create(name=SiteEvent.Name.SWEPT, happened_at=timezone.now())
+    assert "Ask your administrator" not in client.get("/model/lab/").text

@@ -32,7 +32,8 @@ def test_the_download_has_all_mail_labels_and_rules_and_nobody_elses(signed_in, 
 def test_a_user_deletes_their_account_with_their_password(signed_in, owner, outsider):
     train(owner), train(outsider)
     assert "not your password" in signed_in.post("/settings/data/", {"password": "wrong"}).text
-    assert signed_in.post("/settings/data/", {"password": "owner's password"}).url == "/login/"
+    page = signed_in.post("/settings/data/", {"password": "owner's password"}, follow=True)
+    assert page.redirect_chain == [("/login/", 302)] and "have been deleted" in page.text
     assert (User.objects.get(), Message.objects.count(), Lesson.objects.count()) == (outsider, 12, 12)
 
 
