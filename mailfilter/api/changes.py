@@ -14,7 +14,7 @@ from mailfilter.triage.mailbox.ordering import BadCursor, read_cursor, write_cur
 from .authentication import owner_of
 from .errors import refusal
 from .messages import MessageSummarySerializer
-from .pagination import IGNORED_HELP, PageQuery, list_reply
+from .pagination import ListReply, PageQuery, list_reply
 
 _CURSOR_KIND = "c"
 _NOW = "now"
@@ -26,14 +26,11 @@ class ChangesQuery(PageQuery):
     )
 
 
-class ChangesSerializer(serializers.Serializer[Changes]):
+class ChangesSerializer(ListReply):
     changed = MessageSummarySerializer(many=True, help_text="New and changed messages, as they now are.")
     deleted = serializers.ListField(child=serializers.IntegerField(), help_text="Ids of deleted messages.")
     cursor = serializers.SerializerMethodField(help_text="Keep it, and send it next time.")
     has_more = serializers.BooleanField(help_text="Ask again at once.")
-    ignored_parameters = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text=IGNORED_HELP
-    )
 
     def get_cursor(self, changes: Changes) -> str:
         cursor = write_cursor(_CURSOR_KIND, *changes.position)

@@ -12,12 +12,20 @@ from .inputs import Input, unread_parameters
 
 DEFAULT_PAGE_SIZE = 50
 MAX_PAGE_SIZE = 500
-IGNORED_HELP = "The query parameters that this list does not know. Left out if there are none."
+_IGNORED_HELP = "The query parameters that this list does not know. Left out if there are none."
 
 
 class PageQuery(Input):
     cursor = serializers.CharField(required=False)
     limit = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=DEFAULT_PAGE_SIZE)
+
+
+class ListReply(serializers.Serializer[Any]):
+    """Describes what `list_reply` adds, for a list that is not paged in the usual way."""
+
+    ignored_parameters = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text=_IGNORED_HELP
+    )
 
 
 def list_reply(request: Request, body: dict[str, Any]) -> Response:
@@ -52,7 +60,7 @@ class KeysetPagination(BasePagination):
             "nullable": True,
             "description": "The URL of the next page, or null on the last.",
         }
-        ignored = {"type": "array", "items": {"type": "string"}, "description": IGNORED_HELP}
+        ignored = {"type": "array", "items": {"type": "string"}, "description": _IGNORED_HELP}
         return {
             "type": "object",
             "required": ["results", "next"],

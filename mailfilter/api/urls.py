@@ -21,6 +21,7 @@ from . import (
     rules,
     samples,
     senders,
+    similar,
     tokens,
     verdicts,
     words,
@@ -50,6 +51,7 @@ urlpatterns = [
         "messages/<int:message_id>/unsubscribe/", senders.MessageUnsubscription.as_view(), name="unsubscribe"
     ),
     path("senders/", senders.SenderList.as_view(), name="senders"),
+    path("messages/<int:message_id>/similar/", similar.SimilarMessages.as_view(), name="similar"),
     path("changes/", changes.ChangeFeed.as_view(), name="changes"),
     path("unread/", folders.Unread.as_view(), name="unread"),
     path("actions/", actions.ActionList.as_view(), name="actions"),

@@ -32,8 +32,11 @@ def answered_id(parsed: ParsedMessage) -> str:
 
 
 def reply_address(parsed: ParsedMessage) -> str:
-    addresses = (one.address for one in parse_addresses(_field(parsed, "reply-to")))
-    return next(filter(None, addresses), "")[:LONGEST_ADDRESS]
+    return next(iter(reply_addresses(parsed)), "")[:LONGEST_ADDRESS]
+
+
+def reply_addresses(parsed: ParsedMessage) -> list[str]:
+    return [one.address for one in parse_addresses(_field(parsed, "reply-to")) if one.address]
 
 
 def bounce_address(parsed: ParsedMessage) -> str:

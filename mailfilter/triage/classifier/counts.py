@@ -1,6 +1,7 @@
 """Moves a classifier's counts between the database and NumPy."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
@@ -79,6 +80,14 @@ def spam_state(owner_id: int) -> SpamState:
         raise Classifier.DoesNotExist
     own = SpamState._fields.index("shared")
     return SpamState._make([*row[:own], SharedState.of(owner_id, *row[own:])])
+
+
+def occurrences(classifier: Classifier, tokens: Collection[str]) -> Counter[str]:
+    """How often each token has been counted, in all classes together."""
+    found: Counter[str] = Counter()
+    for token, _label, count in _read_cells(classifier.pk, tokens):
+        found[token] += count
+    return found
 
 
 def _read_cells(classifier_id: int, tokens: Collection[str] | None) -> list[Cell]:

@@ -69,12 +69,16 @@ def live(request: UserRequest) -> HttpResponse:
 
 
 def list_context(request: UserRequest, message: Message) -> dict[str, Any]:
-    """For the list beside a message: the one that the query names, or else the message's own."""
+    return _context(request, list_beside(request, message))
+
+
+def list_beside(request: UserRequest, message: Message) -> Listing:
+    """The one that the query names, or else the message's own."""
     if named := listings.named_in_query(request):
-        return _context(request, named)
+        return named
     if message.folder_id:
-        return _context(request, listings.of_folder(request, message.folder_id))
-    return _context(request, listings.of_place(request, Place(message.place)))
+        return listings.of_folder(request, message.folder_id)
+    return listings.of_place(request, Place(message.place))
 
 
 def _mailbox(request: UserRequest, listing: Listing) -> HttpResponse:

@@ -8,9 +8,12 @@ from django.views.decorators.http import require_safe
 
 from mailfilter.mail.errors import OverLimit
 from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.replying import reply_to
 from mailfilter.mail.safe_html import SANDBOX, SafeHtml, sanitise
-from mailfilter.models import Message
+from mailfilter.models import MailAccount, Message
+from mailfilter.triage.classifier.likeness import similar_messages
 from mailfilter.triage.classifier.reading import open_message
+from mailfilter.triage.mailbox.conversations import conversation_of
 from mailfilter.triage.mailbox.correcting import mark_read
 from mailfilter.triage.mailbox.unsubscribing import Offers, unsubscribed_at
 
@@ -19,7 +22,7 @@ from ..explanation.inquiry import Inquiry, take_inquiry
 from ..explanation.reasons import is_learning, reasons, untinted
 from ..responses import not_yet
 from .contents import asks_for_remote
-from .lists import list_context
+from .lists import list_beside, list_context
 
 
 @private
@@ -39,7 +42,8 @@ def once_learned(request: UserRequest, message_id: int) -> HttpResponse:
     inquiry = take_inquiry(request)
     if is_learning(request.user, message, inquiry):
         return not_yet()
-    return render(request, "mail/reading.html", _reading(request, message, inquiry))
+    context = {"list_query": list_beside(request, message).reference(request.GET)}
+    return render(request, "mail/reading.html", context | _reading(request, message, inquiry))
 
 
 @private
@@ -66,7 +70,26 @@ def _reading(request: UserRequest, message: Message, inquiry: Inquiry | None = N
         "unsubscribed_at": offer and unsubscribed_at(message),
         "sandbox": SANDBOX,
         "is_encrypted": parsed.is_encrypted,
+        "reply": reply_to(parsed, is_sent=message.is_sent),
+        "account_names": _account_names(message),
+        "conversation": conversation_of(message),
+        # The template calls it, where it shows them.
+        "find_similar": lambda: similar_messages(message),
     }
+
+
+def _account_names(message: Message) -> list[str]:
+    """Of those in which it has been seen. None for a user with one account, who knows which."""
+    accounts = MailAccount.objects.filter(owner_id=message.owner_id).order_by("pk")
+    usernames = list(accounts.values_list("username", flat=True))
+    if len(usernames) < 2:
+        return []
+    return [
+        one.username
+        if "@" in one.username and usernames.count(one.username) == 1
+        else f"{one.username} ({one.host})"
+        for one in accounts.filter(pk__in=message.remote_copies.values("remote_folder__account_id"))
+    ]
 
 
 def _formatted(parsed: ParsedMessage) -> SafeHtml | None:

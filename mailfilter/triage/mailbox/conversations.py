@@ -1,0 +1,54 @@
+"""The messages that belong with one: what it answers, and what answers it."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from mailfilter.models import Message, Place
+
+SHOWN_EACH_SIDE = 20
+_MOST_STEPS = 10
+_MOST_IDS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    messages: list[Message]
+    """Oldest first: the message itself, and those nearest to it in time."""
+    size: int
+
+
+def conversation_of(message: Message) -> Conversation:
+    """Spam and Trash are left out, unless it is there itself: anyone can claim to answer a message."""
+    if not message.conversation:
+        return Conversation([message], 1)
+    members = _linked(message).annotate(written=Coalesce("date", "received_at"))
+    written = message.date or message.received_at
+    is_earlier = Q(written__lt=written) | Q(written=written, pk__lt=message.pk)
+    others = members.exclude(pk=message.pk).select_related("folder")
+    size = others.count() + 1
+    if size == 1:
+        return Conversation([message], 1)
+    earlier = list(others.filter(is_earlier).order_by("-written", "-pk")[:SHOWN_EACH_SIDE])
+    later = others.exclude(is_earlier).order_by("written", "pk")[:SHOWN_EACH_SIDE]
+    return Conversation([*reversed(earlier), message, *later], size)
+
+
+def _linked(message: Message) -> QuerySet[Message]:
+    """A reply without References names only its parent, so the ids are followed in both directions."""
+    own = Message.objects.filter(owner_id=message.owner_id)
+    hidden = {Place.SPAM, Place.TRASH} - {message.place}
+    ids = {message.conversation, message.message_id} - {""}
+    for _step in range(_MOST_STEPS):
+        # As two subqueries, so that each is a seek in its own index.
+        named = (
+            own.filter(conversation__in=ids).values("pk").union(own.filter(message_id__in=ids).values("pk"))
+        )
+        members = Message.objects.filter(pk__in=named).exclude(place__in=hidden)
+        links = members.values_list("conversation", "message_id")[:_MOST_IDS]
+        found = {one for pair in links for one in pair if one}
+        if found <= ids or len(ids) > _MOST_IDS:
+            break
+        ids = ids | found
+    return members
