@@ -1,6 +1,6 @@
 """How scores become verdicts. The server and the evaluation both take their settings from here."""
 
-from .bayes import MultinomialSettings, Section, Sections, TokenCounts
+from .bayes import FilingSettings, MultinomialSettings, Section, Sections, TokenCounts
 
 SPAM = "spam"
 HAM = "ham"
@@ -18,7 +18,8 @@ SPAM_SECTIONS = Sections(
     layout=Section(("link:", "tag:", "attribute:"), 0.6, 10),
     subject_prefixes=("subject:", "pair:", "punctuation:subject:"),
 )
-FOLDER_SETTINGS = MultinomialSettings(smoothing=0.05, shrinkage=0.5, rarity=0.5, margin=5.0, max_weight=2)
+FOLDER_SETTINGS = MultinomialSettings(smoothing=0.05, shrinkage=0.5, margin=5.0, max_weight=2)
+FILING = FilingSettings(SPAM_SECTIONS.subject_prefixes)
 
 # In log-odds. Losing good mail costs most, so spam needs the stronger evidence.
 SPAM_THRESHOLD = 2.75

@@ -4,6 +4,7 @@ from .base import Contribution, Explanation, NaiveBayes, sigmoid
 from .bernoulli import ABSENT_TOKENS, Bernoulli
 from .counts import TokenCounts
 from .document import Document, every_token
+from .filing import FilingMultinomial, FilingSettings
 from .gaussian import Gaussian
 from .multinomial import Multinomial, MultinomialSettings
 from .scorer import Scorer
@@ -19,6 +20,8 @@ __all__ = [
     "Contribution",
     "Document",
     "Explanation",
+    "FilingMultinomial",
+    "FilingSettings",
     "Gaussian",
     "Multinomial",
     "MultinomialSettings",

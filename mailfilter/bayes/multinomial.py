@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from .base import Floats, NaiveBayes
-from .counts import TokenCounts
+from .counts import Integers, TokenCounts
 from .document import Document, text_of, without
 from .sections import Ratios, Sections, Weighing
 
@@ -104,16 +104,21 @@ class Multinomial(NaiveBayes[Sequence[str]]):
     def log_likelihoods(self, tokens: Sequence[str]) -> Floats:
         """log P(token | class), times the token's say."""
         rows = self.counts.of(tokens)
+        smoothing = self.settings.smoothing
+        chances = (rows + smoothing) / (self.counts.totals + smoothing * max(self.counts.vocabulary_size, 1))
+        terms: Floats = np.log(chances) * self._say(rows, chances)
+        return terms
+
+    def _say(self, rows: Integers, chances: Floats) -> Floats:
+        """A column with the share of its term that each token keeps."""
         settings = self.settings
-        mass = self.counts.totals + settings.smoothing * max(self.counts.vocabulary_size, 1)
         # A product with ones sums short rows several times faster than `sum` does.
         ones = np.ones((rows.shape[1], 1))
         sightings = rows @ ones
-        say = sightings / np.maximum(sightings + settings.shrinkage, 1)
+        say: Floats = sightings / np.maximum(sightings + settings.shrinkage, 1)
         if settings.rarity:
             say /= np.maximum((rows > 0) @ ones, 1) ** settings.rarity
-        terms: Floats = np.log((rows + settings.smoothing) / mass) * say
-        return terms
+        return say
 
     def _ratios(self, tokens: Sequence[str]) -> Floats:
         sections = cast(Sections, self.sections)

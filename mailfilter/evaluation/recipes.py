@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic
 
 from mailfilter import policy
-from mailfilter.bayes import Bernoulli, Gaussian, Multinomial, NaiveBayes, TextbookMultinomial, TokenCounts
+from mailfilter.bayes import (
+    Bernoulli,
+    FilingMultinomial,
+    Gaussian,
+    Multinomial,
+    NaiveBayes,
+    TextbookMultinomial,
+    TokenCounts,
+)
 from mailfilter.bayes.base import Features
 from mailfilter.mail.measurements import MEASUREMENT_NAMES, measure
 from mailfilter.mail.parsed import ParsedMessage
@@ -38,9 +46,10 @@ def _classes(task: Task) -> Sequence[str]:
 
 
 def _multinomial(task: Task, **changes: Any) -> Multinomial:
-    settings = policy.SPAM_SETTINGS if task is Task.SPAM else policy.FOLDER_SETTINGS
-    sections = policy.SPAM_SECTIONS if task is Task.SPAM else None
-    return Multinomial(TokenCounts(_classes(task)), replace(settings, **changes), sections=sections)
+    counts = TokenCounts(_classes(task))
+    if task is Task.SPAM:
+        return Multinomial(counts, replace(policy.SPAM_SETTINGS, **changes), sections=policy.SPAM_SECTIONS)
+    return FilingMultinomial(counts, replace(policy.FOLDER_SETTINGS, **changes), policy.FILING)
 
 
 def _textbook(task: Task, smoothing: float = ADD_ONE) -> TextbookMultinomial:

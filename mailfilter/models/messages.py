@@ -122,6 +122,11 @@ class Message(models.Model):
                 condition=models.Q(is_read=False, is_placed=False),
                 name="message_untouched",
             ),
+            models.Index(
+                fields=["owner", "received_at", "id", "folder_label"],
+                condition=models.Q(folder_label__gt=""),
+                name="message_filed",
+            ),
             models.Index("owner", "place", Abs("log_odds"), "id", name="message_by_doubt"),
             # It holds all that the list of senders counts, so that no row is read for that.
             models.Index(

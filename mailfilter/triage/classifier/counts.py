@@ -10,9 +10,9 @@ from django.db import connection
 from django.utils import timezone
 
 from mailfilter import policy
-from mailfilter.bayes import Multinomial, TokenCounts
+from mailfilter.bayes import FilingMultinomial, Multinomial, TokenCounts
 from mailfilter.mail.tokens import all_spellings
-from mailfilter.models import Classifier, ClassifierKind, Profile, Rule, TokenCount
+from mailfilter.models import Classifier, ClassifierKind, Message, Profile, Rule, TokenCount
 from mailfilter.models.lookups import among
 
 from .shared import colleagues
@@ -35,6 +35,10 @@ _SPAM_STATE = (
     f"{colleagues.JOINS} WHERE classifier.owner_id = %s AND kind = %s"
 )
 _CELLS = f"SELECT token, label, count FROM {TokenCount._meta.db_table} WHERE classifier_id = %s"
+_RECENT_FILING = (
+    f"SELECT folder_label FROM {Message._meta.db_table} WHERE owner_id = %s AND folder_label > '' "
+    "ORDER BY received_at DESC, id DESC LIMIT %s"
+)
 
 
 def classifier_of(owner_id: int, kind: str = ClassifierKind.SPAM) -> Classifier:
@@ -107,8 +111,16 @@ def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
     profile: Profile = classifier.owner.profile
     ignored = all_spellings(profile.ignored_tokens)
     if classifier.kind == ClassifierKind.FOLDER:
-        return Multinomial(counts, policy.FOLDER_SETTINGS, ignored)
+        recent = _recent_filing(classifier.owner_id)
+        return FilingMultinomial(counts, policy.FOLDER_SETTINGS, policy.FILING, ignored, recent)
     return _spam_model(counts, ignored)
+
+
+def _recent_filing(owner_id: int) -> list[str]:
+    """Oldest first, by the mail's own date: an import labels one whole folder after another."""
+    with connection.cursor() as cursor:
+        cursor.execute(_RECENT_FILING, [owner_id, policy.FILING.remembered])
+        return [label for (label,) in reversed(cursor.fetchall())]
 
 
 def _spam_model(counts: TokenCounts, ignored: frozenset[str]) -> Multinomial:

@@ -1,6 +1,8 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
+from django.db.models import F
 
 from mailfilter.models import Direction, Door, Place
 from mailfilter.triage.accounts import preferences
@@ -45,9 +47,15 @@ def test_new_ham_gets_a_suggestion_that_is_explained_against_the_runner_up(owner
     choice = explain_folder(message)
     assert (message.place, message.suggested_folder) == ("inbox", filed["家族"])
     assert (choice.folder, choice.runner_up) == (filed["家族"], filed["Receipts"])
-    assert sum(one.contribution for one in choice.explanation.contributions) == pytest.approx(
-        choice.explanation.log_odds
-    )
+    terms = sum(one.contribution for one in choice.explanation.contributions)
+    assert choice.explanation.prior + terms == pytest.approx(choice.explanation.log_odds)
+
+
+def test_the_prior_favours_the_folder_of_the_newest_mail_whenever_it_was_filed(owner, filed):
+    message = deliver(owner, mail_for("家族", 9))
+    before = explain_folder(message).explanation.prior
+    filed["家族"].messages.update(received_at=F("received_at") - timedelta(days=30))
+    assert before > 0 > explain_folder(message).explanation.prior
 
 
 def test_mail_is_filed_when_sure_only_if_the_user_asks_and_that_teaches_nothing(owner, filed):
