@@ -13,8 +13,10 @@ test: .venv/installed-dev
 	$(PYTEST) $(ARGS)
 
 # The same on PostgreSQL and Redis, less the tests that are not about the database or choose their own, and
-# the browser's, whose pages the others also fetch.
-NOT_ON_POSTGRESQL := backups bayes browser evaluation mail plots management/test_evaluate.py \
+# the browser's, whose pages the others also fetch. Search differs by database, so its browser test stays.
+BROWSER_TESTS := $(patsubst tests/%,%,$(wildcard tests/browser/test_*.py))
+NOT_ON_POSTGRESQL := $(filter-out browser/test_search.py,$(BROWSER_TESTS)) \
+	backups bayes evaluation mail plots management/test_evaluate.py \
 	deploy management/test_serve.py releases/test_interface.py releases/test_migrating.py \
 	test_architecture.py test_sharing_privacy.py
 

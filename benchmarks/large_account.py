@@ -18,6 +18,7 @@ SEARCHES = [
     "invoice",
     "nosuchword",
     '"of the"',
+    '"the of and"',
     "の",
     "会議",
     "スマートフォン",

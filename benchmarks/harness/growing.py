@@ -5,6 +5,8 @@ from datetime import timedelta
 from django.db import transaction
 
 from mailfilter.models import Message, SearchEntry
+from mailfilter.triage.classifier.reading import open_message
+from mailfilter.triage.mailbox.indexing import search_entry
 
 
 def multiply_mail(times: int) -> None:
@@ -13,7 +15,7 @@ def multiply_mail(times: int) -> None:
     The copies can be listed and searched but not opened.
     """
     messages = list(Message.objects.order_by("pk"))
-    entries = list(SearchEntry.objects.order_by("pk"))
+    entries = [search_entry(message.pk, open_message(message)) for message in messages]
     for copy in range(1, times):
         for message in messages:
             message.digest = f"{copy}:{message.pk}"

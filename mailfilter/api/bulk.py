@@ -16,7 +16,7 @@ from mailfilter.triage.mailbox.deleting import delete_messages
 from .actions import OutcomeSerializer, outcome_of
 from .authentication import owner_of
 from .inputs import MAX_ID
-from .selecting import Destination, MessageFilter, matching
+from .selecting import NOTICE_HELP, Destination, MessageFilter, matching, notice_on
 
 MAX_IDS = 10_000
 OPERATIONS = ["label", "unlabel", "move", "unfile", "restore", "mark_read", "mark_unread", "delete"]
@@ -58,20 +58,27 @@ class BulkSerializer(Destination):
         return attrs
 
 
+class BulkOutcomeSerializer(OutcomeSerializer):
+    search_notice = serializers.CharField(required=False, help_text=NOTICE_HELP)
+
+
 class Bulk(APIView):
-    @extend_schema(summary="Change many messages", request=BulkSerializer, responses={202: OutcomeSerializer})
+    @extend_schema(
+        summary="Change many messages", request=BulkSerializer, responses={202: BulkOutcomeSerializer}
+    )
     def post(self, request: Request) -> Response:
         """Marking leaves no action to undo, and `delete` is for good: a `move` to `trash` can be undone."""
         owner, asked = owner_of(request), BulkSerializer.from_body(request)
         selection = asked["ids"] if "ids" in asked else matching(owner, asked["filter"])
+        notice = notice_on(asked.get("filter", {}).get("q", ""))
         match asked["operation"]:
             case "delete":
                 count = delete_messages(owner, selection, forget=asked.get("forget", False))
             case "mark_read" | "mark_unread" as operation:
                 count = correcting.mark_read(owner, selection, operation == "mark_read")
             case _:
-                return Response(outcome_of(_correct(owner, selection, asked)), status=202)
-        return Response({"message_count": count, "action": None}, status=202)
+                return Response({**outcome_of(_correct(owner, selection, asked)), **notice}, status=202)
+        return Response({"message_count": count, "action": None, **notice}, status=202)
 
 
 def _correct(owner: User, selection: correcting.Selection, asked: dict[str, Any]) -> Action | None:

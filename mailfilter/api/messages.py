@@ -24,8 +24,9 @@ from .fields import ChoiceOrNull
 from .findings import CheckSerializer
 from .inputs import Input
 from .offers import OfferField
+from .pagination import KeysetPagination
 from .rules import ArrivalRuleSerializer
-from .selecting import Destination, MessageFilter, matching
+from .selecting import NOTICE_HELP, Destination, MessageFilter, matching, notice_on
 
 _ORDERS = {"newest": NEWEST_FIRST, "doubtful": MOST_DOUBTFUL_FIRST}
 
@@ -132,9 +133,22 @@ def in_full(message: Message, parsed: ParsedMessage) -> dict[str, Any]:
     return MessageSerializer(message).data
 
 
+class MessagePagination(KeysetPagination):
+    def get_paginated_response(self, data: Any) -> Response:
+        response = super().get_paginated_response(data)
+        response.data |= notice_on(self.request.query_params.get("q", ""))
+        return response
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        page = super().get_paginated_response_schema(schema)
+        page["properties"]["search_notice"] = {"type": "string", "description": NOTICE_HELP}
+        return page
+
+
 @extend_schema_view(get=extend_schema(summary="List or search messages", parameters=[MessageQuery]))
 class MessageList(generics.ListAPIView[Message]):
     serializer_class = MessageSummarySerializer
+    pagination_class = MessagePagination
 
     def get_queryset(self) -> QuerySet[Message]:
         query = MessageQuery.from_query(self.request)

@@ -7,12 +7,13 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from mailfilter.models import Action, Folder, Label, Message, Place, Verdict
-from mailfilter.triage.mailbox.searching import search
+from mailfilter.triage.mailbox.searching import search, search_notice
 
 from .inputs import Flag, Input, OwnId, blaming
 
 NO_LABEL = "none"
 LABEL_FILTERS = [*Label.values, NO_LABEL]
+NOTICE_HELP = "Names what in `q` looks like an operator and was taken as text. Left out if nothing does."
 
 _COLUMNS = {"place", "folder", "verdict", "is_read", "conversation"}
 
@@ -59,3 +60,9 @@ def matching(owner: User, wanted: dict[str, Any]) -> QuerySet[Message]:
     if action := wanted.get("action"):
         exact["steps__action"] = action
     return messages.filter(**exact)
+
+
+def notice_on(query: str) -> dict[str, str]:
+    """For the reply. Refusing an unknown operator would break clients of 1.0.0, which searched for it."""
+    notice = search_notice(query)
+    return {"search_notice": notice} if notice else {}

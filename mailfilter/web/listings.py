@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from mailfilter.models import Action, ActionKind, Folder, Message, Place
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
-from mailfilter.triage.mailbox.searching import search
+from mailfilter.triage.mailbox.searching import search, search_notice
 
 from .access import UserRequest
 from .navigation import LISTS, folder_section
@@ -32,6 +32,10 @@ class Listing:
     folder: Folder | None = None
     search_text: str = ""
     error: str = ""
+
+    @property
+    def notice(self) -> str:
+        return "" if self.error else search_notice(self.search_text)
 
     @property
     def order(self) -> Order:

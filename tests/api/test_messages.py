@@ -64,3 +64,16 @@ def test_awkward_mail_is_read_rightly(api, name):
         assert text in message["text"]
     for text in expected.get("text_lacks", []):
         assert text not in message["text"]
+
+
+def test_an_unknown_operator_is_searched_as_text_and_named_in_the_reply(api):
+    api.send("POST", "messages/", make_mail("Label: work"))
+    listed = api.client.get("/api/v1/messages/?q=label:work").json()
+    marked = api.client.post(
+        "/api/v1/messages/bulk/",
+        {"operation": "mark_read", "filter": {"q": "label:work"}},
+        content_type="application/json",
+    ).json()
+    assert len(listed["results"]) == marked["message_count"] == 1
+    assert "“label:”" in listed["search_notice"] == marked["search_notice"]
+    assert "search_notice" not in api.client.get("/api/v1/messages/?q=to:owner").json()

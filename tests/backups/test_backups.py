@@ -18,6 +18,7 @@ def everything(user):
         explanations,
         user.get("model/"),
         user.get("site-rules/"),
+        [[one["id"] for one in user.get(f"messages/?q={query}")["results"]] for query in ("ref3x", "ref50x")],
     )
 
 

@@ -11,7 +11,6 @@ from django.utils import timezone
 
 from mailfilter.bayes import every_token
 from mailfilter.mail.threads import is_to_its_sender
-from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import (
     Direction,
     Door,
@@ -43,6 +42,7 @@ from . import sent
 from .answering import label_if_answered
 from .correcting import record_relabelling, step_for
 from .first_time import FirstTimes
+from .indexing import search_entry
 from .routing import Route, Router
 from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
@@ -189,12 +189,7 @@ class _Intake:
             for message, mail in self.new
         )
         SearchEntry.objects.bulk_create(
-            SearchEntry(
-                message_id=message.pk,
-                sender=fold(f"{message.from_name[:500]} {message.from_address[:500]}"),
-                terms=mail.search_terms,
-            )
-            for message, mail in self.new
+            search_entry(message.pk, mail.parsed, mail.search_terms) for message, mail in self.new
         )
         for message in self.returned:
             for orphans in (

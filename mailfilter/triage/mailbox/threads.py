@@ -5,13 +5,13 @@ from django.db.models import QuerySet
 
 from mailfilter.mail import threads
 from mailfilter.mail.parsed import ParsedMessage
-from mailfilter.models import Message, Original, Profile
+from mailfilter.models import Message, Profile
 
-from ..classifier.reading import open_message
 from ..core import jobs
 from ..core.batches import writers_turn
 from ..core.locks import lock_mail
 from .answering import label_if_answered
+from .indexing import parsed_if_stored, replace_entries, search_entry
 from .unsubscribing import set_list
 
 BATCH = 50
@@ -31,24 +31,20 @@ def _threading(owner_id: int) -> jobs.Steps:
     waiting = Message.objects.filter(owner_id=owner_id, needs_threading=True)
     while messages := list(waiting.order_by("pk")[:BATCH]):
         # Parsing takes longest, and needs no lock.
+        entries = []
         for message in messages:
-            parsed = _parsed(message)
+            parsed = parsed_if_stored(message.pk)
             set_thread(message, parsed)
             set_list(message, parsed)
+            entries.append(search_entry(message.pk, parsed))
         with writers_turn(), transaction.atomic():
             change = lock_mail(owner_id)
             for message in messages:
                 message.change = change
             Message.objects.bulk_update(messages, _FIELDS)
+            replace_entries(entries)
             label_if_answered(owner_id, messages)
         yield
-
-
-def _parsed(message: Message) -> ParsedMessage:
-    try:
-        return open_message(message)
-    except Original.DoesNotExist:  # deleted meanwhile
-        return ParsedMessage()
 
 
 THREADING = jobs.Job("thread_mail", _unthreaded, _threading, owner_field="user_id")

@@ -11,6 +11,7 @@ from mailfilter.models import Action, LoggedVerdict, Message, Place, Profile, St
 from ..core.batches import writers_turn
 from ..mailbox import verdict_log
 from ..mailbox.deleting import delete_messages
+from ..mailbox.indexing import tidy_index
 
 HISTORY_KEPT = timedelta(days=90)
 """For this long an action can be undone, and a client of `changes/` can stay away."""
@@ -21,6 +22,7 @@ def tidy() -> None:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
     delete_expired()
     prune_history()
+    tidy_index()
 
 
 def delete_expired() -> None:

@@ -3,12 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mailfilter.mail.search_terms import terms_of
-from mailfilter.models import Door
+from mailfilter.models import Direction, Door, Message
+from mailfilter.models.search import ids_with_any_term, ids_with_terms
+from mailfilter.triage.classifier.reading import read
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting, folders
 from mailfilter.triage.mailbox.deleting import delete_messages
-from mailfilter.triage.mailbox.searching import search
-from tests.support.mail import deliver, make_mail
+from mailfilter.triage.mailbox.receiving import Arrival, receive_all
+from mailfilter.triage.mailbox.searching import search, search_notice
+from tests.support.mail import answer, deliver, make_mail
 
 
 @pytest.fixture
@@ -52,6 +55,99 @@ def mail(owner, outsider):
 )
 def test_search_finds(owner, mail, query, subjects):
     assert sorted(message.subject for message in search(owner, query)) == subjects.split()
+
+
+TEXTS = {
+    "week": "See you next week, at 10:30. Re: invoice https://example.net/pay?id=7&x=y",
+    "weekend": "Next weekend the cats play, 10 30 times, at the network",
+    "plus": "C++11 and C++言語 at AT&T",
+    "sharp": "Ｃ＃で .NET 3.5GB for $100.00, 50% off",
+    "others": "Plan c: 100 of 3-5, 3.55 or 1.3.5, for $100,000 or €100, 50 off",
+    "party": "やった🎉👍🏽 🇯🇵🇪🇸 ❤️",
+    "🎂‼️": "🇵🇪",
+}
+FOUND = {
+    '"next week"': "week",
+    "next week": "week weekend",
+    '"week"': "week",
+    "c++": "plus",
+    "c#": "sharp",
+    "$100": "sharp",
+    "$100000": "others",
+    "100,000": "others",
+    "€100": "others",
+    "100": "others sharp",
+    "3.5": "sharp",
+    "50%": "sharp",
+    ".net": "sharp week",
+    "at&t": "plus",
+    "c++ $100": "",
+    "netw*": "weekend",
+    "10:30": "week",
+    "re:invoice": "week",
+    "https://example.net/pay?id=7&x=y": "week",
+    "example.net/pay": "week",
+    "🎉": "party",
+    "やった🎉": "party",
+    "👍": "party",
+    "❤": "party",
+    "🇵🇪": "🎂‼️",
+    "🎂": "🎂‼️",
+    "‼️": "🎂‼️",
+    "subject:WEEK": "week weekend",
+    "subject:cats": "",
+}
+
+
+def found(owner, queries):
+    return {query: " ".join(sorted(one.subject for one in search(owner, query))) for query in queries}
+
+
+def test_phrases_signs_and_emoji_find_the_right_mail(owner):
+    for subject, text in TEXTS.items():
+        deliver(owner, make_mail(subject, text))
+    assert found(owner, FOUND) == FOUND
+
+
+def test_people_are_found_as_senders_and_recipients_with_or_without_a_space(owner):
+    deliver(owner, make_mail("spaced", sender="田中　太郎 <a@example.jp>", Cc="Dan Nash <dn@copy.example>"))
+    deliver(owner, make_mail("joined", sender="田中太郎 <b@example.jp>", Cc="鈴木 花子 <h@example.jp>"))
+    sent = Arrival(read(answer(to="鈴木花子 <hanako@example.jp>")), direction=Direction.SENT)
+    receive_all(owner, [sent], Door.IMPORT)
+    expected = {
+        **dict.fromkeys(["from:田中太郎", 'from:"田中 太郎"', "from:田中 太郎", "田中太郎"], "joined spaced"),
+        **dict.fromkeys(["to:鈴木花子", 'to:"鈴木 花子"', "to:鈴木 花子"], "Re: A question joined"),
+        **dict.fromkeys(["to:nash", "TO:dn@copy.example"], "spaced"),
+        **dict.fromkeys(["to:anna", "to:田中", "from:鈴木"], ""),
+        "to:hanako in:sent": "Re: A question",
+        "to:owner@example.org from:田中": "joined spaced",
+    }
+    assert found(owner, expected) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [
+        ("label:work", "“label:”"),
+        ("older_than:2d 件名：会議", "“older_than:”, “件名:”"),
+        ("a OR b -from:c", "“OR”, “-”"),
+    ],
+)
+def test_an_operator_that_does_not_exist_is_named(query, named):
+    assert f"no operator {named} and" in search_notice(query)
+
+
+def test_text_with_a_colon_is_not_taken_for_an_operator():
+    assert not search_notice('Re:bill 10:30 https://example.net/a:b "note: this" from:a:b or -5 e-mail to:')
+
+
+def test_terms_can_be_looked_up_by_themselves(owner, mail):
+    def subjects(ids):
+        return sorted(Message.objects.filter(owner=owner, pk__in=ids).values_list("subject", flat=True))
+
+    assert subjects(ids_with_any_term(["due", "三会", "$", ".5"])) == ["bill", "meeting"]
+    assert subjects(ids_with_any_term(["invoice"])) == []
+    assert subjects(ids_with_terms(["due", "invoice"])) == ["bill"]
 
 
 def test_deleted_mail_is_not_found(owner, mail):
