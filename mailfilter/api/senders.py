@@ -20,7 +20,7 @@ from .errors import refusal
 from .inputs import Input, OwnId, blaming
 from .messages import own_message
 from .offers import OfferSerializer
-from .pagination import PageQuery
+from .pagination import ListReply, PageQuery, list_reply
 from .rules import RuleSerializer
 
 _CURSOR_KIND = "s"
@@ -56,7 +56,7 @@ class SenderSerializer(serializers.Serializer[Sender]):
     unsubscribed_at = serializers.DateTimeField(allow_null=True)
 
 
-class SenderPageSerializer(serializers.Serializer[Any]):
+class SenderPageSerializer(ListReply):
     results = SenderSerializer(many=True)
     next = serializers.URLField(allow_null=True, help_text="The URL of the next page, or null on the last.")
 
@@ -73,7 +73,7 @@ class SenderList(APIView):
         senders, has_more = top_senders(owner_of(request), query["order"], start, query["limit"])
         cursor = write_cursor(_CURSOR_KIND, start + query["limit"], 0)
         following = replace_query_param(request.build_absolute_uri(), "cursor", cursor) if has_more else None
-        return Response(SenderPageSerializer({"results": senders, "next": following}).data)
+        return list_reply(request, SenderPageSerializer({"results": senders, "next": following}).data)
 
     @extend_schema(
         summary="File, archive or block a sender's mail",
