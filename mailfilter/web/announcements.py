@@ -9,6 +9,9 @@ from django.utils.translation import ngettext
 
 from mailfilter.models import Action, ActionKind, Feedback, Label, Place, RuleEffect
 from mailfilter.triage.classifier.explaining import teaching_of
+from mailfilter.triage.mailbox.listing import whereabouts
+
+NAMED_PLACES = 5
 
 _ACTION_KEY = "announced_action"
 _TEXT_KEY = "announced_text"
@@ -28,7 +31,8 @@ class Announcement:
         is_pending = pending.filter(step__action=action).exists()
         step = action.steps.first() if action.message_count == 1 and action.label and not is_pending else None
         was_known = bool(step and step.message and teaching_of(step.message).weight == 0)
-        return cls(outcome_of_undo(action) or summary(action), action, is_pending, was_known)
+        text = outcome_of_undo(action) or f"{summary(action)} {_destination(action)}".strip()
+        return cls(text, action, is_pending, was_known)
 
 
 def outcome_of_undo(action: Action) -> str:
@@ -58,6 +62,21 @@ def summary(action: Action) -> str:
     return f"{_of_new_mail(action, action.sender)} {present}"
 
 
+def _destination(action: Action) -> str:
+    """Empty where the action itself tells, as a label does for mail that was not put away."""
+    put_away = action.steps.filter(before__place__in=[Place.TRASH, Place.ARCHIVE, Place.FOLDER])
+    is_label_on_put_away = action.kind == ActionKind.LABEL and put_away.exists()
+    if not (action.kind in (ActionKind.RESTORE, ActionKind.UNLABEL) or is_label_on_put_away):
+        return ""
+    groups = whereabouts(action)
+    names = [
+        f"{folder or Place(place).label}" + (f" ({count})" if len(groups) > 1 else "")
+        for place, folder, count in groups[:NAMED_PLACES]
+    ]
+    places = ", ".join(names + ["…"] * (len(groups) > NAMED_PLACES))
+    return _("Now in %(places)s.") % {"places": places} if groups else ""
+
+
 def _of_new_mail(action: Action, change: dict[str, Any]) -> str:
     if "after" not in change:
         return _("New mail from %(sender)s comes as before.") % {"sender": change["value"]}
@@ -68,7 +87,7 @@ def _of_new_mail(action: Action, change: dict[str, Any]) -> str:
 
 
 def _of_mail(action: Action) -> str:
-    count = action.message_count
+    count = getattr(action, "standing_count", action.message_count)
     if action.kind == ActionKind.REJUDGE:
         text = ngettext(
             "%(count)s similar message moved to %(place)s.",

@@ -14,6 +14,7 @@ from .views import (
     history,
     imports,
     lists,
+    opening,
     password_links,
     reader,
     samples,
@@ -45,6 +46,8 @@ urlpatterns = [
         "messages/<int:message_id>/attachments/<int:number>/", contents.attachment, name="message-attachment"
     ),
     path("messages/<int:message_id>/learned/", reader.once_learned, name="message-learned"),
+    path("messages/<int:message_id>/settled/", opening.once_settled, name="message-settled"),
+    path("actions/latest/undo/", corrections.undo_latest, name="undo-latest"),
     path("actions/<int:action_id>/undo/", corrections.undo, name="undo"),
     path("actions/<int:action_id>/learned/", corrections.once_learned, name="action-learned"),
     path("messages/<int:message_id>/word/", words.beside_message, name="message-word"),

@@ -1,6 +1,13 @@
-from mailfilter.models import Action
+from datetime import timedelta
+
+from django.urls import reverse
+from django.utils import timezone
+
+from mailfilter.models import Action, Door
 from mailfilter.triage.classifier.learning import learn_all
-from tests.support.mail import deliver, make_mail, spam_mail, train
+from mailfilter.triage.mailbox import correcting
+from mailfilter.triage.mailbox.rejudging import rejudge
+from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
 
 
 def mark(client, message, label, back="/unsure/"):
@@ -45,3 +52,42 @@ def test_an_unknown_label_is_refused(signed_in, owner):
 def test_a_form_returns_only_to_this_site(signed_in, owner):
     fields = {"do": "spam", "ids": deliver(owner, make_mail()).pk, "next": "//elsewhere.example/"}
     assert signed_in.post("/messages/act/?in=unsure", fields).url == "/"
+
+
+def test_undo_goes_on_back_through_the_last_hour_of_ones_own_actions(signed_in, owner, outsider):
+    old, first, second = (deliver(owner, make_mail(name)) for name in ("old", "first", "second"))
+    mark(signed_in, old, "spam")
+    Action.objects.update(created_at=timezone.now() - timedelta(hours=2))
+    mark(signed_in, first, "spam")
+    mark(signed_in, second, "trash")
+    correcting.label(outsider, [deliver(outsider, make_mail()).pk], "spam", Door.WEB)
+    for told, count in (("You moved 1", 1), ("You marked 1", 2), ("Nothing more to undo", 2)):
+        page = signed_in.post("/actions/latest/undo/", {"next": "/unsure/"}, follow=True)
+        assert told in page.text
+        assert len(page.context["page"].messages) == count
+
+
+def test_the_news_of_a_move_counts_only_the_mail_that_is_still_there(signed_in, owner):
+    first, second = (deliver(owner, spam_mail(number)) for number in range(2))
+    train(owner)
+    learn_all(owner.pk)
+    rejudge(owner.pk)
+    assert "2 similar messages moved to Spam." in signed_in.get("/unsure/").text
+    assert "1 similar message moved to Spam." in mark(signed_in, first, "trash").text
+    assert "similar message" not in mark(signed_in, second, "trash").text
+    assert "1 similar message moved" in signed_in.post("/actions/latest/undo/", follow=True).text
+
+
+def test_mail_that_leaves_trash_is_said_to_be_where_it_went(signed_in, owner):
+    train(owner)
+    learn_all(owner.pk)
+    spam, ham = deliver(owner, spam_mail()), deliver(owner, ham_mail())
+    mark(signed_in, spam, "trash")
+    assert "1 message restored. Now in Spam." in mark(signed_in, spam, "restore").text
+    correcting.move(owner, [spam.pk, ham.pk], "trash", Door.WEB)
+    page = signed_in.post("/messages/act/?in=trash", {"do": "restore", "all": ""}, follow=True)
+    assert "2 messages restored. Now in Inbox (1), Spam (1)." in page.text
+    assert "Now in" not in mark(signed_in, ham, "ham").text
+    mark(signed_in, ham, "trash")
+    page = signed_in.post(reverse("change-label", args=[ham.pk]), {"label": "spam"}, follow=True)
+    assert "1 message marked as spam. Now in Spam." in page.text

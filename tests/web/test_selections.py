@@ -1,9 +1,11 @@
 import pytest
 
 from mailfilter.models import Action, Door
+from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.mailbox import correcting, folders
+from mailfilter.triage.mailbox.rejudging import rejudge
 from mailfilter.web import paging
-from tests.support.mail import deliver, make_mail
+from tests.support.mail import deliver, make_mail, spam_mail, train
 
 
 @pytest.fixture
@@ -33,6 +35,24 @@ def test_the_next_message_opens_then_the_one_before_then_the_list(signed_in, mai
     for acted, shown in ((1, mail[2]), (2, mail[0]), (0, None)):
         page = act(signed_in, "in=inbox", "archive", [mail[acted]], open=mail[acted].pk)
         assert page.context.get("message") == shown
+
+
+@pytest.mark.parametrize("is_alike", [True, False])
+def test_the_next_message_is_read_only_once_the_filter_has_left_it(signed_in, owner, is_alike):
+    first = deliver(owner, spam_mail())
+    second = deliver(owner, spam_mail(1) if is_alike else make_mail())
+    page = act(signed_in, "in=unsure", "spam", [first], open=first.pk)
+    settled = f"/messages/{second.pk}/settled/?{page.request['QUERY_STRING']}"
+    assert signed_in.get(settled).status_code == 204
+    if is_alike:
+        train(owner)
+    learn_all(owner.pk)
+    assert signed_in.get(settled).status_code == 204
+    rejudge(owner.pk)
+    assert ("moved this message to Spam" in signed_in.get(settled).text) == is_alike
+    second.refresh_from_db()
+    assert (second.place, second.is_read) == (("spam", False) if is_alike else ("unsure", True))
+    assert "message" not in act(signed_in, "in=unsure", "spam", [second], open=second.pk).context
 
 
 def test_marking_the_open_message_unread_closes_it(signed_in, owner, mail):

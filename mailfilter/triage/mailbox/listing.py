@@ -1,11 +1,11 @@
 """What the lists show around the messages."""
 
 from django.contrib.auth.models import User
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from mailfilter.models import Action, ActionKind, Message
+from mailfilter.models import Action, ActionKind, Message, Step
 
 from ..core.errors import Refused
 
@@ -24,6 +24,24 @@ def automatic_moves(owner: User) -> QuerySet[Action]:
     """What the worker moved, newest first, until the user undoes or dismisses it."""
     moves = Action.objects.filter(owner=owner, kind=ActionKind.REJUDGE, undone_at=None, dismissed_at=None)
     return moves.select_related("folder").order_by("-pk")
+
+
+def standing_moves(owner: User) -> QuerySet[Action]:
+    """The automatic moves that still hold, each with a `standing_count` of the mail unchanged since."""
+    later = Step.objects.filter(message=OuterRef("message"), pk__gt=OuterRef("pk"), is_undone=False)
+    standing = Step.objects.filter(
+        ~Exists(later), action=OuterRef("pk"), is_undone=False, message__place=OuterRef("place")
+    )
+    count = Subquery(standing.values("action").annotate(number=Count("*")).values("number"))
+    moves: QuerySet[Action] = automatic_moves(owner).filter(Exists(standing)).annotate(standing_count=count)
+    return moves
+
+
+def whereabouts(action: Action) -> list[tuple[str, str | None, int]]:
+    """Where an action's messages are now: the place, any folder's name, and how many. Folders come last."""
+    messages = Message.objects.filter(steps__action=action)
+    groups = messages.values_list("place", "folder__name").annotate(number=Count("*"))
+    return sorted(groups, key=lambda group: (bool(group[1]), -group[2], group[:2]))
 
 
 def dismiss(action: Action) -> None:

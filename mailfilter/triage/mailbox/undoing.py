@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from datetime import timedelta
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -27,6 +29,9 @@ from .correcting import Change, apply_changes, record_steps, unfile, unlabel
 from .rule_changes import take_back_rule
 from .standing import LABEL_FIELDS, Standing, place_for
 
+LATELY = timedelta(hours=1)
+"""How far back `undo_latest` reaches, so that a stray key leaves yesterday's work alone."""
+
 _LABELS = frozenset(LABEL_FIELDS.values())
 _PLACE = frozenset({"place", "folder_id"})
 
@@ -38,6 +43,14 @@ def undo(action: Action, door: str) -> None:
     change = lock_mail(action.owner_id)
     if Action.objects.filter(pk=action.pk).exists():
         _undo(action, action.steps.all(), door, change)
+
+
+def undo_latest(owner: User, door: str) -> Action | None:
+    """Undo the last thing lately done through this door. Each call goes one further back."""
+    lately = Action.objects.filter(owner=owner, door=door, created_at__gte=timezone.now() - LATELY)
+    if action := lately.filter(undone_at=None, overruled_count=0).order_by("pk").last():
+        undo(action, door)
+    return action
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import Action, Door
@@ -10,7 +11,7 @@ from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import listing, undoing
 
 from ..access import UserRequest, owned, private
-from ..announcements import Announcement, announce
+from ..announcements import Announcement, announce, tell
 from ..responses import back, not_yet
 
 
@@ -20,6 +21,16 @@ def undo(request: UserRequest, action_id: int) -> HttpResponse:
     action = owned(request, Action, action_id)
     undoing.undo(action, Door.WEB)
     announce(request, action)
+    return back(request)
+
+
+@private
+@require_POST
+def undo_latest(request: UserRequest) -> HttpResponse:
+    if action := undoing.undo_latest(request.user, Door.WEB):
+        announce(request, action)
+    else:
+        tell(request, _("Nothing more to undo. Older actions are in History."))
     return back(request)
 
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from mailfilter import policy
 from mailfilter.models import Message, Place
 from mailfilter.triage.classifier.status import model_status
-from mailfilter.triage.mailbox.listing import automatic_moves
+from mailfilter.triage.mailbox.listing import standing_moves
 from mailfilter.triage.transfer.samples import has_samples
 
 from .. import listings
@@ -100,6 +100,6 @@ def _context(request: UserRequest, listing: Listing) -> dict[str, Any]:
         "here": request.get_full_path(),
         "page": page_of(rows, request.GET, listing.order),
         "move_targets": request.user.folders.all(),
-        "automatic_moves": automatic_moves(request.user)[:SHOWN_MOVES],
+        "automatic_moves": standing_moves(request.user)[:SHOWN_MOVES],
         "has_samples": has_samples(request.user),
     }

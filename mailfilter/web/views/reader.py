@@ -14,7 +14,6 @@ from mailfilter.models import MailAccount, Message
 from mailfilter.triage.classifier.likeness import similar_messages
 from mailfilter.triage.classifier.reading import open_message
 from mailfilter.triage.mailbox.conversations import conversation_of
-from mailfilter.triage.mailbox.correcting import mark_read
 from mailfilter.triage.mailbox.unsubscribing import Offers, unsubscribed_at
 
 from ..access import UserRequest, owned, private
@@ -23,6 +22,7 @@ from ..explanation.reasons import is_learning, reasons, untinted
 from ..responses import not_yet
 from .contents import asks_for_remote
 from .lists import list_beside, list_context
+from .opening import opening_context
 
 
 @private
@@ -30,9 +30,8 @@ from .lists import list_beside, list_context
 def message_page(request: UserRequest, message_id: int) -> HttpResponse:
     """`in` names the list beside the message, which stays when the message leaves it."""
     message = owned(request, Message, message_id)
-    if not message.is_read:
-        mark_read(request.user, [message.pk])
-    return render(request, "mail/message.html", list_context(request, message) | _reading(request, message))
+    context = opening_context(request, message) | list_context(request, message)
+    return render(request, "mail/message.html", context | _reading(request, message))
 
 
 @private

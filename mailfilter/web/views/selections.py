@@ -38,7 +38,7 @@ def act(request: UserRequest) -> HttpResponse:
             return _ask_before_deleting(request, selection)
     opened = selection.filter(pk__in=_numbers(request, "open")).first()
     neighbour = _neighbour(listing, opened, selection) if opened else None
-    _carry_out(request, command, selection)
+    action = _carry_out(request, command, selection)
 
     if opened is None:
         return back(request)
@@ -46,11 +46,14 @@ def act(request: UserRequest) -> HttpResponse:
         # Shown again, it would be read again.
         return redirect(listing.url(request.GET))
     now = Message.objects.filter(pk=opened.pk).values_list("place", "folder").first()
-    if now == (opened.place, opened.folder_id) or (now and "stay" in request.POST):
+    # The filter may have taken it out of the list already, while it was on show.
+    is_unmoved = now == (opened.place, opened.folder_id) and listing.place in ("", opened.place)
+    if is_unmoved or (now and "stay" in request.POST):
         return back(request)
     if neighbour is None:
         return redirect(listing.url(request.GET))
-    return redirect(f"{reverse('message', args=[neighbour.pk])}?{listing.reference(request.GET)}")
+    query = listing.reference(request.GET) + (f"&follows={action.pk}" if action else "")
+    return redirect(f"{reverse('message', args=[neighbour.pk])}?{query}")
 
 
 def _numbers(request: UserRequest, name: str) -> list[int]:
@@ -92,7 +95,7 @@ def _ask_before_deleting(request: UserRequest, selection: QuerySet[Message]) -> 
     return response
 
 
-def _carry_out(request: UserRequest, command: str, selection: QuerySet[Message]) -> None:
+def _carry_out(request: UserRequest, command: str, selection: QuerySet[Message]) -> Action | None:
     if command == "delete":
         # What came to the list after the question was not asked about.
         asked_about = selection.filter(change__lte=max(_numbers(request, "confirmed_at"), default=0))
@@ -106,10 +109,11 @@ def _carry_out(request: UserRequest, command: str, selection: QuerySet[Message])
         text = ngettext("%(count)s message marked as unread.", "%(count)s messages marked as unread.", count)
     elif action := _correct(request, command, selection):
         announce(request, action)
-        return
+        return action
     else:
         count, text = 0, ""
     tell(request, text % {"count": count} if count else _("Nothing needed changing."))
+    return None
 
 
 def _correct(request: UserRequest, command: str, selection: QuerySet[Message]) -> Action | None:
