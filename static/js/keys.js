@@ -6,7 +6,9 @@ const isOn = () => !localStorage.getItem(SETTING);
 const isLoading = () => Boolean(one(".shell :is(a, form).htmx-request"));
 // Keys pressed while a page is on its way are meant for that page.
 const waiting = [];
-let lastUndo = null;
+let typedAhead = "";
+// The folder menu belongs to the selection, so `v` borrows a tick for the row in focus.
+let filing = null;
 
 const openRow = () => one(".row:has([aria-current])");
 const focusedRow = () => document.activeElement.closest(".row");
@@ -38,22 +40,34 @@ function act(command) {
 }
 
 function showFolders() {
-  if (!one(".row-check:checked")) focusedRow()?.querySelector(".row-check").click();
+  const row = focusedRow();
+  const borrowed = one(".row-check:checked") ? null : row?.querySelector(".row-check");
+  borrowed?.click();
   const menu = subject()?.querySelector("[data-move]");
   if (!menu) return;
+  filing = { menu, row, borrowed };
   menu.open = true;
   menu.querySelector("button, a").focus();
 }
 
+// Once the menu is closed, the tick and the focus go back, unless it was left for another use of the selection.
+function leaveFolders() {
+  if (!filing || filing.menu.open) return;
+  const { menu, row, borrowed } = filing;
+  filing = null;
+  if (menu.contains(document.activeElement)) row?.querySelector(".row-link").focus();
+  if (borrowed?.checked && !document.activeElement.closest("#bulk, .new-folder")) borrowed.click();
+}
+
 function undo() {
-  // The bar goes with the next page, but its Undo stays on this key.
-  if (!one("[data-undo]") && lastUndo) {
-    lastUndo.hidden = true;
-    lastUndo.elements.next.value = location.pathname + location.search;
-    one(".shell").append(lastUndo);
-    htmx.process(lastUndo);
-  }
-  one("[data-undo]")?.click();
+  (one("[data-undo]")?.form ?? one("#undo-latest")).requestSubmit();
+}
+
+function search() {
+  const box = one(".search input");
+  box?.focus();
+  if (box && typedAhead) box.value = typedAhead;
+  typedAhead = "";
 }
 
 function showKeys() {
@@ -75,7 +89,7 @@ const KEYS = {
   U: () => act("unread"),
   v: showFolders,
   z: undo,
-  "/": () => one(".search input")?.focus(),
+  "/": search,
   "?": showKeys,
 };
 
@@ -85,9 +99,16 @@ function press(event) {
   const isTyping = event.isComposing || event.keyCode === 229 || target.closest?.(TYPED_IN);
   // Some keyboards need AltGr, which reports Control and Alt, to type # or /.
   const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  if (!Object.hasOwn(KEYS, key) || isTyping || isChord || !isOn()) return;
-  if (!one(".shell") || one("dialog[open], .menu[open]")) return;
+  if (isTyping || isChord || !isOn() || !one(".shell") || one("dialog[open], .menu[open]")) return;
+  // What follows a waiting / is the text of a search.
+  if (waiting.includes("/") && key.length === 1) {
+    typedAhead += key;
+    return event.preventDefault();
+  }
+  if (!Object.hasOwn(KEYS, key)) return;
   event.preventDefault();
+  // The menu's toggle event may come after the next key.
+  leaveFolders();
   if (event.repeat && (isLoading() || !"jk".includes(key))) return;
   waiting.push(key);
   catchUp();
@@ -103,13 +124,13 @@ document.addEventListener(
   ({ target }) => target.matches?.(".message-frame") && target.contentDocument?.addEventListener("keydown", press),
   true,
 );
-document.addEventListener("htmx:afterSettle", ({ target }) => {
-  if (target.id !== "app") return;
-  if (one("#announcement")) lastUndo = one("[data-undo]")?.form.cloneNode(true);
-  setTimeout(catchUp);
-});
+document.addEventListener("toggle", leaveFolders, true);
+document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "app" && setTimeout(catchUp));
 for (const name of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(name, () => (waiting.length = 0));
+  document.addEventListener(name, () => {
+    waiting.length = 0;
+    typedAhead = "";
+  });
 }
 document.addEventListener("click", ({ target }) => target.closest("[data-show-keys]") && showKeys());
 document.addEventListener("change", ({ target }) => {

@@ -27,3 +27,13 @@ document.addEventListener(
   ({ target }) => target.matches(".new-folder [open]") && target.querySelector("[name=name]").focus(),
   true,
 );
+
+// A folder is made in the sidebar, so that the list and its selection stay.
+document.addEventListener("click", (event) => {
+  if (!event.target.closest("[data-new-folder]")) return;
+  event.preventDefault();
+  const sidebar = document.getElementById("sidebar");
+  if (!sidebar.offsetWidth) sidebar.showPopover();
+  sidebar.querySelector(".new-folder details").open = true;
+  sidebar.querySelector(".new-folder [name=name]").focus();
+});

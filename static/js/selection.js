@@ -1,8 +1,9 @@
 // Ticking messages: ranges with Shift, the whole page, and the whole list.
+const STORED = "selection";
 const boxes = () => [...document.querySelectorAll(".row-check")];
 const ticked = () => boxes().filter((box) => box.checked);
 let anchor = null;
-let kept = [];
+let kept = null;
 
 function show() {
   const page = document.getElementById("select-page");
@@ -33,15 +34,27 @@ document.addEventListener("click", ({ target, shiftKey }) => {
 
 // The selection lasts while other messages are opened, and ends once it is acted on or the list is left.
 const listName = () => document.querySelector("[data-list]")?.dataset.list;
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (!detail.boosted) return;
-  const isSpent = detail.requestConfig.elt.id === "bulk";
-  kept = isSpent ? [] : ticked().map((box) => `${listName()} ${box.value}`);
-});
-document.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target.id !== "app") return;
-  for (const box of boxes()) box.checked = kept.includes(`${listName()} ${box.value}`);
+
+function current() {
+  if (!ticked().length) return null;
+  return { list: listName(), ids: ticked().map((box) => box.value), isAll: document.getElementById("select-all").checked };
+}
+
+function restore(selection) {
+  if (selection && selection.list === listName()) {
+    for (const box of boxes()) box.checked = selection.isAll || selection.ids.includes(box.value);
+    document.getElementById("select-all").checked = selection.isAll;
+  }
   show();
+}
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.boosted) kept = detail.requestConfig.elt.id === "bulk" ? null : current();
 });
+document.addEventListener("htmx:afterSwap", ({ target }) => target.id === "app" && restore(kept));
 document.addEventListener("mail:refreshed", show);
-show();
+
+// The browser's Back button loads the page anew.
+addEventListener("pagehide", () => sessionStorage.setItem(STORED, JSON.stringify(current())));
+restore(JSON.parse(sessionStorage.getItem(STORED)));
+sessionStorage.removeItem(STORED);

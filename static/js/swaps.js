@@ -4,8 +4,24 @@ const offline = document.getElementById("offline");
 const on = (name, handle) => document.addEventListener(`htmx:${name}`, handle);
 let actedRow = -1;
 let leftRow;
+let hasClickSubmitted = false;
+let unsentSearch = null;
 
 const rows = () => [...document.querySelectorAll(".row")];
+const searchBox = () => document.querySelector(".search input");
+
+// By the second half of a double click, the next message may be under the pointer.
+document.addEventListener("submit", () => (hasClickSubmitted = true), true);
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail === 1) hasClickSubmitted = false;
+    if (event.detail < 2 || !hasClickSubmitted) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  },
+  true,
+);
 
 on("beforeRequest", (event) => {
   const { elt, boosted } = event.detail;
@@ -21,6 +37,8 @@ on("beforeSwap", ({ detail }) => {
   // An error is a page like any other.
   detail.shouldSwap = true;
   detail.isError = false;
+  const isTyping = document.activeElement === searchBox() && detail.requestConfig.elt !== searchBox().form;
+  unsentSearch = isTyping ? searchBox().value : null;
   scrollPositions.clear();
   for (const pane of document.querySelectorAll("[data-keep-scroll]")) {
     scrollPositions.set(pane.dataset.keepScroll, pane.scrollTop);
@@ -38,6 +56,8 @@ on("afterSwap", ({ target }) => {
   (returnedTo ?? target.querySelector(".row [aria-current]"))?.scrollIntoView({ block: "nearest" });
   (returnedTo ?? nextRow ?? target.querySelector("[data-focus-on-arrival]"))?.focus({ preventScroll: true });
   actedRow = -1;
+  // Were the focus to leave a search that is being typed, its next letters would be shortcuts.
+  if (unsentSearch !== null && searchBox()) Object.assign(searchBox(), { value: unsentSearch }).focus();
 });
 
 // Screen readers speak only changes to a region that was already there, so news is copied into one.
