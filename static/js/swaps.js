@@ -33,20 +33,23 @@ on("beforeRequest", (event) => {
 });
 
 on("beforeSwap", ({ detail }) => {
+  scrollPositions.clear();
+  for (const pane of document.querySelectorAll("[data-keep-scroll]")) {
+    scrollPositions.set(pane.dataset.keepScroll, pane.scrollTop);
+  }
   if (!detail.boosted) return;
   // An error is a page like any other.
   detail.shouldSwap = true;
   detail.isError = false;
   const isTyping = document.activeElement === searchBox() && detail.requestConfig.elt !== searchBox().form;
   unsentSearch = isTyping ? searchBox().value : null;
-  scrollPositions.clear();
-  for (const pane of document.querySelectorAll("[data-keep-scroll]")) {
-    scrollPositions.set(pane.dataset.keepScroll, pane.scrollTop);
-  }
 });
 
 on("afterSwap", ({ target }) => {
   announce(target);
+  // The browser's own anchoring loses its place when a part of a pane is replaced.
+  const around = target.closest("[data-keep-scroll]");
+  if (around) around.scrollTop = scrollPositions.get(around.dataset.keepScroll);
   if (target.id !== "app") return;
   for (const pane of target.querySelectorAll("[data-keep-scroll]")) {
     pane.scrollTop = scrollPositions.get(pane.dataset.keepScroll) ?? 0;

@@ -21,3 +21,8 @@ def test_the_worker_compares_the_models_and_the_page_shows_its_figures(page, sit
     page.get_by_label("Vertical axis").select_option(label="Subject length")
     expect(page.locator("#lab-plane")).to_contain_text("Subject length")
     assert_accessible(page)
+
+    page.set_viewport_size({"width": 360, "height": 800})
+    table = page.get_by_role("group", name="Errors of each model")
+    hidden = table.evaluate("box => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight]")
+    assert hidden == [0, 0]
