@@ -73,6 +73,8 @@ MODULES: dict[str, list[str]] = {
     "triage.trainer": ["triage.classifier.trainer"],
     "triage.uploads": ["triage.transfer.uploads", "triage.transfer.removing", "triage.core.jobs"],
     "triage.vocabulary": ["triage.classifier.vocabulary"],
+    "web.explanation.naming": ["triage.classifier.breakdown.naming"],
+    "web.explanation.waterfall": ["retired"],
     "web.refusals": ["retired"],
 }
 """Each released module, and those that now hold its names. It may itself live on, with fewer."""

@@ -1,21 +1,27 @@
 """Released names that have no successor of the same shape. Only the table in `moved` leads here."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from django.db import transaction
 from django.utils.translation import gettext
 
-from .bayes import Scorer
+from .bayes import Explanation, Scorer
 from .mail.refusals import Refusal
 from .models import Classifier
+from .triage.classifier.breakdown.naming import ShownToken, show_token
 from .triage.classifier.counts import SpamState
 from .triage.classifier.judging import Judge, Judgement
 from .triage.classifier.learning import learn_batch
 from .triage.classifier.rulings import RuleSet
 from .triage.core.locks import lock_model_and_mail
 from .triage.core.queue import send
+from .web.explanation.waterfall import Bar, Scale, Threshold, round_keeping_sum
+
+STRONGEST = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +66,28 @@ def catch_up(owner_id: int) -> dict[str, Classifier]:
 def wake_for_job(task: str, row_id: int) -> None:
     """A call that takes no notice of the job's lease."""
     transaction.on_commit(lambda: send(f"mailfilter.{task}", row_id, "bulk"))
+
+
+@dataclass(frozen=True, slots=True)
+class Waterfall:
+    """The chart as it was before it had groups: the strongest tokens, and all others."""
+
+    prior: Bar
+    tokens: list[tuple[str, ShownToken, Bar]]
+    others: Bar
+    other_count: int
+    total: Bar
+    zero: float
+    thresholds: list[Threshold]
+
+
+def waterfall(explanation: Explanation, thresholds: dict[str, float], limit: int | None) -> Waterfall:
+    strongest = [one for one in explanation.contributions[:limit] if one.contribution]
+    others = [one.contribution for one in explanation.contributions[len(strongest) :]]
+    terms = [explanation.prior, *(one.contribution for one in strongest), math.fsum(others)]
+    levels, figures = list(accumulate(terms, initial=0.0)), round_keeping_sum(terms)
+    scale = Scale.spanning([*levels, *thresholds.values()])
+    prior, *bars, rest = (scale.bar(one, *ends) for one, ends in zip(figures, pairwise(levels), strict=True))
+    tokens = [(one.token, show_token(one.token), bar) for one, bar in zip(strongest, bars, strict=True)]
+    total = scale.bar(sum(figures[1:], figures[0]), 0, levels[-1])
+    return Waterfall(prior, tokens, rest, len(others), total, scale.position(0), scale.marked(thresholds))

@@ -1,5 +1,8 @@
 """Why a message gets its verdict and its folder."""
 
+from dataclasses import fields
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -7,9 +10,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.bayes import Contribution
+from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import Verdict
+from mailfilter.triage.classifier.breakdown.grouping import Clue, Groups, group
+from mailfilter.triage.classifier.breakdown.summary import summarise, summarise_folder
+from mailfilter.triage.classifier.breakdown.topics import ClueKind, kinds_of
 from mailfilter.triage.classifier.explaining import Teaching, explain, explain_folder, teaching_of
 from mailfilter.triage.classifier.filing import FolderChoice
+from mailfilter.triage.classifier.reading import open_message
 
 from .findings import CheckSerializer
 from .inputs import Input
@@ -28,12 +36,40 @@ class ExplanationQuery(Input):
     )
 
 
+class ContributionListSerializer(serializers.ListSerializer[Contribution]):
+    def to_representation(self, data: Any) -> list[Any]:
+        """A word's kind depends on the message's other tokens: one in the subject belongs there."""
+        kinds = kinds_of([one.token for one in data])
+        return [row | {"kind": kinds[row["token"]]} for row in super().to_representation(data)]
+
+
 class ContributionSerializer(serializers.Serializer[Contribution]):
     token = serializers.CharField(
         help_text="A word of the body, `source:word` from elsewhere, or `check:NAME`."
     )
+    kind = serializers.ChoiceField(ClueKind.choices, default="", help_text="The group that it is in.")
     contribution = serializers.FloatField(help_text="In log-odds; positive is towards spam, or the folder.")
     shared = serializers.FloatField(help_text="The part of `contribution` that colleagues taught.")
+
+    class Meta:
+        list_serializer_class = ContributionListSerializer
+
+
+class ClueSerializer(serializers.Serializer[Clue]):
+    name = serializers.CharField(help_text="For people.")
+    contribution = serializers.FloatField()
+    shared = serializers.FloatField()
+    tokens = serializers.ListField(
+        child=serializers.CharField(), help_text="Their contributions add up to it."
+    )
+
+
+class GroupSerializer(serializers.Serializer[dict[str, object]]):
+    kind = serializers.ChoiceField(ClueKind.choices)
+    name = serializers.CharField(source="group.name")
+    contribution = serializers.FloatField(source="group.contribution")
+    shared = serializers.FloatField(source="group.shared")
+    clues = ClueSerializer(source="group.parts", many=True, help_text="Strongest first.")
 
 
 class FilingSerializer(serializers.Serializer[FolderChoice]):
@@ -42,7 +78,9 @@ class FilingSerializer(serializers.Serializer[FolderChoice]):
     is_suggested = serializers.BooleanField()
     is_sure = serializers.BooleanField(help_text="Sure enough to file such mail, if that is turned on.")
     log_odds = serializers.FloatField(source="explanation.log_odds", help_text="Against the runner-up.")
-    prior = serializers.FloatField(source="explanation.prior")
+    prior = serializers.FloatField(source="explanation.prior", help_text="From your recent filing.")
+    summary = serializers.CharField(required=False)
+    groups = GroupSerializer(many=True, required=False)
     contributions = ContributionSerializer(source="explanation.contributions", many=True)
 
 
@@ -89,6 +127,10 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
         source="spam.sets_colleagues_aside",
         help_text="Your own label for the sender has overruled the shared model.",
     )
+    summary = serializers.CharField(
+        required=False, help_text="One or two sentences: what decided, and what spoke against it."
+    )
+    groups = GroupSerializer(many=True, required=False, help_text="With `prior`, they add up to `log_odds`.")
     contributions = ContributionSerializer(
         source="spam.explanation.contributions", many=True, help_text="All of them, strongest first."
     )
@@ -107,9 +149,23 @@ class MessageExplanation(APIView):
         """The prior and the contributions add up to the log-odds, here and in `filing`."""
         message = own_message(request, message_id)
         leave_out = ExplanationQuery.from_query(request)["leave_out"]
+        explained, parsed = explain(message, leave_out), open_message(message)
+        choice, groups = explain_folder(message, leave_out), group(explained.explanation, parsed)
         parts: dict[str, object] = {
-            "spam": explain(message, leave_out),
-            "filing": explain_folder(message, leave_out),
+            "spam": explained,
+            "summary": summarise(explained, groups),
+            "groups": _listed(groups),
+            "filing": _filing(choice, parsed) if choice else None,
             "teaching": teaching_of(message),
         }
         return Response(ExplanationSerializer(parts).data)
+
+
+def _filing(choice: FolderChoice, parsed: ParsedMessage) -> dict[str, object]:
+    groups = group(choice.explanation, parsed)
+    chosen = {field.name: getattr(choice, field.name) for field in fields(choice)}
+    return chosen | {"summary": summarise_folder(choice, groups), "groups": _listed(groups)}
+
+
+def _listed(groups: Groups) -> list[dict[str, object]]:
+    return [{"kind": kind, "group": one} for kind, one in groups.items()]

@@ -1,18 +1,21 @@
 // Opens a word of an explanation in the panel. Each group of words is one tab stop, and arrow keys move within it.
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity };
 const panel = () => document.getElementById("word-panel");
-const wordsIn = (part) => [...part.querySelectorAll("[data-token]")];
+const STOPS = "[data-token], summary.clue";
+const wordsIn = (part) => [...part.querySelectorAll(STOPS)];
+const isShown = (word) => !word.closest("details:not([open]) > .parts");
 let opener = null;
 let actedId = "";
 
 // Only the current word is a button, so that a screen reader still reads the text as prose.
 function setCurrent(word, isCurrent) {
-  const attributes = { "aria-describedby": "words-help", ...(word.href ? {} : { role: "button", tabindex: 0 }) };
+  const isControl = word.matches("a, summary");
+  const attributes = { "aria-describedby": "words-help", ...(isControl ? {} : { role: "button", tabindex: 0 }) };
   for (const [name, value] of Object.entries(attributes)) {
     if (isCurrent) word.setAttribute(name, value);
     else word.removeAttribute(name);
   }
-  if (word.href) word.tabIndex = isCurrent ? 0 : -1;
+  if (isControl) word.tabIndex = isCurrent ? 0 : -1;
 }
 
 function moveTo(word) {
@@ -23,11 +26,13 @@ function moveTo(word) {
 }
 
 function prepare() {
-  for (const group of document.querySelectorAll('[data-words]:not(:has([tabindex="0"]))')) {
-    wordsIn(group).forEach((word, index) => setCurrent(word, index === 0));
+  for (const group of document.querySelectorAll("[data-words]")) {
+    const words = wordsIn(group);
+    const current = group.querySelector('[tabindex="0"]') ?? words[0];
+    for (const word of words) setCurrent(word, word === current);
   }
   const token = panel()?.dataset.openToken;
-  for (const word of wordsIn(document)) word.classList.toggle("is-open", word.dataset.token === token);
+  for (const word of document.querySelectorAll("[data-token]")) word.classList.toggle("is-open", word.dataset.token === token);
 }
 
 // The address and the pending refresh both name the open word, so that it outlasts a reload and the end of learning.
@@ -62,7 +67,8 @@ function close() {
 document.addEventListener("click", (event) => {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-  const word = target.closest("[data-words] [data-token]") ?? target.closest(".waterfall tr")?.querySelector("[data-token]");
+  const word = target.closest("[data-words] [data-token]") ?? target.closest(".clue")?.querySelector("[data-token]");
+  if (target.closest("summary.clue")) moveTo(target.closest("summary"));
   const isSelecting = word && !word.href && !getSelection().isCollapsed;
   if (target.closest("[data-close-word]")) close();
   else if (word && !isSelecting) open(word);
@@ -76,11 +82,11 @@ document.addEventListener(
   (event) => {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog, input")) return;
-    const group = target.matches("[data-token]") && target.closest("[data-words]");
+    const group = target.matches(STOPS) && target.closest("[data-words]");
     if (key === "Escape" && panel()?.dataset.openToken) close();
-    else if (group && (key === "Enter" || key === " ")) open(target);
+    else if (group && target.dataset.token && (key === "Enter" || key === " ")) open(target);
     else if (group && key in STEPS) {
-      const words = wordsIn(group);
+      const words = wordsIn(group).filter(isShown);
       moveTo(words[Math.max(0, Math.min(words.indexOf(target) + STEPS[key], words.length - 1))]);
     } else return;
     event.preventDefault();

@@ -38,5 +38,24 @@ def test_the_folder_is_explained_against_the_runner_up(api, owner):
     assert (filing["folder"], filing["runner_up"]) == (work, games)
     terms = [one["contribution"] for one in filing["contributions"]]
     assert filing["prior"] + math.fsum(terms) == pytest.approx(filing["log_odds"])
+    assert filing["summary"].startswith("It fits “Work” better than “Games”")
+    groups = [one["contribution"] for one in filing["groups"]]
+    assert filing["prior"] + math.fsum(groups) == pytest.approx(filing["log_odds"])
     classes = api.get("model/counts/?token=会議&classifier=folder")["classes"]
     assert {one["folder"]: one["count"] > 0 for one in classes} == {work: True, games: False}
+
+
+def test_the_groups_hold_the_contributions_of_their_kind(api, owner):
+    train(owner)
+    found = api.get(f"messages/{deliver(owner, spam_mail()).pk}/explanation/")
+    assert found["summary"].startswith("This looks like spam, mainly because of its wording")
+    kinds = ["sender", "subject", "wording", "links", "layout", "route"]
+    assert [group["kind"] for group in found["groups"]] == kinds
+    for group in found["groups"]:
+        terms = [
+            one for one in found["contributions"] if one["kind"] == group["kind"] and one["contribution"]
+        ]
+        assert {one["token"] for one in terms} == {
+            token for clue in group["clues"] for token in clue["tokens"]
+        }
+        assert math.fsum(one["contribution"] for one in terms) == pytest.approx(group["contribution"])

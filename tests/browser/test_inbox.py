@@ -16,8 +16,8 @@ def add_samples(page):
 
 
 def score_of(page, message):
-    page.goto(f"/messages/{message['id']}/")
-    return float(page.locator(".waterfall tfoot data").get_attribute("value"))
+    page.goto(f"/messages/{message['id']}/?why=1")
+    return float(page.locator(".waterfall .total data").get_attribute("value"))
 
 
 def test_the_worker_learns_a_correction_and_a_similar_message_scores_higher(page, user):

@@ -23,7 +23,7 @@ def reading(page, user):
 
 
 def test_a_word_is_traced_left_out_ignored_and_untaught(reading):
-    panel, score = reading.locator(".word-panel"), reading.locator(".waterfall tfoot data")
+    panel, score = reading.locator(".word-panel"), reading.locator(".waterfall .total data")
     before = score.get_attribute("value")
     reading.locator(".message-text .tint", has_text="zirconium").click()
     expect(panel.locator(".lessons")).to_contain_text("Amulets")
@@ -50,9 +50,29 @@ def test_words_are_one_tab_stop_and_open_by_keyboard(reading):
     expect(reading.locator("#word-title")).to_have_text("prize")
     reading.keyboard.press("Escape")
     expect(stop).to_be_focused()
-    reading.locator(".waterfall tr:has(a) td").first.click()
+    reading.get_by_role("link", name="List every clue").click()
+    reading.locator(".clue:has(a) data").first.click()
     reading.get_by_role("link", name="Open as a page").click()
     expect(reading.locator("#word")).to_contain_text("Taught by")
+    assert_accessible(reading)
+
+
+def test_good_mail_opens_plain_and_its_chart_opens_down_to_a_word(reading, user):
+    words = ". ".join(f"topic{first}{second}" for first in "abcd" for second in "abcde")
+    user.post_mail(make_mail("Topics", words), "ham")
+    user.wait_until_learned()
+    message = user.post_mail(ham_mail() + f"{words}\n".encode())
+    reading.goto(f"/messages/{message['id']}/")
+    expect(reading.locator(".tint, .waterfall")).to_have_count(0)
+    reading.get_by_role("link", name="Why?").click()
+    expect(reading.locator("#summary")).to_contain_text("This looks like good mail")
+    stop = reading.locator('.waterfall [tabindex="0"]')
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        stop.press(key)
+    expect(stop).to_contain_text("Wording")
+    reading.locator("#parts-wording > details > summary", has_text=" more").last.click()
+    reading.locator("#parts-wording > [open] [data-token]:visible").last.click()
+    expect(reading.locator(".word-panel")).to_contain_text("Topics")
     assert_accessible(reading)
 
 

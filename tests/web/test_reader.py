@@ -25,7 +25,7 @@ def test_a_message_that_cannot_be_shown_in_full_says_why(signed_in, owner, conte
 
 def part(client, message, start, end, route=""):
     """What the page has from the element with the id `start` to the first closing tag `end`."""
-    page = client.get(f"/messages/{message.pk}/{route}?in=archive").content.decode()
+    page = client.get(f"/messages/{message.pk}/{route}?in=archive&why=1").content.decode()
     return page.partition(f'id="{start}"')[2].partition(f"</{end}>")[0]
 
 

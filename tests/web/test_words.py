@@ -1,3 +1,6 @@
+import html
+import re
+
 import pytest
 from django.urls import reverse
 
@@ -79,7 +82,8 @@ def test_an_ignored_word_can_still_be_opened_and_restored(signed_in, owner):
 def test_every_contribution_can_be_listed(signed_in, owner):
     train(owner)
     message = deliver(owner, spam_mail())
-    chart = signed_in.get(reverse("message", args=[message.pk]), {"clues": "all"}).context["waterfall"]
+    page = signed_in.get(reverse("message", args=[message.pk]), {"clues": "all"}).text
+    listed = re.findall(r'<a href="[^"]*" data-token="([^"]+)"', page)
     having_a_say = [one.token for one in explain(message).explanation.contributions if one.contribution]
-    assert [token for token, _, _ in chart.tokens] == having_a_say
+    assert sorted(map(html.unescape, listed)) == sorted(having_a_say)
     assert len(having_a_say) > 10

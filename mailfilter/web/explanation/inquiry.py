@@ -9,7 +9,7 @@ from mailfilter.mail.tokens import plain_spelling
 from mailfilter.models import ClassifierKind
 
 MAX_LEFT_OUT = 50
-_PARAMETERS = ("about", "clues", "word", "lessons", "without")
+_PARAMETERS = ("about", "clues", "word", "lessons", "without", "why", "tint")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,14 @@ class Inquiry:
     word: str
     left_out: list[str]
     lists_all: bool
+
+    @property
+    def is_asked(self) -> bool:
+        return any(name in self.query for name in _PARAMETERS)
+
+    @property
+    def tints_all(self) -> bool:
+        return self.query.get("tint") == "all"
 
     def toggling(self, token: str) -> list[str]:
         """The words left out, once this one has been left out or put back."""

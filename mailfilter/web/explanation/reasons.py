@@ -10,7 +10,11 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import all_spellings, locate_subject_words, locate_words, plain_spelling
 from mailfilter.models import ClassifierKind, Label, Message, Place, RuleScope, Verdict
 from mailfilter.senders import Check, is_check
-from mailfilter.triage.classifier.explaining import explain, explain_folder, teaching_of
+from mailfilter.triage.classifier.breakdown.grouping import Groups, group
+from mailfilter.triage.classifier.breakdown.naming import ShownToken, show_token
+from mailfilter.triage.classifier.breakdown.summary import summarise, summarise_folder
+from mailfilter.triage.classifier.breakdown.topics import ClueKind
+from mailfilter.triage.classifier.explaining import ExplainedVerdict, explain, explain_folder, teaching_of
 from mailfilter.triage.classifier.filing import FolderChoice
 from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.classifier.tracing import ignored_tokens
@@ -18,15 +22,16 @@ from mailfilter.triage.mailbox.rule_questions import question_about
 from mailfilter.triage.mailbox.standing import place_for
 
 from .inquiry import MAX_LEFT_OUT, Inquiry
-from .naming import ShownToken, show_token
-from .tinting import plain, tint
-from .waterfall import STRONGEST, waterfall
+from .tinting import narrowed, plain, telling_passages, tint
+from .waterfall import Opened, chart
 from .words import trace_word
 
 # A browser lays out megabytes of text slowly, and the filter reads far less than this.
 SHOWN_CHARACTERS = 30_000
 SHOWN_SUBJECT_CHARACTERS = 500
 CONTRARY_CLUES = 3
+QUIET_BELOW = -3.0
+"""In log-odds: a chance of spam under 5%."""
 
 
 def is_learning(owner: User, message: Message, inquiry: Inquiry) -> bool:
@@ -39,8 +44,44 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
     # Asked first, so that "learned" never stands beside figures from before the learning.
     learning, teaching = is_learning(owner, message, inquiry), teaching_of(message)
     explained, filing = explain(message), explain_folder(message)
-    supposed = explain(message, inquiry.left_out) if inquiry.left_out else explained
     verdict = Verdict(explained.judgement.verdict)
+    is_quiet = not inquiry.is_asked and _needs_no_reasons(message, explained)
+    shown = untinted(parsed) if is_quiet else _in_full(message, parsed, inquiry, explained, filing)
+    return (
+        shown
+        | word_panel(owner, inquiry, message)
+        | {
+            "is_learning": learning,
+            "is_quiet": is_quiet,
+            "teaching": teaching,
+            "explained": explained,
+            "verdict": verdict,
+            "filing": filing,
+            "is_folder_offered": _is_folder_offered(message, verdict, filing),
+        }
+    )
+
+
+def _needs_no_reasons(message: Message, explained: ExplainedVerdict) -> bool:
+    """Good mail of which the filter is sure, and which nothing calls into question."""
+    judgement = explained.judgement
+    is_doubted = explained.ruling.passed_over or any(one.weight > 0 for one in judgement.findings)
+    is_misplaced = message.label == Label.SPAM or _stays_put(message, judgement.verdict)
+    return (
+        judgement.verdict == policy.HAM
+        and judgement.log_odds < QUIET_BELOW
+        and not (is_doubted or is_misplaced)
+    )
+
+
+def _in_full(
+    message: Message,
+    parsed: ParsedMessage,
+    inquiry: Inquiry,
+    explained: ExplainedVerdict,
+    filing: FolderChoice | None,
+) -> dict[str, Any]:
+    supposed = explain(message, inquiry.left_out) if inquiry.left_out else explained
     rivals = None
     if inquiry.kind == ClassifierKind.FOLDER:
         rivals = explain_folder(message, inquiry.left_out) if inquiry.left_out else filing
@@ -50,13 +91,12 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
     else:
         explanation = supposed.explanation
         thresholds = {policy.HAM: policy.HAM_THRESHOLD, policy.SPAM: supposed.spam_threshold}
-    silenced = all_spellings([*inquiry.left_out, *ignored_tokens(owner)])
-    scored = parsed.seen_text if parsed.seen_text.strip() else ""
-    return word_panel(owner, inquiry, message) | {
-        "is_learning": learning,
-        "teaching": teaching,
-        "explained": explained,
-        "verdict": verdict,
+    groups = group(explanation, parsed)
+    real_groups = groups if explanation is explained.explanation else group(explained.explanation, parsed)
+    opened = Opened(inquiry.lists_all, inquiry.query.get("clues", ""), [inquiry.word])
+    return _tinted(message, parsed, inquiry, explanation, groups) | {
+        "summary": summarise(explained, real_groups),
+        "folder_summary": rivals and summarise_folder(rivals, groups),
         "model_verdict": Verdict(explained.model_verdict),
         "supposed": supposed,
         "supposed_verdict": Verdict(supposed.judgement.verdict),
@@ -64,24 +104,31 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
         "contrary": _contrary_clues(explained.explanation, message.label),
         "can_overrule": message.label != Label.HAM
         and any(one.weight > 0 and one.check is not Check.GTUBE for one in explained.judgement.findings),
-        "stays_put": _stays_put(message, verdict) and not explained.filing_rule,
+        "stays_put": _stays_put(message, explained.judgement.verdict),
         "rule_targets": _rule_targets(message),
-        "rule_folders": owner.folders.all(),
-        "filing": filing,
-        "is_folder_offered": _is_folder_offered(message, verdict, filing) and not explained.filing_rule,
+        "rule_folders": message.owner.folders.all(),
         "rivals": rivals,
         "tones": ("best", "runner-up") if rivals else (policy.SPAM, policy.HAM),
-        "subject": tint(
-            parsed.subject, locate_subject_words, explanation, SHOWN_SUBJECT_CHARACTERS, silenced
-        ),
-        "text": tint(scored, locate_words, explanation, SHOWN_CHARACTERS, silenced),
-        "is_other_text": _opening(scored) != _opening(parsed.text),
-        "waterfall": waterfall(explanation, thresholds, None if inquiry.lists_all else STRONGEST),
+        "waterfall": chart(explanation, groups, thresholds, opened),
     }
 
 
+def _tinted(
+    message: Message, parsed: ParsedMessage, inquiry: Inquiry, explanation: Explanation, groups: Groups
+) -> dict[str, Any]:
+    silenced = all_spellings([*inquiry.left_out, *ignored_tokens(message.owner)])
+    scored = parsed.seen_text if parsed.seen_text.strip() else ""
+    subject = tint(parsed.subject, locate_subject_words, explanation, SHOWN_SUBJECT_CHARACTERS, silenced)
+    text = tint(scored, locate_words, explanation, SHOWN_CHARACTERS, silenced)
+    if not inquiry.tints_all:
+        passages = telling_passages(groups, explanation.log_odds)
+        subject = narrowed(subject, [one for one in passages if one.kind is ClueKind.SUBJECT])
+        text = narrowed(text, [one for one in passages if one.kind is ClueKind.WORDING])
+    return {"subject": subject, "text": text, "is_other_text": _opening(scored) != _opening(parsed.text)}
+
+
 def untinted(parsed: ParsedMessage) -> dict[str, Any]:
-    """In place of the reasons, for mail that is not judged."""
+    """In place of the reasons, for mail that is not judged or needs none."""
     return {
         "subject": plain(parsed.subject, SHOWN_SUBJECT_CHARACTERS),
         "text": plain(parsed.text, SHOWN_CHARACTERS),

@@ -1,14 +1,21 @@
-"""Cuts a text into pieces, so that each word can be shown with its contribution where it stands."""
+"""Cuts a text into pieces, so that a passage or a word can be shown with its contribution where it stands."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mailfilter.bayes import Explanation
 from mailfilter.mail.tokens import Span, describe_token
 from mailfilter.senders import is_check
+from mailfilter.triage.classifier.breakdown.grouping import Groups
+from mailfilter.triage.classifier.breakdown.topics import ClueKind
 
 STRENGTHS = 3
+PASSAGES_FOR = 6
+PASSAGES_AGAINST = 2
+FAINTEST_PASSAGE = 0.2
+"""Beside the strongest."""
 # Read past the limit, so that a word which straddles it is not taken for a shorter one.
 _OVERLAP = 1000
 
@@ -19,7 +26,7 @@ class Piece:
     token: str = ""
     contribution: float = 0.0
     strength: int = 0
-    """From 1 to `STRENGTHS`, beside the message's strongest token; 0 for text that had no say."""
+    """From 1 to `STRENGTHS`, beside the strongest that is tinted; 0 for text that had no say."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +61,59 @@ def tint(
         token = max(spellings, key=lambda spelling: abs(contributions.get(spelling, 0)))
         contribution = contributions.get(token, 0.0)
         if (contribution or token in silenced) and span.start < span.end <= limit:
-            strength = math.ceil(STRENGTHS * (abs(contribution) / strongest)) if contribution else 0
+            strength = _strength(contribution, strongest)
             pieces.append(Piece(text[position : span.start]))
             pieces.append(Piece(text[span.start : span.end], token, contribution, strength))
             position = span.end
     pieces.append(Piece(text[position:limit]))
     return TintedText([piece for piece in pieces if piece.text], is_cut=len(text) > limit)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    kind: ClueKind
+    start: int
+    end: int
+    contribution: float
+    strength: int
+
+
+def telling_passages(groups: Groups, log_odds: float) -> list[Passage]:
+    """The strongest phrases of the subject and the text: a few for the score, and fewer against it."""
+    phrases = [
+        (kind, one.place, one.contribution) for kind in groups for one in groups[kind].parts if one.place
+    ]
+    phrases.sort(key=lambda phrase: -abs(phrase[2]))
+    strongest = abs(phrases[0][2]) if phrases else 0.0
+    passages = [
+        Passage(kind, *place, weight, _strength(weight, strongest))
+        for kind, place, weight in phrases
+        if abs(weight) > FAINTEST_PASSAGE * strongest
+    ]
+    agreeing = [one for one in passages if one.contribution * log_odds > 0]
+    opposing = [one for one in passages if one.contribution * log_odds <= 0]
+    return agreeing[:PASSAGES_FOR] + opposing[:PASSAGES_AGAINST]
+
+
+def narrowed(tinted: TintedText, passages: Sequence[Passage]) -> TintedText:
+    """Tints each passage as one, the gaps between its words included. Other words become plain text."""
+    edges = {edge for passage in passages for edge in (passage.start, passage.end)}
+    pieces, position = [], 0
+    for piece in tinted.pieces:
+        end = position + len(piece.text)
+        cuts = sorted({position, end} | {edge for edge in edges if position < edge < end})
+        for start, stop in pairwise(cuts):
+            text = piece.text[start - position : stop - position]
+            within = next((one for one in passages if one.start <= start < one.end), None)
+            if piece.token and not piece.strength:
+                pieces.append(Piece(text, piece.token))
+            elif within:
+                pieces.append(Piece(text, piece.token, within.contribution, within.strength))
+            else:
+                pieces.append(Piece(text))
+        position = end
+    return TintedText(pieces, tinted.is_cut)
+
+
+def _strength(contribution: float, strongest: float) -> int:
+    return math.ceil(STRENGTHS * (abs(contribution) / strongest)) if contribution else 0

@@ -1,16 +1,16 @@
-"""The chart that runs from the prior, through the strongest tokens and all others, to the log-odds."""
+"""The chart that runs from the prior, through the groups of clues, to the log-odds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
 from mailfilter.bayes import Explanation
+from mailfilter.senders import is_check
+from mailfilter.triage.classifier.breakdown.bundling import Bundle, bundled
+from mailfilter.triage.classifier.breakdown.grouping import Clue, Groups
 
-from .naming import ShownToken, show_token
-
-STRONGEST = 10
 PLACES = 2
 _MARGIN_PERCENT = 3
 
@@ -48,60 +48,121 @@ class Threshold:
 
 
 @dataclass(frozen=True, slots=True)
-class Waterfall:
-    """The figures of the prior, the tokens and the others add up to that of the total, exactly."""
+class Row:
+    path: str
+    """Its place in the chart, as in `wording-9-0`."""
+    clue: Clue
+    bar: Bar
+    is_open: bool
+    rows: list["Row"]
+    """Their figures add up to its own. A bundle has none until it is opened."""
+
+    @property
+    def token(self) -> str:
+        """Of a single term that was learned, and so can be traced."""
+        token = self.clue.terms[0].token
+        return "" if self.clue.parts or is_check(token) else token
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """The rows that the page shows open: all, or those that lead to a path or to one of the tokens."""
+
+    is_all: bool = False
+    path: str = ""
+    tokens: Collection[str] = ()
+
+    def includes(self, path: str, clue: Clue) -> bool:
+        leads_there = f"{self.path}-".startswith(f"{path}-")
+        return self.is_all or leads_there or any(token in self.tokens for token in clue.tokens)
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    """The figures of the prior and the groups add up to that of the total, exactly."""
 
     prior: Bar
-    tokens: list[tuple[str, ShownToken, Bar]]
-    others: Bar
-    other_count: int
+    groups: list[Row]
     total: Bar
     zero: float
     thresholds: list[Threshold]
 
 
-def waterfall(explanation: Explanation, thresholds: dict[str, float], limit: int | None) -> Waterfall:
-    """With no limit, every token that has a say gets a bar."""
-    strongest = [one for one in explanation.contributions[:limit] if one.contribution]
-    others = explanation.contributions[len(strongest) :]
-    terms = [
-        explanation.prior,
-        *(one.contribution for one in strongest),
-        math.fsum(one.contribution for one in others),
-    ]
+@dataclass(frozen=True, slots=True)
+class Scale:
+    low: float
+    high: float
+
+    @classmethod
+    def spanning(cls, marks: Collection[float]) -> "Scale":
+        return cls(min(marks), max(marks))
+
+    def position(self, log_odds: float) -> float:
+        part = (log_odds - self.low) / (self.high - self.low or 1.0)
+        return round(_MARGIN_PERCENT + (100 - 2 * _MARGIN_PERCENT) * part, 2)
+
+    def bar(self, figure: Decimal, start: float, end: float, shared: float = 0.0) -> Bar:
+        is_all_shared = math.isclose(shared, end - start)
+        return Bar(figure, self.position(start), self.position(end), shared, is_all_shared)
+
+    def marked(self, thresholds: dict[str, float]) -> list[Threshold]:
+        return [Threshold(label, value, self.position(value)) for label, value in thresholds.items()]
+
+
+def chart(explanation: Explanation, groups: Groups, thresholds: dict[str, float], opened: Opened) -> Chart:
+    """Each group's bar starts where the last one ended. One with no clue is left out."""
+    shown = {kind: clue for kind, clue in groups.items() if clue.parts}
+    terms = [explanation.prior, *(clue.contribution for clue in shown.values())]
     levels = list(accumulate(terms, initial=0.0))
-    marks = [*levels, *thresholds.values()]
-    low, extent = min(marks), max(marks) - min(marks) or 1.0
-
-    def position(log_odds: float) -> float:
-        return round(_MARGIN_PERCENT + (100 - 2 * _MARGIN_PERCENT) * (log_odds - low) / extent, 2)
-
-    figures = round_keeping_sum(terms)
-    shared = [0.0, *(one.shared for one in strongest), math.fsum(one.shared for one in others)]
-    prior, *bars, rest = (
-        Bar(figure, position(start), position(end), part, math.isclose(part, term))
-        for figure, (start, end), part, term in zip(figures, pairwise(levels), shared, terms, strict=True)
-    )
-    return Waterfall(
-        prior=prior,
-        tokens=[(one.token, show_token(one.token), bar) for one, bar in zip(strongest, bars, strict=True)],
-        others=rest,
-        other_count=len(others),
-        total=Bar(sum(figures, Decimal()), position(0), position(levels[-1]), math.fsum(shared)),
-        zero=position(0),
-        thresholds=[Threshold(label, value, position(value)) for label, value in thresholds.items()],
+    scale = Scale.spanning([*levels, *thresholds.values()])
+    prior, *figures = round_keeping_sum(terms)
+    rows = [
+        _row(kind.value, clue, scale.bar(figure, start, end, clue.shared), opened)
+        for (kind, clue), figure, (start, end) in zip(
+            shown.items(), figures, pairwise(levels[1:]), strict=True
+        )
+    ]
+    shared = math.fsum(clue.shared for clue in shown.values())
+    total = scale.bar(sum(figures, prior), 0, levels[-1], shared)
+    return Chart(
+        scale.bar(prior, 0, explanation.prior), rows, total, scale.position(0), scale.marked(thresholds)
     )
 
 
-def round_keeping_sum(terms: Sequence[float]) -> list[Decimal]:
-    """Round each term up or down so that they add up to their rounded sum (largest remainders go up)."""
+def _row(path: str, clue: Clue, bar: Bar, opened: Opened, scale: Scale | None = None) -> Row:
+    """Within a group, bars start in the middle and share a scale of their own."""
+    is_open = opened.includes(path, clue)
+    if not clue.parts or (isinstance(clue, Bundle) and not is_open):
+        return Row(path, clue, bar, is_open, [])
+    if scale is None:
+        longest = max(_sizes_within(clue))
+        scale = Scale(-longest, longest)
+    parts = clue.parts if isinstance(clue, Bundle) else bundled(clue.parts)
+    figures = round_keeping_sum([part.contribution for part in parts], bar.figure)
+    rows = [
+        _row(f"{path}-{index}", part, scale.bar(figure, 0, part.contribution, part.shared), opened, scale)
+        for index, (part, figure) in enumerate(zip(parts, figures, strict=True))
+    ]
+    return Row(path, clue, bar, is_open, rows)
+
+
+def _sizes_within(clue: Clue) -> Iterator[float]:
+    for part in clue.parts:
+        yield abs(part.contribution)
+        yield from _sizes_within(part)
+
+
+def round_keeping_sum(terms: Sequence[float], total: Decimal | None = None) -> list[Decimal]:
+    """Round each term up or down so that they add up to `total`, or else to their rounded sum."""
     scaled = [term * 10**PLACES for term in terms]
     units = [math.floor(term) for term in scaled]
-    # Of equal terms the earlier gets the larger size, so that the figures still fall in order.
+    wanted = round(math.fsum(scaled)) if total is None else int(total.scaleb(PLACES))
+    each, extra = divmod(wanted - sum(units), len(units) or 1)
+    # The largest remainders go up. Of equal terms the earlier gets the larger size, to keep their order.
     by_remainder = sorted(
         range(len(units)),
         key=lambda index: (units[index] - scaled[index], math.copysign(index, terms[index])),
     )
-    for index in by_remainder[: round(math.fsum(scaled)) - sum(units)]:
+    for index in by_remainder[:extra]:
         units[index] += 1
-    return [Decimal(unit).scaleb(-PLACES) for unit in units]
+    return [Decimal(unit + each).scaleb(-PLACES) for unit in units]

@@ -9,11 +9,10 @@ from django.utils.translation import gettext as _
 
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, all_spellings
 from mailfilter.models import ClassifierKind, Label, Lesson, Place
+from mailfilter.triage.classifier.breakdown.naming import ShownToken, show_token
 from mailfilter.triage.classifier.tracing import lean_among_colleagues, trace
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.standing import NO_FOLDER
-
-from .naming import ShownToken, show_token
 
 LESSONS_A_PAGE = 10
 

@@ -13,11 +13,11 @@ from django.views.decorators.http import require_safe
 
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH
 from mailfilter.models import ClassifierKind, Folder, Label
+from mailfilter.triage.classifier.breakdown.naming import show_token
 from mailfilter.triage.classifier.vocabulary import Vocabulary
 from mailfilter.triage.mailbox.standing import NO_FOLDER
 
 from ..access import UserRequest, private
-from ..explanation.naming import show_token
 from .spreadsheet import csv_download
 
 WORDS_AT_A_GLANCE = 10

@@ -8,10 +8,10 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from mailfilter.triage.classifier.breakdown.naming import show_token
 from mailfilter.triage.classifier.tracing import ignored_tokens, set_ignored
 
 from ..access import UserRequest, private
-from ..explanation.naming import show_token
 from .pages import attempt_and_go_back, paged, show
 
 

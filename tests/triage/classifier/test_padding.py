@@ -1,10 +1,12 @@
 import pytest
 
 from mailfilter.models import Door
+from mailfilter.triage.classifier.breakdown.grouping import group
+from mailfilter.triage.classifier.breakdown.summary import summarise
 from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.explaining import explain
 from mailfilter.triage.classifier.learning import learn_all
-from mailfilter.triage.classifier.reading import read, unpack
+from mailfilter.triage.classifier.reading import open_message, read, unpack
 from mailfilter.triage.classifier.second_look import second_look
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
@@ -24,6 +26,7 @@ def test_spam_after_1800_good_words_gets_one_score_at_every_door(client, owner, 
     message = deliver(owner, padded)
     explained = explain(message)
     assert message.verdict == "spam" and explained.by_passage
+    assert "one passage (“" in summarise(explained, group(explained.explanation, open_message(message)))
     for score in (explained.explanation.log_odds, classify(owner, padded).log_odds):
         assert score == pytest.approx(message.log_odds)
     client.force_login(owner)

@@ -7,7 +7,8 @@ from django.utils.translation import gettext_lazy
 
 from mailfilter.mail.tokens import TokenName, TokenSource, describe_token
 from mailfilter.senders import is_check
-from mailfilter.triage.classifier.sentences import title_of
+
+from ..sentences import title_of
 
 _SOURCES = {
     TokenSource.BODY: gettext_lazy("Word in the message"),
