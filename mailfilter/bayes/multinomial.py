@@ -8,7 +8,7 @@ import numpy as np
 
 from .base import Floats, NaiveBayes
 from .counts import Integers, TokenCounts
-from .document import Document, text_of, without
+from .document import Document, without
 from .sections import Ratios, Sections, Weighing
 
 
@@ -93,7 +93,7 @@ class Multinomial(NaiveBayes[Sequence[str]]):
 
     def weigh(self, features: Sequence[str], ratios: Ratios | None = None) -> Weighing:
         """The tokens that have a term, and the weight of each. `ratios` may stand in for the counts."""
-        tokens = Document(dict.fromkeys(features), text_of(features))
+        tokens = features if isinstance(features, Document) else Document(dict.fromkeys(features))
         if self.ignored:
             tokens = without(tokens, self.ignored)
         settings = self.settings

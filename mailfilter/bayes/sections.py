@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -98,11 +98,14 @@ class Sections:
 
     def codes_of(self, tokens: Sequence[str]) -> NDArray[np.intp]:
         code = self._codes.get
-        return np.array([code(token[: token.find(":") + 1], _TEXT) for token in tokens], np.intp)
+        return np.array(
+            [code(token.partition(":")[0], _TEXT) if ":" in token else _TEXT for token in tokens], np.intp
+        )
 
     @cached_property
     def _codes(self) -> dict[str, int]:
-        return dict.fromkeys(self.header.prefixes, _HEADER) | dict.fromkeys(self.layout.prefixes, _LAYOUT)
+        sections = {_HEADER: self.header, _LAYOUT: self.layout}
+        return {prefix.removesuffix(":"): code for code, one in sections.items() for prefix in one.prefixes}
 
     def _passage(self, tokens: Sequence[str], ratios: Ratios, new_word: float = 0.0) -> list[str]:
         """The subject, and the run of words whose ratios have the greatest sum."""
@@ -113,7 +116,7 @@ class Sections:
         climb = np.concatenate([[0.0], np.where(steps == 0, new_word, steps).cumsum()])
         end = int((climb - np.minimum.accumulate(climb)).argmax())
         start = end - int(climb[end::-1].argmin())
-        subject = (token for token in tokens if token.startswith(self.subject_prefixes))
+        subject = compress(tokens, map(str.startswith, tokens, repeat(self.subject_prefixes)))
         return list(dict.fromkeys([*subject, *text[start:end]]))
 
 

@@ -35,7 +35,7 @@ def lay_out(tokens: Iterable[Token]) -> str:
             if unseen or data.isspace():
                 space = space or not unseen
                 continue
-            if not preformatted:
+            if not preformatted and ("  " in data or not data.isprintable()):
                 data = _SPACES.sub(" ", data)
             if pieces and (breaks or space or data.startswith(" ")):
                 pieces.append("\n" * min(breaks, 2) or " ")

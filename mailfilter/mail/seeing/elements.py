@@ -3,11 +3,12 @@
 A full tree builder reopens misnested tags without bound, and flattens what is nested deeply.
 """
 
-from collections import Counter, defaultdict
-from typing import NamedTuple
+from collections import defaultdict
+from dataclasses import dataclass
 
-from .looks import Look, look_of
+from .looks import UNSHOWN_TAGS, Look, look_of, presentation
 from .sheets import Keys, Styles, keys_of
+from .values import Declarations
 
 VOID = frozenset({"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "wbr"})
 VOID |= {"source", "track", "basefont", "frame"}
@@ -31,10 +32,12 @@ _FENCES = {
     **{"table": ("template",), "template": (), "li": ("table", "ul", "ol", "template")},
 }
 _MAX_REOPENED = 4
+_LOOKS_REMEMBERED = 1000
 _NO_KEYS: Keys = frozenset()
 
 
-class Element(NamedTuple):
+@dataclass(slots=True)
+class Element:
     tag: str
     attributes: dict[str, str]
     keys: Keys
@@ -47,21 +50,20 @@ class OpenElements:
         self._styles = styles
         self._stack = [Element("", {}, _NO_KEYS, Look(), False)]
         self._depths: defaultdict[str, list[int]] = defaultdict(list)
-        self._keys: Counter[str] = Counter()
+        self._keys: defaultdict[str, int] = defaultdict(int)
+        self._looks: dict[tuple[object, ...], tuple[Look, Look, bool]] = {}
         self.work = 0
         """Grows with the time spent, which reopened elements and style rules can multiply."""
+        self.current = self._stack[0]
         for tag in _ROOTS:
             self._push(tag, roots.get(tag, {}))
-
-    @property
-    def current(self) -> Element:
-        return self._stack[-1]
 
     def start(self, tag: str, attributes: dict[str, str]) -> Element:
         if tag in _ROOTS or tag == "head" or (tag in _TABLE_PARTS and not self._depths["table"]):
             return self.current
         for ended in _IMPLIED_ENDS.get(tag, ()):
-            self.end(ended)
+            if self._depths[ended]:
+                self.end(ended)
         if tag in ("td", "th") and self.current.tag == "table":
             self._push("tr", {})
         self._push(tag, attributes)
@@ -89,23 +91,42 @@ class OpenElements:
         return closed
 
     def _push(self, tag: str, attributes: dict[str, str]) -> None:
-        parent = self._stack[-1]
+        parent = self.current
         keys, look, hides_text = _NO_KEYS, parent.look, parent.hides_text
         declared = {}
         if self._styles.rules:
             keys = keys_of(tag, attributes)
+            self.work += len(keys) // 4
         if keys or "style" in attributes:
             declared = self._styles.cascade(attributes.get("style", ""), keys, parent.keys, self._keys)
-            self._keys.update(keys)
-        self.work += 1 + (len(keys) + len(declared)) // 4
-        look = look_of(look, tag, attributes, declared)
-        if look is not parent.look:
-            hides_text = look.hides_text
+            self.work += len(declared) // 4
+            for key in keys:
+                self._keys[key] += 1
+        self.work += 1
+        if attributes or tag == "dialog":
+            declared = presentation(tag, attributes) | declared
+        if tag in UNSHOWN_TAGS:
+            look, hides_text = look._replace(is_removed=True), True
+        elif declared and not look.is_removed:
+            look, hides_text = self._styled(look, declared)
         self._depths[tag].append(len(self._stack))
-        self._stack.append(Element(tag, attributes, keys, look, hides_text))
+        self.current = Element(tag, attributes, keys, look, hides_text)
+        self._stack.append(self.current)
+
+    def _styled(self, parent: Look, declared: Declarations) -> tuple[Look, bool]:
+        """Remembered, since a page repeats a few styles in cell after cell."""
+        key = (id(parent), *declared.items())
+        if known := self._looks.get(key):
+            return known[1:]
+        look = look_of(parent, declared)
+        hides_text = look.hides_text
+        if len(self._looks) < _LOOKS_REMEMBERED:
+            self._looks[key] = parent, look, hides_text  # holding the parent keeps its id unique
+        return look, hides_text
 
     def _pop(self) -> Element:
         element = self._stack.pop()
+        self.current = self._stack[-1]
         self._depths[element.tag].pop()
         for key in element.keys:
             self._keys[key] -= 1

@@ -11,7 +11,7 @@ _FAINTEST = 0.1
 _OFF_SCREEN = 500
 _FAR_OFF_SCREEN = 2000
 _MAX_VARIABLES = 100
-_UNSHOWN_TAGS = frozenset({"template", "noscript", "datalist", "rp", "video", "audio", "desc", "metadata"})
+UNSHOWN_TAGS = frozenset({"template", "noscript", "datalist", "rp", "video", "audio", "desc", "metadata"})
 _NAMED_SIZES = {
     **{"xx-small": 9, "x-small": 10, "small": 13, "medium": 16, "initial": 16},
     **{"large": 18, "x-large": 24, "xx-large": 32},
@@ -42,12 +42,7 @@ class Look(NamedTuple):
         return contrast * colour.alpha * self.opacity < _FAINTEST
 
 
-def look_of(parent: Look, tag: str, attributes: Mapping[str, str], declared: Declarations) -> Look:
-    if parent.is_removed or tag in _UNSHOWN_TAGS:
-        return parent._replace(is_removed=True)
-    declared = _presentation(tag, attributes) | declared
-    if not declared:
-        return parent
+def look_of(parent: Look, declared: Declarations) -> Look:
     variables = parent.variables
     if own := {name: values for name, values in declared.items() if name.startswith("--")}:
         variables = variables | own if len(variables) < _MAX_VARIABLES else own
@@ -69,7 +64,7 @@ def look_of(parent: Look, tag: str, attributes: Mapping[str, str], declared: Dec
     )
 
 
-def _presentation(tag: str, attributes: Mapping[str, str]) -> Declarations:
+def presentation(tag: str, attributes: Mapping[str, str]) -> Declarations:
     """What the attributes of HTML say, which any CSS overrules."""
     found: Declarations = {}
     if "hidden" in attributes or (tag == "dialog" and "open" not in attributes):

@@ -69,9 +69,10 @@ class _Sifter:
         elements = OpenElements(styles, roots)
         tokens = tokenize(self._html)
         is_code = False
+        text_token, start_tag, allowed = TokenType.TEXT, TokenType.START_TAG, self._allowance.elements
         for token in tokens:
             kind, element = token.type, elements.current
-            if kind is TokenType.TEXT:
+            if kind is text_token:
                 if is_code:
                     continue
                 if element.hides_text and not (data := token.data or "").isspace():
@@ -79,9 +80,9 @@ class _Sifter:
                     self.hidden.append(html_to_text(data) if element.tag == "noscript" else data)
                     continue
             elif (tag := token.tag) in UNSEEN:
-                is_code = kind is TokenType.START_TAG
+                is_code = kind is start_tag
                 continue
-            elif tag and kind is TokenType.START_TAG:
+            elif tag and kind is start_tag:
                 attributes = _attributes(token)
                 element = elements.start(tag, attributes)
                 if not (self.has_image_or_link or element.look.is_removed):
@@ -90,7 +91,7 @@ class _Sifter:
                 element = elements.end(tag)
             if not element.look.is_removed:
                 yield token
-            if elements.work + styles.work > self._allowance.elements:
+            if elements.work + styles.work > allowed:
                 break
         self._allowance.elements -= _COST_OF_A_PART + elements.work + styles.work
         self._allowance.css_characters = styles.characters_left
@@ -116,7 +117,8 @@ class _Sifter:
 
 
 def _attributes(token: Token) -> dict[str, str]:
-    return {name: value or "" for name, value in token.attrs or ()}
+    given = token.attrs
+    return {name: value or "" for name, value in given} if given else {}
 
 
 def _leads_on(tag: str, attributes: dict[str, str]) -> bool:

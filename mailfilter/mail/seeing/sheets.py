@@ -58,6 +58,9 @@ class Styles:
 
     def cascade(self, inline: str, own: Keys, parent: Keys, above: Mapping[str, int]) -> Declarations:
         """An element's declarations. `above` counts the keys of its ancestors."""
+        if not own:
+            block = self._read_inline(inline)
+            return block.normal | block.important
         matching = [
             rule
             for key in own

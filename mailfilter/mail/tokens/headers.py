@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from string import ascii_lowercase, ascii_uppercase, digits
 
 from ..parsed import Correspondent
 from .folding import fold
@@ -41,7 +42,11 @@ _SHAPED = frozenset(
     }
 )
 _SHAPE_LENGTH = 24
-_RUN = re.compile(r"[^\W_]+")
+_RUN = re.compile(r"([^\W_]+)")
+# Values that differ only in their letters and digits are then worked out once.
+_KINDS = bytes.maketrans(
+    f"{digits}{ascii_uppercase}{ascii_lowercase}".encode(), b"9" * 10 + b"A" * 26 + b"a" * 26
+)
 # A queue id or a time.
 _FLEETING = re.compile(r"\d{4}|\d:\d\d")
 _ADDRESS = re.compile(r"([^\0\s@]{1,64})@([^\0\s@]+)")
@@ -101,7 +106,7 @@ def _field_tokens(name: str, value: str) -> tuple[str, ...]:
         lasting = [
             word
             for word in value.lower().split()
-            if word not in _CALENDAR_WORDS and not _FLEETING.search(word)
+            if word not in _CALENDAR_WORDS and (word.isalpha() or not _FLEETING.search(word))
         ]
         tokens += spell(TokenSource.ROUTE, map(" ".join, pairwise(lasting)))
     return (*presence, *tokens)
@@ -109,11 +114,18 @@ def _field_tokens(name: str, value: str) -> tuple[str, ...]:
 
 def _shape(value: str) -> str:
     """How a value is put together, whatever it says: `<9.A@a.a>` for `<123.ABC@example.com>`."""
-    return " ".join(_RUN.sub(_kind_of_run, value[: 4 * _SHAPE_LENGTH]).split())[:_SHAPE_LENGTH]
+    start = value[: 4 * _SHAPE_LENGTH]
+    return _shape_of_kinds(start.encode().translate(_KINDS).decode())
 
 
-def _kind_of_run(found: re.Match[str]) -> str:
-    run = found[0]
+@lru_cache(maxsize=2048)
+def _shape_of_kinds(kinds: str) -> str:
+    pieces = _RUN.split(" ".join(kinds.split()), _SHAPE_LENGTH // 2)
+    pieces[1::2] = map(_kind_of_run, pieces[1::2])
+    return "".join(pieces)[:_SHAPE_LENGTH]
+
+
+def _kind_of_run(run: str) -> str:
     if run.isdigit():
         return "9"
     if run.isupper():
