@@ -1,5 +1,6 @@
 """The entry point of `manage.py` and of the installed `mailfilter` command."""
 
+import gc
 import os
 import sys
 
@@ -13,6 +14,8 @@ def main() -> None:
     os.umask(0o077)
     # The arrays here are small, so a pool of BLAS threads would only cost its start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Reading mail makes many short-lived lists and few cycles.
+    gc.set_threshold(10_000)
     try:
         execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:

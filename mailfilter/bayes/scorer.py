@@ -32,15 +32,20 @@ class Scorer:
         self._ratios.update(zip(tokens, ratios.tolist(), strict=True))
 
     def log_odds(self, distinct_tokens: Sequence[str]) -> float:
-        tokens, weights, _by_passage = self._model.weigh(distinct_tokens, self._look_up)
-        return float(self._look_up(tokens) @ weights)
+        return self.score(distinct_tokens, 0)[0]
 
     def strongest(self, distinct_tokens: Sequence[str], number: int) -> list[Contribution]:
-        """The largest terms of `log_odds` that are not zero."""
+        return self.score(distinct_tokens, number)[1]
+
+    def score(self, distinct_tokens: Sequence[str], number: int) -> tuple[float, list[Contribution]]:
+        """The log-odds, and so many of its largest terms that are not zero."""
         tokens, weights, _by_passage = self._model.weigh(distinct_tokens, self._look_up)
-        terms = self._look_up(tokens) * weights
-        order = np.argsort(-np.abs(terms), kind="stable")[:number]
-        return [Contribution(tokens[at], float(terms[at])) for at in order if terms[at]]
+        ratios = self._look_up(tokens)
+        terms = ratios * weights
+        order = np.argsort(-np.abs(terms), kind="stable")[:number].tolist() if number else []
+        return float(ratios @ weights), [
+            Contribution(tokens[at], float(terms[at])) for at in order if terms[at]
+        ]
 
     def _look_up(self, tokens: Sequence[str]) -> Floats:
         return np.fromiter(map(self._ratios.get, tokens, repeat(0.0)), float, len(tokens))

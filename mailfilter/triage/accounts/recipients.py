@@ -1,16 +1,17 @@
 """Whose mail it is, by the name or address that a mail server gives."""
 
 from django.contrib.auth.models import User
+from django.db import connection
 
 from mailfilter.models import Address
 
 _USERS = User._meta.db_table
 # Plain SQL, because building these queries with the ORM takes nearly a third of a spamd request.
 _MATCHES = f"""
-    SELECT *, 1 AS closeness FROM {_USERS}
+    SELECT id, username, is_active, 1 AS closeness FROM {_USERS}
         WHERE id IN (SELECT owner_id FROM {Address._meta.db_table} WHERE address = %s)
-    UNION ALL SELECT *, 2 FROM {_USERS} WHERE username = %s
-    UNION ALL SELECT *, 3 FROM {_USERS} WHERE LOWER(email) = LOWER(%s)
+    UNION ALL SELECT id, username, is_active, 2 FROM {_USERS} WHERE username = %s
+    UNION ALL SELECT id, username, is_active, 3 FROM {_USERS} WHERE LOWER(email) = LOWER(%s)
     ORDER BY closeness LIMIT 2
 """
 
@@ -20,9 +21,14 @@ def find_recipient(name: str) -> User | None:
     if not name.isprintable():
         return None
     for spelling in spellings_of(name):
-        if found := list(User.objects.raw(_MATCHES, [spelling.lower(), spelling, spelling])):
-            is_shared = len(found) == 2 and vars(found[0])["closeness"] == vars(found[1])["closeness"]
-            return found[0] if found[0].is_active and not is_shared else None
+        with connection.cursor() as cursor:
+            cursor.execute(_MATCHES, [spelling.lower(), spelling, spelling])
+            found = cursor.fetchall()
+        if found:
+            pk, username, is_active, closeness = found[0]
+            if not is_active or (len(found) == 2 and found[1][-1] == closeness):
+                return None
+            return User.from_db(connection.alias, ["id", "username", "is_active"], [pk, username, True])
     return None
 
 

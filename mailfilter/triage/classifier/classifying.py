@@ -73,8 +73,8 @@ def classify_parsed(
         # Only a judge with these tokens' own rows can tell what the user's model says alone.
         judge = Judge.of(state, tokens).for_sender(tokens, assessment)
         scorer = judge.scorer or Scorer(judge.model, policy.SPAM, policy.HAM)
-    strongest = scorer.strongest(tokens, number) if number else []
-    of_words = judge.judge(tokens)
+    log_odds, strongest = scorer.score(tokens, number)
+    of_words = Judgement.of(log_odds, judge.is_ready, judge.spam_threshold)
     judgement = of_words.checked(assessment, judge).under(ruling)
     terms = [*assessment.terms(of_words.log_odds), *strongest][:number]
     return Classification(judgement, state.spam_threshold, ruling, terms, parsed)
