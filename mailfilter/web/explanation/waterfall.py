@@ -55,7 +55,7 @@ class Row:
     bar: Bar
     is_open: bool
     rows: list["Row"]
-    """Their figures add up to its own. A bundle has none until it is opened."""
+    """Their figures add up to its own. A group or a bundle has none until it is opened."""
 
     @property
     def token(self) -> str:
@@ -132,7 +132,8 @@ def chart(explanation: Explanation, groups: Groups, thresholds: dict[str, float]
 def _row(path: str, clue: Clue, bar: Bar, opened: Opened, scale: Scale | None = None) -> Row:
     """Within a group, bars start in the middle and share a scale of their own."""
     is_open = opened.includes(path, clue)
-    if not clue.parts or (isinstance(clue, Bundle) and not is_open):
+    is_fetched_later = not is_open and (scale is None or isinstance(clue, Bundle))
+    if is_fetched_later or not clue.parts:
         return Row(path, clue, bar, is_open, [])
     if scale is None:
         longest = max(_sizes_within(clue))
