@@ -176,6 +176,7 @@ SPECTACULAR_SETTINGS = {
         "SenderOrder": "mailfilter.triage.mailbox.senders.ORDERS",
         "SenderOperationName": "mailfilter.triage.mailbox.senders.OPERATIONS",
         "LabelFilter": "mailfilter.api.selecting.LABEL_FILTERS",
+        "ClueKind": "mailfilter.triage.classifier.breakdown.topics.ClueKind",
         **{
             name: f"mailfilter.models.{name}"
             for name in (

@@ -47,7 +47,7 @@ class ContributionSerializer(serializers.Serializer[Contribution]):
     token = serializers.CharField(
         help_text="A word of the body, `source:word` from elsewhere, or `check:NAME`."
     )
-    kind = serializers.ChoiceField(ClueKind.choices, default="", help_text="The group that it is in.")
+    kind = serializers.ChoiceField(ClueKind.choices, read_only=True, help_text="The group that it is in.")
     contribution = serializers.FloatField(help_text="In log-odds; positive is towards spam, or the folder.")
     shared = serializers.FloatField(help_text="The part of `contribution` that colleagues taught.")
 
@@ -79,8 +79,8 @@ class FilingSerializer(serializers.Serializer[FolderChoice]):
     is_sure = serializers.BooleanField(help_text="Sure enough to file such mail, if that is turned on.")
     log_odds = serializers.FloatField(source="explanation.log_odds", help_text="Against the runner-up.")
     prior = serializers.FloatField(source="explanation.prior", help_text="From your recent filing.")
-    summary = serializers.CharField(required=False)
-    groups = GroupSerializer(many=True, required=False)
+    summary = serializers.CharField(read_only=True)
+    groups = GroupSerializer(many=True, read_only=True)
     contributions = ContributionSerializer(source="explanation.contributions", many=True)
 
 
@@ -128,9 +128,9 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
         help_text="Your own label for the sender has overruled the shared model.",
     )
     summary = serializers.CharField(
-        required=False, help_text="One or two sentences: what decided, and what spoke against it."
+        read_only=True, help_text="One or two sentences: what decided, and what spoke against it."
     )
-    groups = GroupSerializer(many=True, required=False, help_text="With `prior`, they add up to `log_odds`.")
+    groups = GroupSerializer(many=True, read_only=True, help_text="With `prior`, they add up to `log_odds`.")
     contributions = ContributionSerializer(
         source="spam.explanation.contributions", many=True, help_text="All of them, strongest first."
     )

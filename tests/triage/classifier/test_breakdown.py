@@ -67,7 +67,7 @@ def test_the_tokens_of_one_word_share_a_row():
         ("今すぐ。会議", {"今": 1, "すぐ": 1, "会議": 1}, ["今すぐ", "会議"]),
         ("Click here, meeting", {"click": 1, "here": 1, "meeting": 1}, ["Click here", "meeting"]),
         ("cash meeting prize", {"cash": 2, "meeting": -3, "prize": 1}, ["meeting", "cash", "prize"]),
-        ("cash meeting prize", {"cash": 2, "meeting": -2.1, "prize": 1.9}, ["meeting", "cash", "prize"]),
+        ("win cash and", {"win": 2, "cash": 2, "and": 1}, ["win cash", "and"]),
     ],
 )
 def test_neighbours_that_pull_the_same_way_join_into_a_phrase(body, weights, names):

@@ -18,6 +18,7 @@ _PAUSE = re.compile(r"[\n.!?:;<>|()\[\]{}=*/\"“”。、，！？：（）「�
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 _HONORIFICS = ("お", "ご")
 _OF = "の"
+_NEVER_LAST = frozenset(["a", "an", "the", "and", "or", "of", "to", "your"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +70,7 @@ def _runs_around(clause: list[_Unit], index: int, text: str) -> Iterator[list[_U
             run = clause[first : first + length]
             written = text[run[0].start : run[-1].end]
             is_short = len(written) <= LONGEST_UNSPACED or not _HIRAGANA.search(written)
-            if is_short and not any(unit.is_taken for unit in run):
+            if is_short and run[-1].words[-1] not in _NEVER_LAST and not any(unit.is_taken for unit in run):
                 yield run
 
 
