@@ -4,7 +4,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscop
 # A site is several processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgresql lint messages bench bench-speed
+.PHONY: run test test-postgresql lint lock messages bench bench-speed
 
 run: .venv/installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
@@ -28,6 +28,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Pins what the .txt files allow, keeping present versions where it can. ARGS=--upgrade takes the newest.
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"
+
+lock: .venv/installed-dev
+	$(LOCK) $(ARGS) requirements.txt --output-file requirements.lock
+	$(LOCK) $(ARGS) requirements-dev.txt --constraint requirements.lock --output-file requirements-dev.lock
+
 NEED_CORPORA = $(or $(CORPORA),$(error Give CORPORA=path, as docs/benchmarks.md describes))
 
 bench: bench-speed
@@ -50,11 +57,11 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mailfilter needs Python 3.11 or later: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: requirements.txt | $(BIN)/pip
+.venv/installed: requirements.lock | $(BIN)/pip
 	@echo "Installing the dependencies into .venv, which takes a minute or two."
-	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements.lock
 	@touch $@
 
-.venv/installed-dev: requirements-dev.txt .venv/installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt
+.venv/installed-dev: requirements-dev.lock .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.lock
 	@touch $@
