@@ -87,8 +87,10 @@ def _of_syncing(health: Health) -> Iterator[Problem]:
 
 def _sync_remedy(failure: str) -> str:
     match failure:
-        case Cause.PASSWORD | Cause.OAUTH:
+        case Cause.PASSWORD:
             return _("The mail server refuses the password. Ask them to enter a new one, or an app password.")
+        case Cause.OAUTH:
+            return _("Their provider takes no passwords. Set up its sign-in, and ask them to use that.")
         case Cause.SIGNED_OUT | Cause.TOKEN:
             return _("Their provider no longer accepts the sign-in. Ask them to sign in again.")
         case Cause.APP:

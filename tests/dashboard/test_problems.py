@@ -66,6 +66,17 @@ def test_imap_accounts_that_fail_or_lag_are_problems_unless_the_user_is_disabled
     assert said() == ""
 
 
+def test_an_account_that_waits_for_its_owner_is_not_late(owner):
+    MailAccount.objects.create(owner=owner, username="a", awaits_roles=True)
+    MailAccount.objects.update(created_at=ago(60))
+    assert said() == ""
+
+
+def test_no_new_password_is_advised_where_the_provider_takes_none(owner):
+    MailAccount.objects.create(owner=owner, username="a", failure="oauth")
+    assert "Set up its sign-in" in said()
+
+
 def test_storage_that_runs_out_is_a_problem(owner, monkeypatch):
     Profile.objects.update(quota_bytes=100, stored_bytes=89)
     assert said() == ""

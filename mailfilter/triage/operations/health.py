@@ -56,6 +56,8 @@ class Sync:
     synced_at: datetime | None
     failure: str
     is_late: bool
+    is_started: bool = True
+    """False until its owner has confirmed the roles of its folders."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,5 +140,6 @@ def _sync(account: MailAccount) -> Sync:
         is_paused=not is_active,
         synced_at=account.last_synced_at,
         failure=account.failure if is_active else "",
-        is_late=is_active and not account.failure and waited > SYNC_PATIENCE,
+        is_late=is_active and not (account.failure or account.awaits_roles) and waited > SYNC_PATIENCE,
+        is_started=not account.awaits_roles,
     )
