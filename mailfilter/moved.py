@@ -12,10 +12,10 @@ from typing import Any
 _PREFIX = "mailfilter."
 
 MODULES: dict[str, list[str]] = {
-    "dashboard.users": ["dashboard.users.views"],
+    "dashboard.users": ["dashboard.users.views", "pages.paging"],
     "dashboard.users_deeds": ["dashboard.users.confirming"],
     "dashboard.users_forms": ["dashboard.users.forms"],
-    "dashboard.users_pages": ["dashboard.users.pages"],
+    "dashboard.users_pages": ["dashboard.users.pages", "dashboard.pages"],
     "dashboard.users_urls": ["dashboard.users.urls"],
     "triage.accounting": ["triage.mailbox.storage"],
     "triage.api_tokens": ["triage.accounts.api_tokens"],
@@ -76,6 +76,7 @@ MODULES: dict[str, list[str]] = {
     "web.explanation.naming": ["triage.classifier.breakdown.naming"],
     "web.explanation.waterfall": ["retired"],
     "web.refusals": ["retired"],
+    "web.settings.pages": ["pages.forms", "pages.paging"],
 }
 """Each released module, and those that now hold its names. It may itself live on, with fewer."""
 

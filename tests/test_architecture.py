@@ -90,7 +90,13 @@ def test_a_write_is_recognised(source):
 
 
 @pytest.mark.parametrize(
-    ("part", "above"), [("triage", DOORS | {"downloads"}), ("backups", DOORS), ("models", DOORS | {"triage"})]
+    ("part", "above"),
+    [
+        ("pages", DOORS),
+        ("triage", DOORS | {"downloads", "pages"}),
+        ("backups", DOORS),
+        ("models", DOORS | {"triage"}),
+    ],
 )
 def test_a_layer_imports_nothing_above_it(part, above):
     assert parts_used_by(part) and not parts_used_by(part) & above

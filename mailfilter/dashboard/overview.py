@@ -4,7 +4,6 @@ import time
 from typing import Any
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
@@ -18,6 +17,7 @@ from mailfilter.triage.operations.statistics import Statistics
 from .access import StaffRequest, staff_only
 from .charts import PLANS, Plan
 from .forms import ScopeForm
+from .pages import show
 from .problems import problems_of
 
 # An SVG keeps its colours in style attributes.
@@ -29,7 +29,6 @@ def overview(request: StaffRequest) -> HttpResponse:
     form = ScopeForm.of(request.GET.dict())
     health = site_health()
     context = {
-        "section": "dashboard",
         "form": form,
         "health": health,
         "problems": problems_of(health),
@@ -43,7 +42,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         query["at"] = f"{time.time():.3f}"
         context["totals"] = _totals(statistics)
         context["charts"] = [_chart(name, plan(statistics), query) for name, plan in PLANS.items()]
-    return render(request, "dashboard/overview.html", context)
+    return show(request, "overview", **context)
 
 
 @staff_only

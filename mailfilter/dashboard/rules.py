@@ -1,53 +1,32 @@
 """Listing, adding and deleting the rules of the whole site."""
 
-from django import forms
+from functools import partial
+
 from django.contrib import messages
-from django.core.paginator import Paginator
+from django.contrib.auth.models import User
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import Rule, RuleEffect, RuleScope
-from mailfilter.models.rules import VERDICT_CHOICES
+from mailfilter.models import Rule
+from mailfilter.pages.forms import attempt, posted
+from mailfilter.pages.paging import paged
+from mailfilter.pages.rules import NewRuleForm
 from mailfilter.triage.accounts.site_rules import add_site_rule, delete_site_rule
-from mailfilter.triage.core.errors import Refused
-from mailfilter.triage.mailbox.rule_questions import question_about
 
 from .access import StaffRequest, staff_only
-
-ROWS_A_PAGE = 50
-
-
-class SiteRuleForm(forms.Form):
-    effect = forms.ChoiceField(label=gettext_lazy("Rule"), choices=VERDICT_CHOICES, initial=RuleEffect.BLOCK)
-    scope = forms.ChoiceField(label=gettext_lazy("Match by"), choices=RuleScope.choices)
-    value = forms.CharField(
-        label=gettext_lazy("Address, list or domain"),
-        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}),
-        error_messages={"required": gettext_lazy("Give an address, a list or a domain.")},
-    )
+from .pages import show
 
 
 @staff_only
 def rule_list(request: StaffRequest) -> HttpResponse:
-    form = SiteRuleForm(request.POST if request.method == "POST" else None)
-    question = None
-    if form.is_valid() and "confirmed" not in request.POST:
-        question = question_about(form.cleaned_data["scope"], form.cleaned_data["value"])
-    if form.is_valid() and not question:
-        try:
-            rule = add_site_rule(request.user, **form.cleaned_data)
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            messages.success(request, _("Saved the site’s rule for %(sender)s.") % {"sender": rule.value})
-            return redirect("dashboard-rules")
+    form = NewRuleForm(posted(request))
+    question = form.question()
+    if not question and attempt(request, form, partial(_add, request.user)):
+        return redirect("dashboard-rules")
     rules = Rule.objects.filter(owner=None).order_by("-created_at", "-pk")
-    page = Paginator(rules, ROWS_A_PAGE).get_page(request.GET.get("page"))
-    context = {"section": "dashboard", "form": form, "question": question, "page": page}
-    return render(request, "dashboard/rules.html", context)
+    return show(request, "rules", form=form, question=question, page=paged(request, rules))
 
 
 @staff_only
@@ -57,3 +36,8 @@ def delete(request: StaffRequest, rule_id: int) -> HttpResponse:
     delete_site_rule(request.user, rule)
     messages.success(request, _("Deleted the rule for %(sender)s.") % {"sender": rule.value})
     return redirect("dashboard-rules")
+
+
+def _add(staff: User, effect: str, scope: str, value: str) -> str:
+    rule = add_site_rule(staff, effect, scope, value)
+    return _("Saved the site’s rule for %(sender)s.") % {"sender": rule.value}

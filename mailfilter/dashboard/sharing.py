@@ -4,20 +4,19 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter import policy
+from mailfilter.pages.paging import paged
 from mailfilter.triage.accounts import staffing
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.operations.sharing import left_out_users, sharing_figures, sharing_users
 
 from .access import StaffRequest, staff_only
-from .users.pages import show
-from .users.views import ROWS_A_PAGE
+from .pages import show
 
 
 class SwitchForm(forms.Form):
@@ -33,7 +32,7 @@ def page(request: StaffRequest) -> HttpResponse:
         request,
         "sharing",
         figures=figures,
-        page=Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page")),
+        page=paged(request, rows),
         left_out=left_out_users(),
         labels_needed=policy.LABELS_NEEDED,
     )

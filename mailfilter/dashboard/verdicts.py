@@ -1,25 +1,23 @@
 """The verdict log, searched by sender, recipient or Message-ID."""
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import RuleEffect
+from mailfilter.pages.paging import paged
 from mailfilter.senders.findings import PREFIX
 from mailfilter.triage.classifier.sentences import title_of
 from mailfilter.triage.mailbox.verdict_log import KEPT, search_log
 
 from .access import StaffRequest, staff_only
-
-ROWS_A_PAGE = 50
+from .pages import show
 
 
 @staff_only
 @require_safe
 def page(request: StaffRequest) -> HttpResponse:
     search = request.GET.get("q", "").strip()
-    entries = Paginator(search_log(search), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    entries = paged(request, search_log(search))
     rows = [
         (
             one,
@@ -28,5 +26,4 @@ def page(request: StaffRequest) -> HttpResponse:
         )
         for one in entries
     ]
-    context = {"section": "dashboard", "search": search, "page": entries, "rows": rows, "days": KEPT.days}
-    return render(request, "dashboard/verdicts.html", context)
+    return show(request, "verdicts", search=search, page=entries, rows=rows, days=KEPT.days)

@@ -14,13 +14,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
 from mailfilter.models import StaffActionKind
+from mailfilter.pages.forms import posted
 from mailfilter.triage.accounts import staffing
 from mailfilter.triage.accounts.inviting import mailing_address
 from mailfilter.triage.core.errors import Refused
 
 from ..access import StaffRequest, staff_only
+from ..pages import show
 from .forms import DeletionForm
-from .pages import done, hand_over, show
+from .pages import done, hand_over
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -85,7 +87,7 @@ _GIVING_LINKS = (StaffActionKind.RESET_PASSWORD, StaffActionKind.RENEW_LINK)
 @staff_only
 def confirm(request: StaffRequest, user_id: int, kind: str) -> HttpResponse:
     user, confirmation = get_object_or_404(User, pk=user_id), CONFIRMATIONS[kind]
-    data = request.POST if request.method == "POST" else None
+    data = posted(request)
     form = DeletionForm(data, user.username) if kind == StaffActionKind.DELETE else forms.Form(data)
     if reason := staffing.refusal(request.user, user, kind):
         return _refused(request, user, reason)

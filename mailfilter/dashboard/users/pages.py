@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -14,10 +14,7 @@ from mailfilter.triage.accounts import staffing
 from mailfilter.triage.accounts.inviting import Inviter
 
 from ..access import StaffRequest
-
-
-def show(request: StaffRequest, template: str, **context: object) -> HttpResponse:
-    return render(request, f"dashboard/{template}.html", {"section": "dashboard", **context})
+from ..pages import show
 
 
 def done(request: StaffRequest, user: User, notice: str) -> HttpResponse:

@@ -13,7 +13,8 @@ from mailfilter.triage.accounts.user_sheet import read_sheet, text_of
 from mailfilter.triage.core.errors import Refused
 
 from ..access import StaffRequest, staff_only
-from .pages import link_days, link_for, show
+from ..pages import show
+from .pages import link_days, link_for
 
 MOST_CHANGES = 500
 """They are made while the browser waits. The command has no such limit."""

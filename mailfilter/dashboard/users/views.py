@@ -1,10 +1,7 @@
 """The list of users, one user's page, and the log. They show counts, and nothing of anyone's mail."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
-from django.core.paginator import Page, Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -13,21 +10,23 @@ from django.views.decorators.http import require_POST, require_safe
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import Address, Message, StaffAction, StaffActionKind
+from mailfilter.pages.forms import posted
+from mailfilter.pages.paging import paged
 from mailfilter.triage.accounts import letters, staffing
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.core.errors import Refused
 
 from ..access import StaffRequest, staff_only
+from ..pages import show
 from .forms import AddressesForm, NewUserForm, QuotaForm
-from .pages import done, hand_over, show
+from .pages import done, hand_over
 
-ROWS_A_PAGE = 50
 LATEST_ENTRIES = 10
 
 
 @staff_only
 def user_list(request: StaffRequest) -> HttpResponse:
-    form = NewUserForm(request.POST if request.method == "POST" else None)
+    form = NewUserForm(posted(request))
     if form.is_valid():
         is_staff = form.cleaned_data["role"] == "staff"
         name, address = form.cleaned_data["name"], form.cleaned_data["invite_at"]
@@ -45,13 +44,13 @@ def user_list(request: StaffRequest) -> HttpResponse:
         owners = Address.objects.filter(address__contains=search).values("owner")
         users = users.filter(Q(username__icontains=search) | Q(pk__in=owners))
     entries = StaffAction.objects.order_by("-pk")[:LATEST_ENTRIES]
-    return show(request, "users", form=form, page=_paged(request, users), search=search, entries=entries)
+    return show(request, "users", form=form, page=paged(request, users), search=search, entries=entries)
 
 
 @staff_only
 @require_safe
 def log(request: StaffRequest) -> HttpResponse:
-    return show(request, "users_log", page=_paged(request, StaffAction.objects.order_by("-pk")))
+    return show(request, "users_log", page=paged(request, StaffAction.objects.order_by("-pk")))
 
 
 @staff_only
@@ -84,10 +83,6 @@ def set_quota(request: StaffRequest, user_id: int) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
     return _show_user(request, user, quota_form=form)
-
-
-def _paged(request: StaffRequest, rows: QuerySet[Any]) -> "Page[Any]":
-    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
 
 
 def _show_user(request: StaffRequest, user: User, **forms: object) -> HttpResponse:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter import policy
 from mailfilter.models import DigestPeriod
+from mailfilter.pages.forms import attempt, posted
 from mailfilter.triage.accounts.letters import address_of, can_send
 from mailfilter.triage.accounts.preferences import (
     Preferences,
@@ -21,7 +22,7 @@ from mailfilter.triage.accounts.preferences import (
 )
 
 from ..access import UserRequest, private
-from .pages import attempt, posted, show
+from .pages import show
 
 _DAYS = (7, 14, 30, 90, 365)
 _CAUTION = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import wraps
-from itertools import chain
 
 from django.conf import settings
 from django.contrib import messages
@@ -17,6 +16,7 @@ from django_htmx.middleware import HtmxDetails
 
 from mailfilter.imap.errors import ImapFailure
 from mailfilter.models import MailAccount
+from mailfilter.pages.forms import errors_of
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.sync import signing_in
 
@@ -53,7 +53,7 @@ def _step(view: Step) -> Step:
 def begin(request: UserRequest) -> HttpResponse:
     form = SignInForm(request.POST)
     if not form.is_valid():
-        raise Refused(" ".join(map(str, chain.from_iterable(form.errors.values()))))
+        raise Refused(errors_of(form))
     path = reverse("mail-account-signed-in")
     back_to = settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path)
     sign_in = signing_in.begin(request.user, form.provider_key(), form.cleaned_data["address"], back_to)

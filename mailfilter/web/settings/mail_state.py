@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Place
+from mailfilter.pages.paging import paged
 from mailfilter.triage.sync import unfetched
 from mailfilter.triage.sync.outgoing import pending_moves
 from mailfilter.triage.sync.remote_folders import current_roles, lost_pairings
@@ -17,7 +18,7 @@ from ..access import UserRequest, private
 from ..responses import not_yet
 from .mail_failures import advice_on
 from .mail_folders import RolesForm
-from .pages import paged, show
+from .pages import show
 
 NAMED = 10
 """How many of the folders, and of the messages, that cannot be fetched are listed."""

@@ -11,28 +11,21 @@ from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import Folder, Rule, RuleEffect, RuleScope
+from mailfilter.models import Folder, Rule, RuleEffect
 from mailfilter.models.rules import VERDICT_CHOICES
-from mailfilter.triage.mailbox.rule_questions import Question, question_about
+from mailfilter.pages.forms import attempt, posted
+from mailfilter.pages.paging import paged
+from mailfilter.pages.rules import NewRuleForm
 from mailfilter.triage.mailbox.rules import add_rule, delete_rule
 
 from ..access import UserRequest, private
 from ..responses import back
-from .pages import attempt, attempt_and_go_back, paged, posted, show
+from .pages import attempt_and_go_back, show
 
 
-class RuleForm(forms.Form):
-    effect = forms.ChoiceField(label=gettext_lazy("Rule"), choices=VERDICT_CHOICES, initial=RuleEffect.BLOCK)
-    scope = forms.ChoiceField(label=gettext_lazy("Match by"), choices=RuleScope.choices)
-    value = forms.CharField(
-        label=gettext_lazy("Address, list or domain"),
-        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}),
-        error_messages={"required": gettext_lazy("Give an address, a list or a domain.")},
-    )
-
+class RuleForm(NewRuleForm):
     def offering(self, folders: Iterable[Folder]) -> Self:
         """One list holds every effect, with `file-ID` for each folder."""
         choices: list[tuple[str, Any]] = [*VERDICT_CHOICES, (RuleEffect.KEEP, RuleEffect.KEEP.label)]
@@ -46,7 +39,7 @@ class RuleForm(forms.Form):
 @private
 def page(request: UserRequest) -> HttpResponse:
     form = _form(request)
-    question = _question(request, form)
+    question = form.question()
     if not question and attempt(request, form, partial(_add, request.user)):
         return redirect("rules")
     rules = Rule.objects.filter(Q(owner=request.user) | Q(owner=None)).select_related("folder")
@@ -62,7 +55,7 @@ def page(request: UserRequest) -> HttpResponse:
 @require_POST
 def add(request: UserRequest) -> HttpResponse:
     form = _form(request)
-    if _question(request, form):
+    if form.question():
         return page(request)
     return attempt_and_go_back(request, form, partial(_add, request.user))
 
@@ -78,12 +71,6 @@ def delete(request: UserRequest, rule_id: int) -> HttpResponse:
 
 def _form(request: UserRequest) -> RuleForm:
     return RuleForm(posted(request)).offering(request.user.folders.order_by("name"))
-
-
-def _question(request: UserRequest, form: RuleForm) -> Question | None:
-    if not form.is_valid() or "confirmed" in request.POST:
-        return None
-    return question_about(form.cleaned_data["scope"], form.cleaned_data["value"])
 
 
 def _add(owner: User, effect: str, scope: str, value: str) -> str:

@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
+from mailfilter.pages.forms import posted
 from mailfilter.triage.accounts.first_admin import claim_site, is_claimed, key_opens_setup
 
 
@@ -24,7 +25,7 @@ class Login(LoginView):
 @sensitive_post_parameters()
 def setup(request: HttpRequest, key: str) -> HttpResponse:
     if key_opens_setup(key):
-        form: UserCreationForm[User] = UserCreationForm(request.POST if request.method == "POST" else None)
+        form: UserCreationForm[User] = UserCreationForm(posted(request))
         if not form.is_valid():
             return render(request, "registration/setup.html", {"form": form})
         user = form.save(commit=False)

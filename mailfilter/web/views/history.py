@@ -1,13 +1,13 @@
 """What was done to the mail and the model, and starting the model again."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import MailImport
+from mailfilter.pages.paging import paged
 from mailfilter.triage.classifier.rebuilding import request_rebuild
 from mailfilter.triage.classifier.resetting import reset_model
 from mailfilter.triage.classifier.status import model_status
@@ -33,8 +33,8 @@ def history_page(request: UserRequest) -> HttpResponse:
 @require_safe
 def entry_page(request: UserRequest, action_id: int) -> HttpResponse:
     action = get_object_or_404(described_actions(request.user), pk=action_id)
-    steps = Paginator(action.steps.select_related("message__folder").order_by("pk"), MESSAGES_A_PAGE)
-    context = {"section": "history", "action": action, "steps": steps.get_page(request.GET.get("page"))}
+    steps = paged(request, action.steps.select_related("message__folder").order_by("pk"), MESSAGES_A_PAGE)
+    context = {"section": "history", "action": action, "steps": steps}
     return render(request, "history/entry.html", context)
 
 
@@ -42,9 +42,7 @@ def entry_page(request: UserRequest, action_id: int) -> HttpResponse:
 @require_safe
 def import_page(request: UserRequest, import_id: int) -> HttpResponse:
     mail_import = owned(request, MailImport, import_id)
-    imported = Paginator(mail_import.messages.order_by("-pk"), MESSAGES_A_PAGE).get_page(
-        request.GET.get("page")
-    )
+    imported = paged(request, mail_import.messages.order_by("-pk"), MESSAGES_A_PAGE)
     context = {"section": "history", "mail_import": mail_import, "imported": imported}
     return render(request, "history/imported.html", context)
 

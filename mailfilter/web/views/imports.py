@@ -1,13 +1,13 @@
 """Uploading mail, following the worker as it imports, and removing an import."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import Door, ImportStatus, MailImport, TakenFor
+from mailfilter.pages.paging import paged
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.transfer.removing import removal_of, request_removal
 from mailfilter.triage.transfer.samples import has_samples
@@ -40,7 +40,7 @@ def upload_page(request: UserRequest) -> HttpResponse:
         except Refused as refusal:
             form.add_error("mail", str(refusal))
     imports = MailImport.objects.filter(owner=request.user, door=Door.IMPORT).order_by("-pk")
-    page = Paginator(imports, IMPORTS_A_PAGE).get_page(request.GET.get("page"))
+    page = paged(request, imports, IMPORTS_A_PAGE)
     context = {
         "section": "upload",
         "form": form,

@@ -1,0 +1,1 @@
+"""What the pages of `web` and `dashboard` share, since neither door imports the other."""
