@@ -1,4 +1,4 @@
-"""`import_mail --index` into an empty SQLite database, beside bogofilter's bulk learning."""
+"""`import_mail --index` into an empty SQLite database, beside bogofilter's bulk learning, and its size."""
 
 from collections.abc import Callable
 
@@ -21,6 +21,9 @@ def run(options: SpeedOptions) -> None:
             jobs["bogofilter"] = lambda: Bogofilter(scratch).learn_all(corpus)
         print_speeds(f"Importing {corpus.name}", median_seconds(jobs, options.rounds), len(corpus.entries))
         print(f"\nPeak memory of mailfilter: {peak_megabytes(user.site.spawn(*command)):.0f} MB")
+        stored = sum(file.stat().st_size for file in user.site.folder.rglob("mailfilter.sqlite3*"))
+        mail = sum(path.stat().st_size for path in corpus.paths())
+        print(f"Database: {stored / 1e6:.1f} MB, {stored / mail:.2f} times the mail's {mail / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

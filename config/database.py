@@ -11,7 +11,7 @@ _SQLITE_OPTIONS = {
     # Writers queue for the lock as they begin, rather than failing when they first write.
     "transaction_mode": "IMMEDIATE",
     "timeout": 600,
-    "init_command": "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+    "init_command": "PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
 }
 
 

@@ -7,10 +7,11 @@ _ON_SQLITE = [
     "CREATE VIRTUAL TABLE mailfilter_terms "
     "USING fts5(terms, content='', tokenize=\"ascii tokenchars '.:+#%&$'\")",
     "CREATE VIRTUAL TABLE mailfilter_terms_places USING fts5vocab(mailfilter_terms, instance)",
-    "CREATE TRIGGER mailfilter_terms_insert AFTER INSERT ON mailfilter_searchentry "
+    "CREATE TRIGGER mailfilter_terms_insert BEFORE INSERT ON mailfilter_searchentry "
     "WHEN new.subject IS NOT NULL AND new.terms != '' BEGIN "
     "INSERT INTO mailfilter_terms (rowid, terms) VALUES (new.message_id, new.terms); "
-    "UPDATE mailfilter_searchentry SET terms = '' WHERE message_id = new.message_id; END",
+    "INSERT INTO mailfilter_searchentry (message_id, sender, recipients, subject, terms) "
+    "VALUES (new.message_id, new.sender, new.recipients, new.subject, ''); SELECT RAISE(IGNORE); END",
     # A restore empties the table, and then gives the same ids to other mail.
     "CREATE TRIGGER mailfilter_terms_empty AFTER DELETE ON mailfilter_searchentry "
     "WHEN NOT EXISTS (SELECT 1 FROM mailfilter_searchentry) BEGIN "

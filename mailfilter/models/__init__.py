@@ -13,6 +13,7 @@ from .classifiers import (
     TokenCount,
     TrainingRun,
 )
+from .compression import CompressionDictionary
 from .feedback import Feedback, FeedbackKind
 from .folders import Folder
 from .imports import ImportStatus, MailImport, TakenFor, UploadChunk
@@ -37,6 +38,7 @@ __all__ = [
     "ApiToken",
     "Classifier",
     "ClassifierKind",
+    "CompressionDictionary",
     "DigestAlias",
     "DigestPeriod",
     "Direction",

@@ -6,6 +6,8 @@ from django.utils.translation import gettext_lazy as _
 
 from mailfilter.mail import tokens
 
+from .compression import CompressedTextField
+
 
 class ClassifierKind(models.TextChoices):
     SPAM = "spam", _("Spam")
@@ -86,8 +88,17 @@ class Lesson(models.Model):
     label = models.CharField(max_length=20)
     weight = models.PositiveSmallIntegerField(help_text="How many times each token was counted.")
     tokeniser_version = models.PositiveSmallIntegerField()
-    tokens = models.TextField(help_text="One a line.")
-    facts = models.TextField(
+    tokens = CompressedTextField(help_text="One a line.")
+    dictionary = models.ForeignKey(
+        "CompressionDictionary",
+        models.DO_NOTHING,
+        null=True,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+        help_text="Against which its text is compressed.",
+    )
+    facts = CompressedTextField(
         default="", db_default="", help_text="What it taught of its sender, whatever its weight."
     )
 
@@ -108,7 +119,7 @@ class EarlierLesson(models.Model):
     label = models.CharField(max_length=20)
     weight = models.PositiveSmallIntegerField()
     tokeniser_version = models.PositiveSmallIntegerField()
-    tokens = models.TextField()
+    tokens = CompressedTextField()
     facts = models.TextField(default="", db_default="")
 
     def __str__(self) -> str:

@@ -1,16 +1,25 @@
 """A message: the row that lists show, and apart from it the original bytes and what was read from them."""
 
+import zlib
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Abs
 from django.utils import timezone
 
 from mailfilter.bayes import sigmoid
+from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.limits import Limits
 from mailfilter.mail.origin import Origin
+from mailfilter.mail.parse import parse_message
+from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.threads import LONGEST_ID
+from mailfilter.mail.tokens import tokenise
 from mailfilter.senders import Finding
 
 from .choices import Door, Label, Place, Verdict
+from .compression import CompressedBinaryField, CompressedTextField
+from .derived import derived_if_empty
 
 SENDER_KEY_LENGTH = 254
 
@@ -179,19 +188,43 @@ class Original(models.Model):
     """The bytes as they arrived."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="original")
-    raw = models.BinaryField()
+    raw = CompressedBinaryField()
 
     def __str__(self) -> str:
         return f"Original of message {self.pk}"
 
+    def parse(self) -> ParsedMessage:
+        """It opens even if the size limit has been lowered since it came."""
+        try:
+            return parse_message(self.raw, Limits(message_bytes=len(self.raw)), read_past_limits=True)
+        except RefusedMail:
+            return ParsedMessage(partly_read=True)
 
+
+def checksum_of(tokens: str) -> int:
+    return zlib.crc32(tokens.encode())
+
+
+def _tokens_kept_elsewhere(reading: "Reading") -> str:
+    if reading.lesson_checksum is None:
+        return ""
+    taught = reading.message.lessons.values_list("tokens", flat=True)
+    same = (tokens for tokens in taught if checksum_of(tokens) == reading.lesson_checksum)
+    return next(same, "") or "\n".join(tokenise(reading.message.original.parse()))
+
+
+@derived_if_empty("tokens", _tokens_kept_elsewhere)
 class Reading(models.Model):
     """A message's tokens, kept so that learning and judging again need not parse it."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="reading")
     tokeniser_version = models.PositiveSmallIntegerField()
-    tokens = models.TextField(help_text="One a line.")
-    text = models.TextField(null=True, help_text="Its words in order, if they are enough to hold a passage.")  # noqa: DJ001
+    tokens = CompressedTextField(help_text="One a line.")
+    lesson_checksum = models.BigIntegerField(
+        null=True, help_text="Of its tokens, where they are left out here because its lesson has the same."
+    )
+    text = CompressedTextField(null=True, help_text="The order of its words, if they could hold a passage.")
+    # Also empty where its lesson has them.
     facts = models.TextField(default="", db_default="", help_text="For the checks. Empty if yet to be read.")
     sent_facts = models.TextField(default="", db_default="", help_text="What is counted of it as sent mail.")
 

@@ -13,7 +13,9 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Concat
 from django.db.models.lookups import Contains
 
-from mailfilter.mail.search_terms import Phrase
+from mailfilter.mail.search_terms import Phrase, terms_of_message
+
+from .derived import derived_if_empty
 
 IS_OLD = Q(search_entry__isnull=False, search_entry__subject=None)
 """Of a message: 1.0.0 made its entry."""
@@ -22,6 +24,7 @@ _INDEXED = "SELECT id FROM mailfilter_terms_docsize"
 _GONE = f"{_INDEXED} WHERE id NOT IN (SELECT message_id FROM mailfilter_searchentry)"
 
 
+@derived_if_empty("terms", lambda entry: terms_of_message(entry.message.original.parse()))
 class SearchEntry(models.Model):
     message = models.OneToOneField("Message", models.CASCADE, primary_key=True, related_name="search_entry")
     sender = models.TextField(help_text="The name and address, folded.")

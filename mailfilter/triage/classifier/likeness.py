@@ -14,11 +14,11 @@ from django.db.models import F
 from django.db.models.expressions import RawSQL
 
 from mailfilter.mail.search_terms import terms_of
-from mailfilter.models import Message, Reading
+from mailfilter.models import Message
 from mailfilter.models.search import ids_with_any_term
 
 from .counts import classifier_of, occurrences
-from .reading import stored_tokens, unpack
+from .reading import stored_tokens, tokens_as_stored
 
 MOST_SHOWN = 3
 LEAST_LIKENESS = 0.3
@@ -49,8 +49,7 @@ def similar_messages(message: Message) -> list[Similar]:
     if not ids:
         return []
     # As they are stored: reading each again after a change of tokeniser would hold up the page.
-    readings = Reading.objects.filter(pk__in=ids).values_list("pk", "tokens")
-    others = {pk: _words(unpack(packed)) for pk, packed in readings}
+    others = {pk: _words(tokens) for pk, tokens in tokens_as_stored(ids).items()}
     holders = Counter(chain(words, *others.values()))
     counts.update(occurrences(classifier, holders.keys() - words))
     weights = _squared_weights(counts, holders)

@@ -8,7 +8,6 @@ from django.conf import settings
 
 from mailfilter import policy
 from mailfilter.bayes.document import Document, text_of
-from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.identity import digest_of
 from mailfilter.mail.limits import Limits
 from mailfilter.mail.origin import Origin
@@ -17,10 +16,12 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.search_terms import terms_of_message
 from mailfilter.mail.stamping import header_of, with_return_path
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.models import Message, Original, Reading
+from mailfilter.models import Lesson, Message, Original, Reading
+from mailfilter.models.messages import checksum_of
 from mailfilter.senders import Facts
 
 from .own_mail import facts_of, tokens_of
+from .word_order import pack_text, unpack_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,25 +77,39 @@ def original_bytes(message: Message | int) -> bytes:
 
 
 def open_message(message: Message | int) -> ParsedMessage:
-    """Parse a stored message. It opens even if the size limit has been lowered since it came."""
-    raw = original_bytes(message)
-    try:
-        return parse_message(raw, Limits(message_bytes=len(raw)), read_past_limits=True)
-    except RefusedMail:
-        return ParsedMessage(partly_read=True)
+    return Original(raw=original_bytes(message)).parse()
 
 
 def stored_tokens(message_ids: Collection[int]) -> dict[int, list[str]]:
     """Each message's tokens as today's tokeniser gives them. A deleted message is left out."""
-    readings = Reading.objects.filter(pk__among=message_ids).values_list(
-        "pk", "tokeniser_version", "tokens", "text"
-    )
     return {
-        message_id: Document(unpack(packed), (text or "").split())
-        if version == TOKENISER_VERSION
+        message_id: _document(unpack(packed), text)
+        if version == TOKENISER_VERSION and packed is not None
         else read_again(message_id)
-        for message_id, version, packed, text in list(readings)
+        for message_id, version, packed, text in _readings(message_ids)
     }
+
+
+def _document(tokens: list[str], text: str | None) -> Document:
+    return Document(tokens, unpack_text(text, tokens) if text else [])
+
+
+def tokens_as_stored(message_ids: Collection[int]) -> dict[int, list[str]]:
+    """By whichever tokeniser, with nothing parsed."""
+    return {message_id: unpack(packed or "") for message_id, _, packed, _ in _readings(message_ids)}
+
+
+def _readings(message_ids: Collection[int]) -> list[tuple[int, int, str | None, str | None]]:
+    """Each one's id, version, tokens and text. Tokens that were left to a lesson now gone are None."""
+    fields = ("pk", "tokeniser_version", "tokens", "text", "lesson_checksum")
+    rows = list(Reading.objects.filter(pk__among=message_ids).values_list(*fields))
+    left_out = [pk for pk, *_, checksum in rows if checksum is not None]
+    lessons = Lesson.objects.filter(message__among=left_out).values_list("message", "tokens")
+    taught = {(pk, checksum_of(packed)): packed for pk, packed in lessons} if left_out else {}
+    return [
+        (pk, version, packed if checksum is None else taught.get((pk, checksum)), text)
+        for pk, version, packed, text, checksum in rows
+    ]
 
 
 def stored_documents(message_ids: Collection[int]) -> dict[int, list[str]]:
@@ -105,13 +120,24 @@ def stored_documents(message_ids: Collection[int]) -> dict[int, list[str]]:
     return stored_tokens(list(long.values_list("pk", flat=True)))
 
 
+def new_reading(message_id: int, mail: Incoming, lesson: Lesson | None) -> Reading:
+    """What the message's lesson holds is not stored twice. If the lesson goes, the message is read again."""
+    reading = Reading(message_id=message_id, facts=mail.facts.pack(), **reading_fields(mail.tokens))
+    if lesson and lesson.tokens == reading.tokens:
+        reading.tokens, reading.lesson_checksum = "", checksum_of(lesson.tokens)
+    if lesson and lesson.facts == reading.facts:
+        reading.facts = ""
+    return reading
+
+
 def reading_fields(tokens: list[str]) -> dict[str, Any]:
     text = text_of(tokens)
     is_long = len(text) >= policy.SPAM_SECTIONS.shortest_text
     return {
         "tokeniser_version": TOKENISER_VERSION,
         "tokens": pack(tokens),
-        "text": " ".join(text) if is_long else None,
+        "lesson_checksum": None,
+        "text": pack_text(text, tokens) if is_long else None,
     }
 
 
@@ -123,8 +149,11 @@ def read_again(message_id: int) -> list[str]:
 
 def stored_facts(message_ids: Collection[int]) -> dict[int, Facts]:
     """What the checks need of each message. A deleted message is left out."""
-    stored = list(Reading.objects.filter(pk__among=message_ids).values_list("pk", "facts"))
-    return {pk: Facts.unpack(packed) if packed else _read_facts(pk) for pk, packed in stored}
+    stored = dict(Reading.objects.filter(pk__among=message_ids).values_list("pk", "facts"))
+    if left_out := [pk for pk, packed in stored.items() if not packed]:
+        lessons = Lesson.objects.filter(message__among=left_out).exclude(facts="")
+        stored.update(lessons.values_list("message", "facts"))
+    return {pk: Facts.unpack(packed) if packed else _read_facts(pk) for pk, packed in stored.items()}
 
 
 def _read_facts(message_id: int) -> Facts:

@@ -17,6 +17,7 @@ from ..core.batches import slices
 from ..core.jobs import Steps
 from ..core.locks import lock_classifier
 from .counts import model_over, save_counts
+from .dictionaries import drop_unused_dictionaries
 from .learning import recorded_run
 from .reading import unpack
 from .rereading import mixed_evenly, rereading
@@ -141,6 +142,7 @@ class _Replay:
                 reweighed[self._replayed[lesson_id].weight].append(lesson_id)
         for weight, ids in reweighed.items():
             Lesson.objects.filter(pk__among=ids).update(weight=weight)
+        drop_unused_dictionaries(locked)
         save_counts(locked, self._model.counts, locked.token_counts.values_list("token", "label", "count"))
         Classifier.objects.filter(pk=locked.pk).update(
             needs_rebuild=locked.rebuild_requests != self._classifier.rebuild_requests,

@@ -17,6 +17,7 @@ def reset_model(owner: User) -> None:
         classifier.token_counts.all().delete()
         classifier.sender_counts.exclude(key__startswith=f"{SENT}:").delete()
         classifier.lessons.all().delete()
+        classifier.dictionaries.all().delete()
         classifier.feedback.all().delete()
         save_counts(classifier, TokenCounts(), [])
     note_everything(owner.pk)

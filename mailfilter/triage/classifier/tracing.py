@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from mailfilter.bayes import Blended
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, plain_spelling
 from mailfilter.models import ClassifierKind, Lesson, Profile, TokenCount
+from mailfilter.models.compression import Decompressed
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
@@ -34,7 +35,7 @@ def trace(owner: User, token: str, kind: str = ClassifierKind.SPAM) -> Trace:
     _check(token)
     classifier = classifier_of(owner.pk, kind)
     found = dict(TokenCount.objects.filter(classifier=classifier, token=token).values_list("label", "count"))
-    lines = Concat(Value("\n"), "tokens", Value("\n"), output_field=TextField())
+    lines = Concat(Value("\n"), Decompressed("tokens"), Value("\n"), output_field=TextField())
     lessons = (
         classifier.lessons.filter(weight__gt=0)
         .alias(at=StrIndex(lines, Value(f"\n{token}\n")))

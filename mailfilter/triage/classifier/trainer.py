@@ -11,6 +11,7 @@ from mailfilter.senders import Facts, Known, pairs_of
 from mailfilter.senders.known import Pair
 
 from .counts import load_model, save_counts
+from .dictionaries import dictionary_for
 from .reading import pack, unpack
 from .senders import add_pairs
 
@@ -104,10 +105,17 @@ class Trainer:
         }
         self._put(Lesson(pk=old.pk, digest=digest, message_id=old.message_id, **fields))
 
+    def lesson_of(self, digest: str) -> Lesson | None:
+        return self._lessons.get(digest)
+
     def save(self) -> None:
         if self._has_changed:
             Lesson.objects.filter(pk__among=self._dropped).delete()
-            Lesson.objects.bulk_create(self._unwritten.values())
+            unwritten = list(self._unwritten.values())
+            dictionary = dictionary_for(self._classifier, unwritten)
+            for lesson in unwritten:
+                lesson.dictionary = dictionary
+            Lesson.objects.bulk_create(unwritten)
             EarlierLesson.objects.bulk_create(self._earlier)
             add_pairs(self._classifier.pk, self._pairs)
             save_counts(self._classifier, self.model.counts, self._loaded)

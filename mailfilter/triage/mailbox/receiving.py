@@ -33,7 +33,7 @@ from mailfilter.senders import SENT, Facts, assess
 from ..classifier.counts import classifier_of
 from ..classifier.judging import Judge
 from ..classifier.learning import lock_and_learn
-from ..classifier.reading import Incoming, read, reading_fields
+from ..classifier.reading import Incoming, new_reading, read
 from ..classifier.senders import load_known
 from ..classifier.trainer import Trainer
 from ..core import queue
@@ -185,7 +185,7 @@ class _Intake:
             Original(message_id=message.pk, raw=mail.raw) for message, mail in self.new
         )
         Reading.objects.bulk_create(
-            Reading(message_id=message.pk, facts=mail.facts.pack(), **reading_fields(mail.tokens))
+            new_reading(message.pk, mail, self.trainer.lesson_of(message.digest))
             for message, mail in self.new
         )
         SearchEntry.objects.bulk_create(
