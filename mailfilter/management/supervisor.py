@@ -3,14 +3,12 @@
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-import mailfilter
+from .forking import STOP_SIGNALS, Fork
 
 SUPERVISED = "MAILFILTER_SUPERVISED"
 RESTART_PAUSE = 2.0
@@ -22,20 +20,13 @@ class Child:
     """A management command in a process of its own. An argument `fd:N` hands it that open socket."""
 
     arguments: Sequence[str]
-    process: "subprocess.Popen[bytes] | None" = None
+    process: Fork | None = None
     started_at: float = 0.0
 
     def start(self, environment: Mapping[str, str]) -> None:
         self.close()
         self.started_at = time.monotonic()
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "django", *self.arguments],
-            env=environment,
-            stdin=subprocess.PIPE,
-            pass_fds=[int(argument[3:]) for argument in self.arguments if argument.startswith("fd:")],
-            # Ctrl-C reaches only the supervisor, which then asks once.
-            start_new_session=True,
-        )
+        self.process = Fork(self.arguments, environment)
 
     def close(self) -> None:
         if self.process and self.process.stdin:
@@ -47,13 +38,10 @@ class Supervisor:
         self._children = [Child(arguments) for arguments in commands]
         self._report = report
         self._is_stopping = False
-        search_path = [str(Path(mailfilter.__file__).parent.parent), os.environ.get("PYTHONPATH", "")]
-        python_path = os.pathsep.join(filter(None, search_path))
-        self._environment = {**os.environ, SUPERVISED: "1", "PYTHONPATH": python_path}
 
     def run(self, is_ready: Callable[[], bool], announce: Callable[[], None]) -> None:
         """Run until a signal asks to stop. `announce` is called once, when `is_ready` first holds."""
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, self._ask_to_stop)
         is_announced = False
@@ -77,7 +65,7 @@ class Supervisor:
                 return
             name = " ".join(child.arguments)
             self._report(f"`{name}` ended with status {child.process.returncode}; starting it again.")
-        child.start(self._environment)
+        child.start({SUPERVISED: "1"})
 
     def _stop(self) -> None:
         running = [child.process for child in self._children if child.process]

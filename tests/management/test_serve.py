@@ -46,3 +46,8 @@ def test_the_same_tasks_run_on_redis_and_children_end_with_a_killed_serve(tmp_pa
 def test_a_port_in_use_is_named(site):
     result = site.run("serve", "--port", site.port, check=False)
     assert result.returncode == 1 and f"port {site.port}" in result.stderr
+
+
+def test_the_processes_share_what_they_import(site):
+    memory = site.child("imap").memory_full_info()
+    assert memory.uss < memory.rss / 3

@@ -91,8 +91,8 @@ class Site:
     def children(self):
         return psutil.Process(self.process.pid).children()
 
-    def child(self, argument):
-        return next(child for child in self.children() if argument in child.cmdline())
+    def child(self, name):
+        return wait_for(lambda: [child for child in self.children() if child.name() == f"mf-{name}"])[0]
 
     def run(self, *arguments, check=True):
         if arguments == ("migrate",):

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, call_command
-from django.db import connections
 from django.urls import reverse
 
 from mailfilter.management.arguments import add_address_arguments, as_in_url, port_number, require_free
 from mailfilter.management.gateway import open_listener
+from mailfilter.management.preloading import preload
 from mailfilter.management.supervisor import Supervisor
 from mailfilter.triage.accounts import first_admin
 
@@ -33,7 +33,6 @@ class Command(BaseCommand):
         listeners = {name: open_listener(str(address)) for name, address in addresses.items() if address}
         call_command("migrate", interactive=False, verbosity=0)
         setup_path = "" if first_admin.is_claimed() else reverse("setup", args=[first_admin.setup_key()])
-        connections.close_all()
 
         near_host = "localhost" if host in EVERY_ADDRESS else host
         url = settings.SITE_URL or f"http://{as_in_url(near_host)}:{port}"
@@ -45,6 +44,7 @@ class Command(BaseCommand):
             ["imap"],
             *([name, f"fd:{listener.fileno()}"] for name, listener in listeners.items()),
         ]
+        preload(name for name, *_ in commands)
         Supervisor(commands, self.stderr.write).run(
             is_ready=lambda: _is_listening(near_host, port),
             announce=lambda: self._announce(url, setup_path),

@@ -1,0 +1,35 @@
+"""What `serve` loads once, before it forks, so that its processes do not each load a copy."""
+
+from collections.abc import Iterable
+from importlib import import_module
+
+from django.core.management import load_command_class
+from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
+
+from mailfilter.triage.core.queue import celery_app
+
+# Each is imported on first use, to spare the commands that never need it.
+_LATE_IMPORTS = (
+    "celery.apps.beat",
+    "celery.apps.worker",
+    "celery.bin.celery",
+    "celery.worker.consumer",
+    "confusable_homoglyphs.confusables",
+    "fugashi",
+    "mailfilter.mail.seeing.elements",
+    "mailfilter.mail.seeing.sheets",
+    "mailfilter.tasks",
+    "wordninja",
+)
+
+
+def preload(commands: Iterable[str]) -> None:
+    """It must start no thread and leave nothing open, since a fork inherits neither."""
+    for name in commands:
+        load_command_class("mailfilter", name)
+    celery_app()
+    for name in _LATE_IMPORTS:
+        import_module(name)
+    get_wsgi_application()
+    reverse("home")
