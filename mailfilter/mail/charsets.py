@@ -98,7 +98,7 @@ def same_charset(label: str, other: str) -> bool:
 @lru_cache(maxsize=256)
 def _codec(label: str) -> str | None:
     """The codec for a WHATWG label, else for a label that only mail uses, such as cp932 or UTF-7."""
-    name = encodings.normalize_encoding(label.lower())
+    name = encodings.normalize_encoding(label.encode("ascii", "replace").decode().lower())
     name = encodings.aliases.aliases.get(name, name)
     if name == "ascii":  # the default of mailers that never looked, so it says nothing
         return None

@@ -53,13 +53,16 @@ def compose(entry: Entry, date: datetime) -> bytes:
 def _add_body(message: EmailMessage, entry: Entry) -> None:
     form = entry.get("form", "plain")
     charset = entry.get("charset", "utf-8")
-    encoding = "7bit" if charset == "iso-2022-jp" else "quoted-printable"
+    # Given text, newer Pythons would write Shift_JIS and EUC-JP as ISO-2022-JP.
+    how = {"cte": "7bit" if charset == "iso-2022-jp" else "8bit", "params": {"charset": charset}}
+    markup = _as_html(entry["text"]).encode(charset)
     if form == "html":
-        message.set_content(_as_html(entry["text"]), subtype="html", charset=charset, cte=encoding)
+        message.set_content(markup, "text", "html", **how)
         return
-    message.set_content(_LINK.sub(r"\1 <\2>", entry["text"]), charset=charset, cte=encoding)
+    plain = _LINK.sub(r"\1 <\2>", entry["text"]).removesuffix("\n") + "\n"
+    message.set_content(plain.encode(charset), "text", "plain", **how)
     if form == "alternative":
-        message.add_alternative(_as_html(entry["text"]), subtype="html", charset=charset, cte=encoding)
+        message.add_alternative(markup, "text", "html", **how)
 
 
 def _as_html(text: str) -> str:
