@@ -2,6 +2,7 @@ from django.apps import AppConfig
 from django.core import checks
 from django.db.backends.signals import connection_created
 
+from . import turnstile
 from .checks import shared_secret_key
 
 
@@ -13,3 +14,4 @@ class MailfilterConfig(AppConfig):
 
         connection_created.connect(add_sql_function)
         checks.register(shared_secret_key, checks.Tags.security, deploy=True)
+        connection_created.connect(turnstile.install)

@@ -132,7 +132,7 @@ class SiteUser:
     token: str
     password: str = PASSWORD
 
-    def api(self, method, route, body=None):
+    def api(self, method, route, body=None, timeout=60):
         """Bytes are sent as a message, anything else as JSON. Returns the status and the reply."""
         is_mail = isinstance(body, bytes)
         request = urllib.request.Request(
@@ -145,7 +145,9 @@ class SiteUser:
             },
         )
         try:
-            response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60)
+            response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+                request, timeout=timeout
+            )
         except urllib.error.HTTPError as error:
             response = error
         with response:

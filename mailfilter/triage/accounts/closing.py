@@ -1,6 +1,5 @@
 """Deleting an account with all its data, a little at a time."""
 
-from itertools import accumulate
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -14,13 +13,13 @@ from mailfilter import models
 from ..classifier.shared.outbox import note_everything
 from ..classifier.shared.publishing import sharing
 from ..core import jobs
-from ..core.batches import writers_turn
+from ..core.batches import by_size, writers_turn
 from ..core.errors import Refused
+from ..mailbox.deleting import BYTES_AT_ONCE
 
 CUT_SHORT_AFTER = jobs.STALLED_AFTER
 ROWS_AT_ONCE = 500
 COUNTS_AT_ONCE = 10_000
-BYTES_AT_ONCE = 32 * 2**20
 CHUNKS_AT_ONCE = 10
 FEW_MESSAGES = 200
 """An account with no more is deleted at once."""
@@ -114,8 +113,7 @@ def _delete_counts(counts: QuerySet[models.TokenCount]) -> jobs.Steps:
 
 def _delete_mail(user_id: int) -> jobs.Steps:
     messages = models.Message.objects.filter(owner=user_id)
-    while batch := list(messages.values_list("pk", "size")[:ROWS_AT_ONCE]):
-        fitting = sum(total <= BYTES_AT_ONCE for total in accumulate(size for _pk, size in batch))
+    for ids in by_size(list(messages.values_list("pk", "size")), ROWS_AT_ONCE, BYTES_AT_ONCE):
         with writers_turn():
-            models.Message.objects.filter(pk__in=[pk for pk, _size in batch[: fitting or 1]]).delete()
+            models.Message.objects.filter(pk__in=ids).delete()
         yield

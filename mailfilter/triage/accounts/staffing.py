@@ -202,7 +202,6 @@ def rebuild_model(staff: User, user: User) -> None:
     rebuilding.request_rebuild(user.pk)
 
 
-@transaction.atomic
 def reset_model(staff: User, user: User) -> None:
     _begin(staff, user, StaffActionKind.RESET_MODEL)
     resetting.reset_model(user)

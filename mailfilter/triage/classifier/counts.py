@@ -158,7 +158,7 @@ def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Ce
     taught = [(label, total, examples) for label, total, examples in sums if examples]
     classifier.totals = {label: total for label, total, _ in taught}
     classifier.examples = {label: examples for label, _, examples in taught}
-    classifier.vocabulary_size = counts.vocabulary_size
+    classifier.vocabulary_size = max(counts.vocabulary_size, 0)
     classifier.version += 1
     classifier.trained_at = timezone.now()
     classifier.needs_rejudging = True

@@ -46,6 +46,15 @@ def has_pending(classifier_id: int) -> bool:
     return Feedback.objects.filter(classifier_id=classifier_id, learned_at=None).exists()
 
 
+def wake_for_more(classifier_id: int) -> None:
+    """Call it before adding feedback. A worker with a full batch to learn calls itself for the next.
+
+    Further calls would only stand in the queue before other users'.
+    """
+    if not Feedback.objects.filter(classifier_id=classifier_id, learned_at=None)[BATCH - 1 :].exists():
+        queue.wake_to_learn(classifier_id)
+
+
 def classifiers_with_pending() -> list[int]:
     pending = Feedback.objects.filter(learned_at=None)
     return list(pending.values_list("classifier_id", flat=True).distinct())

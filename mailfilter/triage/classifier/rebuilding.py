@@ -12,7 +12,7 @@ from mailfilter.bayes import TokenCounts
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Classifier, ClassifierKind, Lesson
 
-from ..core import jobs
+from ..core import jobs, turns
 from ..core.batches import slices
 from ..core.jobs import Steps
 from ..core.locks import lock_classifier
@@ -22,6 +22,7 @@ from .learning import recorded_run
 from .reading import unpack
 from .rereading import mixed_evenly, rereading
 from .senders import recounting_senders
+from .trainer import Trainer
 
 BATCH = 500
 FEW_LABELS = 5
@@ -88,6 +89,7 @@ def _rebuilding(classifier_id: int) -> Steps:
             for ids in slices(unreplayed, BATCH):
                 replay.learn(ids)
                 yield
+            yield from replay.approaching()
             with transaction.atomic():
                 locked = lock_classifier(classifier_id)
                 unreplayed = replay.drop_withdrawn()
@@ -135,11 +137,29 @@ class _Replay:
                 del self._replayed[lesson_id]
         return sorted(stored.keys() - self._replayed.keys())
 
+    def approaching(self) -> Steps:
+        """Give many lessons their new weights a share at a time, which leaves little for `save` to write."""
+
+        def reweigh(ids: Sequence[int]) -> None:
+            locked = lock_classifier(self._classifier.pk)
+            digests = dict(locked.lessons.filter(pk__among=ids).values_list("digest", "pk"))
+            trainer = Trainer(locked, digests, [])
+            for digest, lesson_id in digests.items():
+                trainer.reweigh(digest, self._replayed[lesson_id].weight)
+            trainer.save()
+
+        if len(ids := self._reweighed()) > turns.MESSAGES_A_TURN:
+            yield from turns.in_turns(self._classifier.owner_id, turns.in_shares(ids, reweigh))
+
+    def _reweighed(self) -> list[int]:
+        """In the order of the replay, so that the classes advance together."""
+        stored = dict(self._classifier.lessons.values_list("pk", "weight"))
+        return [pk for pk, one in self._replayed.items() if stored.get(pk, one.weight) != one.weight]
+
     def save(self, locked: Classifier) -> None:
         reweighed = defaultdict(list)
-        for lesson_id, weight in locked.lessons.values_list("pk", "weight"):
-            if self._replayed[lesson_id].weight != weight:
-                reweighed[self._replayed[lesson_id].weight].append(lesson_id)
+        for lesson_id in self._reweighed():
+            reweighed[self._replayed[lesson_id].weight].append(lesson_id)
         for weight, ids in reweighed.items():
             Lesson.objects.filter(pk__among=ids).update(weight=weight)
         drop_unused_dictionaries(locked)

@@ -108,6 +108,11 @@ class Trainer:
     def lesson_of(self, digest: str) -> Lesson | None:
         return self._lessons.get(digest)
 
+    def reweigh(self, digest: str, weight: int) -> None:
+        old = self._lessons[digest]
+        fields = _kept_of(old) | {"weight": weight}
+        self._put(Lesson(pk=old.pk, digest=digest, message_id=old.message_id, **fields))
+
     def save(self) -> None:
         if self._has_changed:
             Lesson.objects.filter(pk__among=self._dropped).delete()

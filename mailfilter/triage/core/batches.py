@@ -1,5 +1,5 @@
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -25,6 +25,20 @@ def in_batches(rows: QuerySet[Row], size: int = 500) -> Iterator[list[Row]]:
 
 def slices(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def by_size(sizes: Iterable[tuple[int, int]], most: int, most_bytes: int) -> Iterator[list[int]]:
+    """From ids and their sizes, batches of ids. One that is larger than `most_bytes` goes alone."""
+    batch: list[int] = []
+    total = 0
+    for row_id, size in sizes:
+        if batch and (len(batch) == most or total + size > most_bytes):
+            yield batch
+            batch, total = [], 0
+        batch.append(row_id)
+        total += size
+    if batch:
+        yield batch
 
 
 @contextmanager

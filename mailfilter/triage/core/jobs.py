@@ -132,10 +132,16 @@ def run(
 
 def holding(job: Job, subject_id: int, steps: Steps) -> Steps:
     """Do these steps under the job's lease, as soon as whoever has it is done."""
-    while not (lease := _claim(job, subject_id)):
+    yield from keeping_waiting(job.name, subject_id, steps)
+    _call_if_left(job, subject_id)
+
+
+def keeping_waiting(name: str, subject_id: int, steps: Steps) -> Steps:
+    """As `holding`, and leaves it to the caller to call the job afterwards."""
+    while not (lease := _claim(name, subject_id)):
         time.sleep(LOOK_EVERY.total_seconds() / 10)
         yield
-    yield from _renewing(job, lease, steps)
+    yield from _renewing(lease, steps)
 
 
 def extend(job: Job, subject_id: int) -> None:
@@ -176,13 +182,14 @@ def _attempt(job: Job, subject_id: int) -> Steps:
         else:
             yield from job.steps(subject_id)
 
-    if lease := _claim(job, subject_id):
+    if lease := _claim(job.name, subject_id):
         with suppress(ClaimLost):
-            yield from _renewing(job, lease, steps(lease.attempts))
+            yield from _renewing(lease, steps(lease.attempts))
+            _call_if_left(job, subject_id)
 
 
-def _claim(job: Job, subject_id: int) -> Lease | None:
-    holder, lease = uuid.uuid4(), _lease(job.name, subject_id)
+def _claim(name: str, subject_id: int) -> Lease | None:
+    holder, lease = uuid.uuid4(), _lease(name, subject_id)
     until = timezone.now() + STALLED_AFTER
     lease.filter(_is_free()).update(
         holder=holder, held_until=until, called_at=None, attempts=F("attempts") + 1
@@ -190,7 +197,7 @@ def _claim(job: Job, subject_id: int) -> Lease | None:
     return lease.filter(holder=holder).first()
 
 
-def _renewing(job: Job, lease: Lease, steps: Steps) -> Steps:
+def _renewing(lease: Lease, steps: Steps) -> Steps:
     ours = Lease.objects.filter(pk=lease.pk, holder=lease.holder)
     try:
         for _ in steps:
@@ -201,9 +208,12 @@ def _renewing(job: Job, lease: Lease, steps: Steps) -> Steps:
         ours.update(holder=None, held_until=None, failed_at=timezone.now())
         raise
     ours.delete()
-    # A request that came meanwhile found the job in hand, and made no call.
-    if job.work_of(lease.subject_id).exists():
-        call(job, lease.subject_id)
+
+
+def _call_if_left(job: Job, subject_id: int) -> None:
+    """A request that came meanwhile found the job in hand, and made no call."""
+    if job.work_of(subject_id).exists():
+        call(job, subject_id)
 
 
 def _lease(name: str, subject_id: int) -> QuerySet[Lease]:

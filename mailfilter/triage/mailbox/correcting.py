@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -28,10 +27,11 @@ from mailfilter.models import (
     Step,
 )
 
-from ..core import queue
-from ..core.batches import in_batches
+from ..classifier.learning import wake_for_more
 from ..core.errors import Refused
+from ..core.jobs import Steps
 from ..core.locks import lock_mail
+from ..core.turns import in_shares, take_turns
 from .standing import LABEL_FIELDS, Standing
 
 Selection = Collection[int] | QuerySet[Message]
@@ -91,29 +91,47 @@ def restore(owner: User, selection: Selection, door: str) -> Action | None:
     return perform(action, selection, lambda message: Standing.of(message).restored(message.verdict))
 
 
-@transaction.atomic
 def mark_read(owner: User, selection: Selection, is_read: bool = True) -> int:
-    change = lock_mail(owner.pk)
     # Marked unread again, it is still a message that the user has seen, and must not move by itself.
     fields = {"is_read": True} if is_read else {"is_read": False, "is_placed": True}
-    return selected(owner.pk, selection).exclude(is_read=is_read).update(**fields, change=change)
+    counts = []
+
+    def mark(ids: Sequence[int]) -> None:
+        change = lock_mail(owner.pk)
+        counts.append(selected(owner.pk, ids).exclude(is_read=is_read).update(**fields, change=change))
+
+    take_turns(owner.pk, in_shares(ids_of(selection), mark))
+    return sum(counts)
 
 
-@transaction.atomic
 def perform(
     action: Action,
     selection: Selection,
     outcome: Callable[[Message], Standing],
     kind: str = FeedbackKind.CORRECTION,
 ) -> Action | None:
-    """Give each selected message the standing that `outcome` names, and record it for Undo."""
-    change = lock_mail(action.owner_id)
-    if action.folder_id and not Folder.objects.filter(pk=action.folder_id, owner_id=action.owner_id).exists():
-        raise Refused(_("There is no such folder."))
-    for messages in in_batches(selected(action.owner_id, selection)):
+    """Give each selected message the standing that `outcome` names, and record it for Undo.
+
+    If a large one is cut short, the action holds the part that was done.
+    """
+    take_turns(action.owner_id, performing(action, ids_of(selection), outcome, kind))
+    return action if action.pk else None
+
+
+def performing(
+    action: Action,
+    message_ids: Sequence[int],
+    outcome: Callable[[Message], Standing],
+    kind: str = FeedbackKind.CORRECTION,
+) -> Steps:
+    def change_some(ids: Sequence[int]) -> None:
+        change = lock_mail(action.owner_id)
+        folder = Folder.objects.filter(pk=action.folder_id, owner_id=action.owner_id)
+        if action.folder_id and not folder.exists():
+            raise Refused(_("There is no such folder."))
         steps = [
             step_for(message, new)
-            for message in messages
+            for message in selected(action.owner_id, ids).order_by("pk")
             if (new := outcome(message).fit_for(message)) != Standing.of(message)
         ]
         if steps:
@@ -123,7 +141,8 @@ def perform(
                 for step in steps
             ]
             apply_changes(action.owner_id, changes, action.door, kind, change)
-    return action if action.pk else None
+
+    return in_shares(message_ids, change_some)
 
 
 def step_for(message: Message, new: Standing) -> Step:
@@ -153,10 +172,14 @@ def record_steps(action: Action, steps: Sequence[Step]) -> None:
 
 
 def selected(owner_id: int, selection: Selection) -> QuerySet[Message]:
-    messages = Message.objects.filter(owner_id=owner_id)
-    # A query is run once and first, as the change may alter what it matches.
-    ids = list(selection.values_list("pk", flat=True)) if isinstance(selection, QuerySet) else selection
-    return messages.filter(pk__among=ids)
+    return Message.objects.filter(owner_id=owner_id, pk__among=ids_of(selection))
+
+
+def ids_of(selection: Selection) -> list[int]:
+    """A query is run once and first, as the change may alter what it matches."""
+    return sorted(
+        set(selection.values_list("pk", flat=True) if isinstance(selection, QuerySet) else selection)
+    )
 
 
 def record_feedback(owner_id: int, kind: str, entries: Sequence[Feedback]) -> None:
@@ -164,8 +187,8 @@ def record_feedback(owner_id: int, kind: str, entries: Sequence[Feedback]) -> No
         classifier = Classifier.objects.get(owner_id=owner_id, kind=kind)
         for entry in entries:
             entry.classifier = classifier
+        wake_for_more(classifier.pk)
         Feedback.objects.bulk_create(entries)
-        queue.wake_to_learn(classifier.pk)
 
 
 def apply_changes(owner_id: int, changes: Sequence[Change], door: str, kind: str, change: int) -> None:

@@ -6,25 +6,26 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
-from mailfilter.models import Action, Feedback, Message, Step, Tombstone
+from mailfilter.models import Action, Message, Tombstone
 
 from ..classifier.learning import BATCH, keep_tokens_for_pending, lock_and_learn
-from ..classifier.trainer import Trainer
-from ..core.locks import lock_mail, lock_model_and_mail
+from ..classifier.resetting import forget_digests
+from ..core.batches import by_size
+from ..core.locks import lock_mail
 from .correcting import Selection, selected
 from .sent import note_unsent
 from .sources import drop_sources
 from .storage import count_out
 
+BYTES_AT_ONCE = 32 * 2**20
+
 
 def delete_messages(owner: User, selection: Selection, *, forget: bool = False) -> int:
     """Their lessons stay, unless `forget` is set. A message that leaves a query meanwhile is spared."""
-    ids = list(selected(owner.pk, selection).values_list("pk", flat=True))
+    sizes = list(selected(owner.pk, selection).values_list("pk", "size"))
     matching = selection if isinstance(selection, QuerySet) else Message.objects.all()
-    return sum(
-        _delete_batch(owner, matching.filter(pk__among=ids[start : start + BATCH]), forget)
-        for start in range(0, len(ids), BATCH)
-    )
+    batches = by_size(sizes, BATCH, BYTES_AT_ONCE)
+    return sum(_delete_batch(owner, matching.filter(pk__among=ids), forget) for ids in batches)
 
 
 @transaction.atomic
@@ -47,8 +48,5 @@ def _delete_batch(owner: User, batch: QuerySet[Message], forget: bool) -> int:
 @transaction.atomic
 def forget_messages(owner: User, digests: Collection[str]) -> None:
     """Unlearn them, and drop all record of what was said of them."""
-    for classifier in lock_model_and_mail(owner.pk).values():
-        Trainer.forget_all(classifier, digests)
-    Feedback.objects.filter(classifier__owner=owner, digest__among=digests).delete()
-    Step.objects.filter(action__owner=owner, digest__among=digests).delete()
+    forget_digests(owner.pk, digests)
     Action.objects.filter(owner=owner, steps=None).delete()

@@ -4,16 +4,29 @@ import unicodedata
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.mail.tokens.folding import fold
-from mailfilter.models import ClassifierKind, Door, Feedback, FeedbackKind, Folder, Message, Place
+from mailfilter.models import (
+    ClassifierKind,
+    Door,
+    Feedback,
+    FeedbackKind,
+    Folder,
+    Lesson,
+    Message,
+    Place,
+    RemoteCopy,
+)
 
 from ..classifier.learning import lock_and_learn
 from ..classifier.rebuilding import request_rebuild
 from ..core.errors import Refused
+from ..core.jobs import Steps
 from ..core.locks import lock_mail, lock_model_and_mail
+from ..core.turns import in_shares, take_turns
 from .correcting import record_feedback
 
 MAX_FOLDERS = 500
@@ -35,28 +48,46 @@ def rename_folder(folder: Folder, name: str) -> None:
     folder.save(update_fields=["name"])
 
 
-@transaction.atomic
 def delete_folder(folder: Folder) -> None:
     """Its mail goes back to the Inbox or to Sent, its rules go, and the folder classifier forgets it."""
+    named = Q(folder=folder) | Q(folder_label=folder.label) | Q(suggested_folder=folder)
+    messages = Message.objects.filter(named, owner_id=folder.owner_id)
+    lessons = Lesson.objects.filter(classifier__owner_id=folder.owner_id, label=folder.label)
+    digests = list(
+        dict.fromkeys(one for rows in (messages, lessons) for one in rows.values_list("digest", flat=True))
+    )
+
+    def steps() -> Steps:
+        yield from in_shares(digests, lambda some: _release(folder, Q(digest__among=some)))
+        _release(folder, Q())  # what has come meanwhile
+        lock_and_learn(folder.owner_id)
+        request_rebuild(folder.owner_id, ClassifierKind.FOLDER)
+        folder.delete()
+
+    take_turns(folder.owner_id, steps())
+
+
+def _release(folder: Folder, which: Q) -> None:
     classifier = lock_model_and_mail(folder.owner_id)[ClassifierKind.FOLDER]
-    pending = classifier.feedback.filter(learned_at=None)
+    pending = classifier.feedback.filter(which, learned_at=None)
     pending.filter(label=folder.label).update(label="")
-    lessons = classifier.lessons.filter(label=folder.label).exclude(digest__in=pending.values("digest"))
+    lessons = classifier.lessons.filter(which, label=folder.label).exclude(
+        digest__in=pending.values("digest")
+    )
     withdrawals = [
         Feedback(kind=FeedbackKind.UNDO, message_id=message_id, digest=digest, door=Door.WORKER)
         for digest, message_id in lessons.values_list("digest", "message_id")
     ]
     record_feedback(folder.owner_id, ClassifierKind.FOLDER, withdrawals)
-    lock_and_learn(folder.owner_id)
     change = lock_mail(folder.owner_id)
-    messages = Message.objects.filter(owner_id=folder.owner_id)
+    messages = Message.objects.filter(which, owner_id=folder.owner_id)
     messages.filter(folder_label=folder.label).update(folder_label="", change=change)
     messages.filter(suggested_folder=folder).update(suggested_folder=None, change=change)
-    sent = folder.messages.filter(is_sent=True)
-    sent.update(place=Place.SENT, folder=None, moved_at=timezone.now(), change=change)
-    folder.messages.update(place=Place.INBOX, folder=None, moved_at=timezone.now(), change=change)
-    folder.delete()
-    request_rebuild(folder.owner_id, ClassifierKind.FOLDER)
+    filed = messages.filter(folder=folder)
+    # For the mirror the folder is gone already, or it would empty the server's.
+    RemoteCopy.objects.filter(message__in=filed, agreed_folder_id=folder.pk).update(agreed_folder_id=0)
+    filed.filter(is_sent=True).update(place=Place.SENT, folder=None, moved_at=timezone.now(), change=change)
+    filed.update(place=Place.INBOX, folder=None, moved_at=timezone.now(), change=change)
 
 
 def find_folder(owner_id: int, name: str) -> Folder | None:

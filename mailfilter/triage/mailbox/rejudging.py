@@ -24,6 +24,7 @@ from ..classifier.reading import stored_facts, stored_tokens
 from ..classifier.senders import load_known
 from ..core import jobs
 from ..core.locks import lock_mail
+from ..core.turns import REJUDGING_NAME
 from .correcting import perform
 from .routing import Route, Router
 from .standing import Standing
@@ -68,7 +69,7 @@ def _rejudging(owner_id: int) -> jobs.Steps:
     yield
 
 
-REJUDGING = jobs.Job("rejudge", _outdated, _rejudging, owner_field="user_id", queue="learning")
+REJUDGING = jobs.Job(REJUDGING_NAME, _outdated, _rejudging, owner_field="user_id", queue="learning")
 
 
 def _pending_undos() -> QuerySet[Feedback]:

@@ -3,13 +3,13 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.models import Action, Folder, Rule, RuleEffect
 
 from ..core.errors import Refused
-from .rules import add_rule, checked_sender, delete_rule, rules_of_kind
+from ..core.jobs import Steps
+from .rules import add_rule, checked_sender, deleting_rule, rules_of_kind
 
 
 def add_rule_for_undo(
@@ -29,7 +29,7 @@ def changes_rule(action: Action) -> bool:
     return action.sender is not None and action.sender.get("before") != action.sender.get("after")
 
 
-def take_back_rule(action: Action) -> None:
+def taking_back_rule(action: Action) -> Steps:
     """One that has been changed again since stays. Call it before locking the mail: it locks classifiers."""
     change, owner = action.sender or {}, action.owner
     if not changes_rule(action) or not Action.objects.filter(pk=action.pk, undone_at=None).exists():
@@ -40,8 +40,7 @@ def take_back_rule(action: Action) -> None:
         if before and (folder or not before["folder_id"]):
             add_rule(owner, before["effect"], rule.scope, rule.value, folder)
         else:
-            delete_rule(rule)
-    Action.objects.filter(pk=action.pk).update(undone_at=timezone.now())
+            yield from deleting_rule(rule, owner.pk)
 
 
 def _terms(rule: Rule | None) -> dict[str, Any] | None:

@@ -9,7 +9,6 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.utils.translation import gettext as _
 
@@ -28,7 +27,9 @@ from mailfilter.models.messages import SENDER_KEY_LENGTH, list_key, sender_key
 
 from ..classifier.rulings import spelled
 from ..core.errors import Refused
-from .correcting import perform
+from ..core.jobs import Steps
+from ..core.turns import take_turns
+from .correcting import ids_of, performing
 from .rule_changes import add_rule_for_undo, changes_rule
 from .standing import Standing
 from .unsubscribing import Offer, Offers
@@ -93,7 +94,6 @@ def top_senders(owner: User, order: str, start: int, limit: int) -> tuple[list[S
     return _described(owner, ranked[start:end], lists), end < min(len(ranked), MOST_RANKED)
 
 
-@transaction.atomic
 def act_on_sender(
     owner: User, scope: str, value: str, operation: str, door: str, folder: Folder | None = None
 ) -> Action | None:
@@ -108,15 +108,21 @@ def act_on_sender(
     # Not Spam: mail there that is marked as not spam would contradict itself.
     place = {"file": Place.FOLDER, "archive": Place.ARCHIVE, "block": Place.TRASH}[operation]
     action = Action(owner=owner, kind=ActionKind.MOVE, place=place, folder=folder, door=door)
-    if operation == "archive":
-        action.sender = {"scope": scope, "value": value[:SENDER_KEY_LENGTH]}
-    else:
-        action.sender = add_rule_for_undo(owner, operation, scope, value, folder)
     key = {_COLUMNS[scope]: sender_key(value) if scope == RuleScope.ADDRESS else list_key(value)}
     present = _mail(owner, scope, _shared_lists(owner)).filter(**key, place=Place.INBOX)
-    perform(action, present, lambda message: Standing.of(message).at(place, action.folder_id))
-    if changes_rule(action) and not action.pk:
-        action.save()
+
+    def steps() -> Steps:
+        if operation == "archive":
+            action.sender = {"scope": scope, "value": value[:SENDER_KEY_LENGTH]}
+        else:
+            action.sender = add_rule_for_undo(owner, operation, scope, value, folder)
+        if changes_rule(action):
+            action.save()
+        yield from performing(
+            action, ids_of(present), lambda one: Standing.of(one).at(place, action.folder_id)
+        )
+
+    take_turns(owner.pk, steps())
     return action if action.pk else None
 
 

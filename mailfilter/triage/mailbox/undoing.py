@@ -23,10 +23,11 @@ from mailfilter.models import (
     Step,
 )
 
-from ..core.batches import in_batches
+from ..core import jobs, turns
+from ..core.jobs import Steps
 from ..core.locks import lock_mail
 from .correcting import Change, apply_changes, record_steps, unfile, unlabel
-from .rule_changes import take_back_rule
+from .rule_changes import changes_rule, taking_back_rule
 from .standing import LABEL_FIELDS, Standing, place_for
 
 LATELY = timedelta(hours=1)
@@ -36,13 +37,19 @@ _LABELS = frozenset(LABEL_FIELDS.values())
 _PLACE = frozenset({"place", "folder_id"})
 
 
-@transaction.atomic
 def undo(action: Action, door: str) -> None:
     """What has been changed again since stays, and is counted in the action's `overruled_count`."""
-    take_back_rule(action)
-    change = lock_mail(action.owner_id)
-    if Action.objects.filter(pk=action.pk).exists():
-        _undo(action, action.steps.all(), door, change)
+    jobs.finish(undoing(action, door))
+
+
+def undoing(action: Action, door: str) -> Steps:
+    """If it is cut short, the action still stands, and another Undo does the rest."""
+
+    def steps() -> Steps:
+        yield from taking_back_rule(action)
+        yield from _undoing(action, action.steps.all(), door)
+
+    return turns.in_turns(action.owner_id, steps())
 
 
 def undo_latest(owner: User, door: str) -> Action | None:
@@ -56,18 +63,17 @@ def undo_latest(owner: User, door: str) -> Action | None:
 @transaction.atomic
 def undo_lesson(lesson: Lesson, door: str) -> Action | None:
     """Undo the step that gave a lesson. One that came with the mail is withdrawn, by a new action."""
-    change = lock_mail(lesson.classifier.owner_id)
+    lock_mail(lesson.classifier.owner_id)
     said = Feedback.objects.filter(classifier=lesson.classifier, digest=lesson.digest)
     if said.filter(learned_at=None).exists():
         return None  # It is on its way out already, and a second press must not take the one before it.
     standing = said.filter(is_undone=False).exclude(kind__in=[FeedbackKind.UNDO, FeedbackKind.CONFIRMATION])
     latest = standing.order_by("pk").last()
-    if (
-        latest
-        and (step := latest.step)
-        and _undo(step.action, step.action.steps.filter(pk=step.pk), door, change)
-    ):
-        return None
+    if latest and (step := latest.step) and not step.is_undone:
+        only = step.action.steps.filter(pk=step.pk)
+        jobs.finish(_undoing(step.action, only, door))
+        if only.get().is_undone:
+            return None
     return withdraw(lesson, door)
 
 
@@ -89,41 +95,55 @@ def withdraw(lesson: Lesson, door: str) -> Action | None:
     return action
 
 
-def _undo(action: Action, steps: QuerySet[Step], door: str, change: int, *, is_asked: bool = True) -> bool:
-    """Whether any of these steps was undone. An automatic move also goes, unasked, with its cause."""
-    folder_ids = set(Folder.objects.filter(owner_id=action.owner_id).values_list("pk", flat=True))
-    undone = overruled = 0
-    for batch in in_batches(steps.filter(is_undone=False).select_related("message")):
-        later = _changed_since(action, batch)
-        changes = [one for step in batch if (one := _reverse(action, step, later[step.pk], folder_ids))]
-        if action.kind == ActionKind.REJUDGE and is_asked:
-            # Otherwise the worker would move them again after the next correction.
-            changes = [one._replace(new=replace(one.new, is_placed=True)) for one in changes]
-        ids = [one.step.pk for one in changes if one.step]
-        Step.objects.filter(pk__among=ids).update(is_undone=True)
-        Feedback.objects.filter(step__among=ids).update(is_undone=True)
-        apply_changes(action.owner_id, changes, door, FeedbackKind.UNDO, change)
-        if action.mail_import and action.mail_import.status != ImportStatus.REMOVING:
-            action.mail_import.sources.filter(digest__among=[one.digest for one in changes]).update(label="")
-        undone, overruled = undone + len(changes), overruled + len(batch) - len(changes)
+def _undoing(action: Action, steps: QuerySet[Step], door: str, *, is_asked: bool = True) -> Steps:
+    """An automatic move also goes, unasked, with its cause."""
+    waiting = steps.filter(is_undone=False).select_related("message").order_by("pk")
+    undone = overruled = last = 0
+    while True:
+        change = lock_mail(action.owner_id)
+        if not Action.objects.filter(pk=action.pk).exists():
+            return
+        batch = list(waiting.filter(pk__gt=last)[: turns.MESSAGES_A_TURN])
+        count = _put_back(action, batch, door, change, is_asked) if batch else 0
+        undone, overruled = undone + count, overruled + len(batch) - count
+        if len(batch) < turns.MESSAGES_A_TURN:
+            break
+        last = batch[-1].pk
+        yield
 
     action.refresh_from_db()
     standing = action.steps.filter(is_undone=False).count()
     if standing == overruled:
         action.overruled_count = overruled
-        action.undone_at = action.undone_at or (timezone.now() if undone else None)
+        action.undone_at = action.undone_at or (timezone.now() if undone or changes_rule(action) else None)
         action.save(update_fields=["overruled_count", "undone_at"])
     if undone:
-        _put_back_look_alikes(action, door, change)
-    return undone > 0
+        yield from _putting_back_look_alikes(action, door)
 
 
-def _put_back_look_alikes(cause: Action, door: str, change: int) -> None:
+def _put_back(action: Action, steps: Sequence[Step], door: str, change: int, is_asked: bool) -> int:
+    """Returns how many were not overruled."""
+    folder_ids = set(Folder.objects.filter(owner_id=action.owner_id).values_list("pk", flat=True))
+    later = _changed_since(action, steps)
+    changes = [one for step in steps if (one := _reverse(action, step, later[step.pk], folder_ids))]
+    if action.kind == ActionKind.REJUDGE and is_asked:
+        # Otherwise the worker would move them again after the next correction.
+        changes = [one._replace(new=replace(one.new, is_placed=True)) for one in changes]
+    ids = [one.step.pk for one in changes if one.step]
+    Step.objects.filter(pk__among=ids).update(is_undone=True)
+    Feedback.objects.filter(step__among=ids).update(is_undone=True)
+    apply_changes(action.owner_id, changes, door, FeedbackKind.UNDO, change)
+    if action.mail_import and action.mail_import.status != ImportStatus.REMOVING:
+        action.mail_import.sources.filter(digest__among=[one.digest for one in changes]).update(label="")
+    return len(changes)
+
+
+def _putting_back_look_alikes(cause: Action, door: str) -> Steps:
     """At once where nothing else moved them. Otherwise the model decides, once it has unlearned."""
     for move in cause.effects.filter(undone_at=None).order_by("-pk"):
         Action.objects.filter(pk=move.pk).update(is_in_doubt=True)
         if not Step.objects.filter(action__effects=move, is_undone=False).exists():
-            _undo(move, move.steps.all(), door, change, is_asked=False)
+            yield from _undoing(move, move.steps.all(), door, is_asked=False)
 
 
 def _changed_since(action: Action, steps: Sequence[Step]) -> dict[int, set[str]]:

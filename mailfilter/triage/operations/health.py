@@ -21,6 +21,7 @@ from mailfilter.models import (
 from ..classifier.lab import waiting_runs
 from ..classifier.rebuilding import REBUILD
 from ..core.jobs import leases_in_hand
+from ..core.turns import REJUDGING_NAME
 from ..mailbox.storage import NEARLY_FULL
 from ..transfer.uploads import waiting_uploads
 
@@ -85,7 +86,7 @@ def worker_health() -> Worker:
     swept = SiteEvent.objects.filter(name=SiteEvent.Name.SWEPT).values_list("happened_at", flat=True).first()
     if swept and swept > lately:
         return Worker(WorkerState.ALIVE, swept)
-    # Commands import and rebuild too, so only what the worker alone does is a sign of it.
+    # Commands and requests hold some leases too, so only what the worker alone does is a sign of it.
     has_learned = TrainingRun.objects.filter(started_at__gt=lately, is_rebuild=False).exists()
     return Worker(WorkerState.BUSY if has_learned or _has_job_in_hand() else WorkerState.SILENT, swept)
 
@@ -111,7 +112,7 @@ def recent_runs() -> list[TrainingRun]:
 
 
 def _has_job_in_hand() -> bool:
-    return leases_in_hand().exclude(job=REBUILD.name).exists()
+    return leases_in_hand().exclude(job__in=[REBUILD.name, REJUDGING_NAME]).exists()
 
 
 def _has_neglected_jobs() -> bool:

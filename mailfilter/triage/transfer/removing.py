@@ -37,7 +37,7 @@ from ..mailbox.deleting import delete_messages, forget_messages
 from ..mailbox.folders import delete_folder
 from ..mailbox.rules import delete_rule
 from ..mailbox.standing import Standing
-from ..mailbox.undoing import undo
+from ..mailbox.undoing import undoing
 from .keeping_folders import is_unused, take_back_filing
 from .removing_sent import settle_directions, take_back_answers
 
@@ -93,7 +93,7 @@ def _removing(import_id: int) -> jobs.Steps:
     if not (mail_import := MailImport.objects.select_related("owner").filter(pk=import_id).first()):
         return
     for action in mail_import.actions.exclude(kind=ActionKind.ANSWER).order_by("-pk"):
-        undo(action, Door.IMPORT)
+        yield from undoing(action, Door.IMPORT)
         yield
     while digests := list(mail_import.sources.values_list("digest", flat=True)[:BATCH]):
         with writers_turn():
