@@ -80,7 +80,7 @@ class Facts:
             list_site=site_of(list_id),
             reports=reports_in(message.headers, sender.site),
             references=tuple(dict.fromkeys(answered[-_MOST_REFERENCES:])),
-            is_to_self=any(one.address.lower() == sender.address for one in recipients),
+            is_to_self=any(spelled(one.address[-_LONGEST_ADDRESS:]) == sender.address for one in recipients),
             program=" ".join(disguised_program(message.attachments).split())[-_LONGEST_TEXT:],
             hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.seen_text) / 2),
             is_past_limits=message.is_past_limits,

@@ -65,6 +65,12 @@ def test_a_known_name_is_recognised_however_it_is_dressed(name):
     assert found(message(name, "other@gmail.com")) == ["borrowed_name"]
 
 
+def test_a_forgery_of_the_recipients_own_address_is_found_at_an_international_domain():
+    address = "me@bücher.example"
+    forged = message("", address, "mx.example; dmarc=fail", to=(Correspondent("", address),))
+    assert found(forged) == ["forged_sender"]
+
+
 @pytest.mark.parametrize(
     "name", ["Customer Service", "Kundenservice", "David", "Ann Leeson", "Zoë Schmidt", ""]
 )
