@@ -10,6 +10,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.utils.translation import gettext_lazy as _
 
 from mailfilter.mail.limits import MEGABYTE
+from mailfilter.triage.accounts.user_sheet import split_addresses
 
 _GROUPED = re.compile(r"\d{1,3}(,\d{3})+(\.\d*)?")
 
@@ -45,7 +46,7 @@ class AddressesForm(forms.Form):
     )
 
     def clean_addresses(self) -> list[str]:
-        return re.findall(r"[^\s,;、]+", unicodedata.normalize("NFKC", self.cleaned_data["addresses"]))
+        return split_addresses(unicodedata.normalize("NFKC", self.cleaned_data["addresses"]))
 
 
 class _Amount(forms.DecimalField):

@@ -1,13 +1,9 @@
 """The replies that the pages about users share."""
 
-from datetime import timedelta
-
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from mailfilter.triage.accounts import staffing
@@ -24,7 +20,8 @@ def done(request: StaffRequest, user: User, notice: str) -> HttpResponse:
 
 def show_link(request: StaffRequest, user: User, key: staffing.PasswordKey) -> HttpResponse:
     """In the reply itself, so that the link is stored nowhere."""
-    return show(request, "users_link", account=user, link=link_for(request, key), days=link_days())
+    link = request.build_absolute_uri(key.path)
+    return show(request, "users_link", account=user, link=link, days=staffing.link_days())
 
 
 def hand_over(
@@ -36,11 +33,3 @@ def hand_over(
     if by_mail:
         messages.error(request, _("The mail could not be sent, so pass on what follows yourself."))
     return show_link(request, user, key)
-
-
-def link_for(request: StaffRequest, key: staffing.PasswordKey) -> str:
-    return request.build_absolute_uri(reverse("set-password", args=[key.uidb64, key.token]))
-
-
-def link_days() -> int:
-    return timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT).days

@@ -9,12 +9,12 @@ from django.utils.translation import gettext_lazy as _
 
 from mailfilter.triage.accounts import enrolling, letters
 from mailfilter.triage.accounts.inviting import Inviter
+from mailfilter.triage.accounts.staffing import link_days
 from mailfilter.triage.accounts.user_sheet import read_sheet, text_of
 from mailfilter.triage.core.errors import Refused
 
 from ..access import StaffRequest, staff_only
 from ..pages import show
-from .pages import link_days, link_for
 
 MOST_CHANGES = 500
 """They are made while the browser waits. The command has no such limit."""
@@ -94,6 +94,6 @@ def _apply(request: StaffRequest, text: str, replaces: bool, *, by_mail: bool) -
         if outcome.key and inviter.send(outcome.user, outcome.key):
             mailed += 1
         elif outcome.key:
-            links.append((outcome.user, link_for(request, outcome.key)))
+            links.append((outcome.user, request.build_absolute_uri(outcome.key.path)))
     context = {"changed": changed, "mailed": mailed, "left": left, "has_failed": inviter.has_failed}
     return show(request, "users_applied", bad_rows=sorted(bad_rows), links=links, days=link_days(), **context)

@@ -2,6 +2,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from mailfilter.management.arguments import require_database
@@ -70,7 +71,7 @@ class Command(BaseCommand):
         elif inviter.send(outcome.user, outcome.key):
             self._tell(outcome.change, "Invited by mail")
         else:
-            self._tell(outcome.change, letters.link_to("set-password", outcome.key.uidb64, outcome.key.token))
+            self._tell(outcome.change, settings.SITE_URL + outcome.key.path)
 
     def _tell(self, change: enrolling.Change, *more: str) -> None:
         self.stdout.write("\t".join([change.user.username, "; ".join(change.in_words), *more]))

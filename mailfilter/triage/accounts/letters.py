@@ -13,7 +13,7 @@ from mailfilter.models import Profile
 
 from ..classifier.own_mail import SEAL_FIELD, seal
 from ..core.errors import Refused
-from .staffing import PasswordKey
+from .staffing import PasswordKey, link_days
 
 
 def can_send() -> bool:
@@ -44,8 +44,7 @@ def send_password_link(user: User, key: PasswordKey, *, is_invitation: bool = Fa
     """Raises `Refused` if it cannot be sent. The link stays good."""
     if not can_send() or not address_of(user):
         raise Refused(_("Sending needs an SMTP server, and an address for the user."))
-    link = link_to("set-password", key.uidb64, key.token)
-    values = {"name": user.username, "link": link, "days": settings.PASSWORD_RESET_TIMEOUT // 86_400}
+    values = {"name": user.username, "link": settings.SITE_URL + key.path, "days": link_days()}
     with translation.override(language_of(user)):
         subject = _("Your mailfilter account") if is_invitation else _("Choose a new mailfilter password")
         text = _(

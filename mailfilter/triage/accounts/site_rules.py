@@ -20,12 +20,13 @@ from mailfilter.models.rules import FILING_EFFECTS
 from ..core.errors import Refused
 from ..core.locks import lock_mail
 from ..mailbox.rules import MAX_RULES, checked_sender
+from .staffing import require_staff
 
 
 @transaction.atomic
 def add_site_rule(staff: User, effect: str, scope: str, value: str) -> Rule:
     """A rule for the same sender is replaced."""
-    _check(staff)
+    require_staff(staff)
     if effect in FILING_EFFECTS:
         raise Refused(_("A rule of the site can only allow or block."))
     scope, value = checked_sender(effect, scope, value)
@@ -46,7 +47,7 @@ def add_site_rule(staff: User, effect: str, scope: str, value: str) -> Rule:
 
 @transaction.atomic
 def delete_site_rule(staff: User, rule: Rule) -> None:
-    _check(staff)
+    require_staff(staff)
     if not rule.is_site:
         raise Refused(_("This rule is a user’s own."))
     _request_rejudging(rule.value)
@@ -55,11 +56,6 @@ def delete_site_rule(staff: User, rule: Rule) -> None:
         decided.filter(owner_id=owner_id).update(rule=None, change=lock_mail(owner_id))
     _log(staff, StaffActionKind.DELETE_RULE, rule)
     rule.delete()
-
-
-def _check(staff: User) -> None:
-    if not (staff.is_active and staff.is_staff):
-        raise Refused(_("Only staff may do this."))
 
 
 def _log(staff: User, kind: str, rule: Rule) -> None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
@@ -11,6 +13,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
@@ -41,6 +44,15 @@ class PasswordKey:
     uidb64: str
     token: str
 
+    @property
+    def path(self) -> str:
+        return reverse("set-password", args=[self.uidb64, self.token])
+
+
+def link_days() -> int:
+    """For how long a password link works."""
+    return timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT).days
+
 
 def command_line() -> User:
     """Who the log names for a command. Nobody can have this name, as it holds a space."""
@@ -58,6 +70,12 @@ def refusal(staff: User, user: User, kind: str) -> str:
     if kind == StaffActionKind.RENEW_LINK and (user.last_login or user.has_usable_password()):
         return _("They have had a password. Reset it instead.")
     return ""
+
+
+def require_staff(staff: User) -> None:
+    """For what concerns the whole site, and no one account."""
+    if not (staff.is_active and staff.is_staff):
+        raise Refused(_("Only staff may do this."))
 
 
 @transaction.atomic
@@ -209,8 +227,7 @@ def reset_model(staff: User, user: User) -> None:
 
 @transaction.atomic
 def turn_sharing(staff: User, is_on: bool) -> None:
-    if not (staff.is_active and staff.is_staff):
-        raise Refused(_("Only staff may do this."))
+    require_staff(staff)
     if publishing.turn(is_on):
         kind = StaffActionKind.SHARING_ON if is_on else StaffActionKind.SHARING_OFF
         StaffAction.objects.create(kind=kind, staff_name=staff.username)

@@ -4,7 +4,6 @@ import codecs
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -16,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.mail.limits import MEGABYTE, size_in_words
 from mailfilter.models.oversight import Role
+from mailfilter.senders.skeletons import visible
 
 from ..core.errors import Refused
 
@@ -114,6 +114,10 @@ def read_sheet(text: str) -> Sheet:
     return Sheet(rows, [one for one, column in zip(headings, columns, strict=True) if one and not column])
 
 
+def split_addresses(text: str) -> list[str]:
+    return re.findall(r"[^\s,;、]+", text)
+
+
 def _find_headings(text: str, delimiters: str) -> tuple[str, int, list[str]]:
     """The first row with the most known headings, under whichever delimiter gives that."""
     candidates = [
@@ -130,23 +134,17 @@ def _find_headings(text: str, delimiters: str) -> tuple[str, int, list[str]]:
 
 
 def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each with the line on which it begins. Full-width letters and digits become plain ones."""
+    """Each with the line on which it begins. Full-width and invisible characters are made plain."""
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=strict)
     line = 1
     try:
         for cells in reader:
-            yield line, [_plain(cell) for cell in cells]
+            yield line, [visible(cell).strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error:
         if strict:
             raise Refused(_("Line %(line)s has a quotation mark out of place.") % {"line": line}) from None
-
-
-def _plain(cell: str) -> str:
-    """Pasting brings invisible characters, such as a zero-width space."""
-    visible = (one for one in unicodedata.normalize("NFKC", cell) if unicodedata.category(one) != "Cf")
-    return "".join(visible).strip()
 
 
 def _column(heading: str) -> str:
@@ -159,7 +157,7 @@ def _row(line: int, cells: list[str], columns: list[str], headings: list[str], d
     pairs = list(zip_longest(columns, cells, fillvalue=""))
     values = dict(pairs)
     listed = " ".join(cell for column, cell in pairs if column == "addresses")
-    addresses = tuple(dict.fromkeys(re.findall(r"[^\s,;、]+", listed.lower())))
+    addresses = tuple(dict.fromkeys(split_addresses(listed.lower())))
     name = values.get("user", "")
     try:
         if any(cells[len(columns) :]):
