@@ -56,7 +56,7 @@ class Puller:
                 self._take_arrivals(remote)
                 self._last_status[remote.pk] = changed[remote]
                 unfetched.forget_folder(self._account, remote)
-        due = unfetched.due_messages(self._account)
+        due = unfetched.folders_with_due_messages(self._account)
         for remote in self._readable([remote for remote in remotes if remote.pk in due]):
             with self._skipping(remote):
                 self._try_again(remote)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import NamedTuple
 
 from imapclient import DELETED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
@@ -22,11 +23,15 @@ REFUSED_SECONDS = 300
 _ROLES: dict[str, Role] = {Place.SPAM: Role.JUNK, Place.TRASH: Role.TRASH, Place.ARCHIVE: Role.ARCHIVE}
 
 
+class _Refusal(NamedTuple):
+    folder_name: str
+    until: float
+
+
 class Pusher:
     def __init__(self, client: IMAPClient, account: MailAccount) -> None:
         self._client, self._account = client, account
-        self._refused: dict[int, float] = {}
-        self._refused_in: dict[int, str] = {}
+        self._refused: dict[int, _Refusal] = {}
         self._settled_change: int | None = None
 
     @property
@@ -37,7 +42,7 @@ class Pusher:
     def refused_folders(self) -> set[str]:
         """A move that failed because the user had just moved the message does not count."""
         held = RemoteCopy.objects.filter(pk__among=self._refused, uid__isnull=False)
-        return {self._refused_in[pk] for pk in held.values_list("pk", flat=True)}
+        return {self._refused[pk].folder_name for pk in held.values_list("pk", flat=True)}
 
     def has_work(self) -> bool:
         """Looking means reading every copy, so it is not done again until the user's mail has changed."""
@@ -49,8 +54,7 @@ class Pusher:
     def push(self) -> None:
         """What the server refuses is held back for a while, and the rest goes ahead."""
         now = time.monotonic()
-        self._refused = {pk: until for pk, until in self._refused.items() if until > now}
-        self._refused_in = {pk: self._refused_in[pk] for pk in self._refused}
+        self._refused = {pk: refusal for pk, refusal in self._refused.items() if refusal.until > now}
         self._send(outgoing.left_behind(self._account), self._finish_move)
         for is_read in (True, False):
             flagged = outgoing.pending_flags(self._account).filter(message__is_read=is_read)
@@ -75,8 +79,8 @@ class Pusher:
         except IMAPClientError as error:
             if isinstance(error, IMAPClientAbortError) and not isinstance(error, IMAPClientReadOnlyError):
                 raise
-            self._refused |= dict.fromkeys((copy.pk for copy in copies), time.monotonic() + REFUSED_SECONDS)
-            self._refused_in |= dict.fromkeys((copy.pk for copy in copies), folder_name)
+            refusal = _Refusal(folder_name, time.monotonic() + REFUSED_SECONDS)
+            self._refused |= {copy.pk: refusal for copy in copies}
             # imaplib takes no other command while a read-only folder is selected for writing.
             self._client.select_folder("INBOX", readonly=True)
 

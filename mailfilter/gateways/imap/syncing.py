@@ -72,10 +72,8 @@ def _wait(client: IMAPClient, account: MailAccount, change: int | None, stamp: C
     """Until the Inbox changes, there is something to push, or it is time to poll. False means stop."""
     opened = client.select_folder("INBOX", readonly=True)
     # IDLE tells nothing of mail that came while we were busy in other folders.
-    last_uid = account.remote_folders.filter(name="INBOX").values_list("last_uid", flat=True).first()
-    if opened.get(b"UIDNEXT", 0) - 1 > (last_uid or 0) and max(client.search(["UID", "*"]), default=0) > (
-        last_uid or 0
-    ):
+    last_uid = account.remote_folders.filter(name="INBOX").values_list("last_uid", flat=True).first() or 0
+    if opened.get(b"UIDNEXT", 0) - 1 > last_uid and max(client.search(["UID", "*"]), default=0) > last_uid:
         return True
     can_idle = client.has_capability("IDLE")
     if can_idle:

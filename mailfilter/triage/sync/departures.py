@@ -54,9 +54,8 @@ def unexplained(account: MailAccount) -> list[RemoteCopy]:
         return []
     is_recent = Q(since__gt=timezone.now() - LONGEST_DOUBT)
     messages, folders = unfetched.messages_of(account), unfetched.folders_of(account)
-    if folders.filter(is_recent).exclude(remote_folder=None).exists() or messages.filter(
-        is_recent, size=None
-    ):
+    unseen = folders.filter(is_recent).exclude(remote_folder=None), messages.filter(is_recent, size=None)
+    if any(rows.exists() for rows in unseen):
         return []
     missing = missing.exclude(size__in=messages.exclude(size=None).values("size"))
     return list(missing.select_related("message", "remote_folder").order_by("pk")[:SETTLED_A_ROUND])
@@ -76,10 +75,8 @@ def settle(account: MailAccount, missing: Sequence[RemoteCopy], archived_ids: Co
     for copy in missing:
         message = unheld.get(copy.message_id or 0)
         if message and not _is_kept_here(message, copy):
-            has_spare = copy.digest in spare_digests and copy.remote_folder.role not in (
-                Role.JUNK,
-                Role.TRASH,
-            )
+            was_discarded = copy.remote_folder.role in (Role.JUNK, Role.TRASH)
+            has_spare = copy.digest in spare_digests and not was_discarded
             places[message.pk] = Place.ARCHIVE if copy.pk in archived_ids or has_spare else Place.TRASH
     rows.update(absence="")
     for place in sorted(set(places.values())):

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,6 +19,7 @@ from ..core.locks import lock_mail
 from ..core.tries import count_try
 from . import first_sync, passwords, tokens
 from .remote_folders import note_folders
+from .revisions import revise
 
 MAX_ACCOUNTS = 10
 TEST_SECONDS = 15
@@ -94,10 +94,10 @@ def change_server(account: MailAccount, wanted: MailAccount, password: str = "")
 
 def change_access(account: MailAccount, **details: object) -> None:
     """Store details that have just signed in."""
-    _revise(account, **details, failure="", alert="", failures_in_a_row=0)
+    revise(account, **details, failure="", alert="", failures_in_a_row=0)
 
 
-def named(accounts: Iterable[MailAccount], username: str) -> MailAccount | None:
+def find_by_username(accounts: Iterable[MailAccount], username: str) -> MailAccount | None:
     """Whatever the case. SQLite would compare only ASCII so."""
     return next((one for one in accounts if one.username.casefold() == username.casefold()), None)
 
@@ -106,17 +106,17 @@ def _refuse_twin(account: MailAccount, besides: MailAccount | None = None) -> No
     on_server = MailAccount.objects.filter(owner_id=account.owner_id, host__iexact=account.host)
     # The two usual ports lead to the same mailboxes.
     ports = USUAL_PORTS if account.port in USUAL_PORTS else [account.port]
-    if named((one for one in on_server if one != besides and one.port in ports), account.username):
+    if find_by_username((one for one in on_server if one != besides and one.port in ports), account.username):
         raise Refused(_("This account is connected already."))
 
 
 def set_moving(account: MailAccount, is_moving: bool) -> None:
     """Turning it on also makes the moves that were held back while it watched."""
-    _revise(account, is_moving=is_moving)
+    revise(account, is_moving=is_moving)
 
 
 def retry_now(account: MailAccount) -> None:
-    _revise(account)
+    revise(account)
 
 
 def remove_account(account: MailAccount) -> None:
@@ -146,8 +146,3 @@ def note_failure(account: MailAccount, cause: Cause, alert: str = "") -> None:
     unrevised.update(
         failure=cause, alert=alert, failures_in_a_row=failures + 1, retry_at=timezone.now() + pause
     )
-
-
-def _revise(account: MailAccount, **changes: object) -> None:
-    MailAccount.objects.filter(pk=account.pk).update(**changes, revision=F("revision") + 1, retry_at=None)
-    account.refresh_from_db()

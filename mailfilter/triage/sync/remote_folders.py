@@ -3,13 +3,14 @@
 from collections.abc import Collection, Mapping
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from mailfilter.imap.folders import SPECIAL_ROLES, Listing, Role, role_by_name
 from mailfilter.models import Folder, MailAccount, RemoteFolder
 
 from ..core.errors import Refused
+from .revisions import revise
 
 
 @transaction.atomic
@@ -65,8 +66,7 @@ def choose_roles(account: MailAccount, names: Mapping[str, str]) -> None:
     for name, remote in candidates.items():
         _set_role(remote, roles.get(name, Role.OTHER), learns_junk=True)
     changed = {role: name for role, name in wanted.items() if name != current[role]}
-    _save(account, chosen_roles=account.chosen_roles | changed, awaits_roles=False)
-    _sync_afresh(account)
+    revise(account, chosen_roles=account.chosen_roles | changed, awaits_roles=False)
 
 
 @transaction.atomic
@@ -81,7 +81,7 @@ def map_folder(remote: RemoteFolder, folder: Folder | None) -> None:
         RemoteFolder.objects.filter(pk=remote.pk).update(
             folder=folder, needs_learning=bool(folder), learning_done=0
         )
-        _sync_afresh(account)
+        revise(account)
 
 
 def lost_pairings(account: MailAccount) -> list[tuple[Folder, str]]:
@@ -95,8 +95,7 @@ def forget_pairing(account: MailAccount, folder_id: int) -> None:
     """The server gets a folder for it again once mail is filed there."""
     _lock(account)
     if account.lost_pairings.pop(str(folder_id), None):
-        _save(account, lost_pairings=account.lost_pairings)
-        _sync_afresh(account)
+        revise(account, lost_pairings=account.lost_pairings)
 
 
 @transaction.atomic
@@ -169,8 +168,3 @@ def _lock(account: MailAccount) -> None:
 def _save(account: MailAccount, **changes: object) -> None:
     MailAccount.objects.filter(pk=account.pk).update(**changes)
     vars(account).update(changes)
-
-
-def _sync_afresh(account: MailAccount) -> None:
-    MailAccount.objects.filter(pk=account.pk).update(revision=F("revision") + 1, retry_at=None)
-    account.refresh_from_db()

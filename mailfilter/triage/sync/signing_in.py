@@ -103,7 +103,7 @@ def _connect(
     access = {"provider": provider.key, "encrypted_tokens": tokens.encrypt(granted), **server}
     account = MailAccount(owner=owner, username=address, awaits_roles=True, **access)
     at_provider = owner.mail_accounts.filter(Q(provider=provider.key) | Q(host=provider.imap_host))
-    known = mail_accounts.named(at_provider.order_by("-provider", "pk"), address)
+    known = mail_accounts.find_by_username(at_provider.order_by("-provider", "pk"), address)
     if known is None:
         mail_accounts.add_account(account, granted.access)
         return account, True

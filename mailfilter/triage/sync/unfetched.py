@@ -44,8 +44,7 @@ def paused_folders(account: MailAccount) -> set[int | None]:
     return set(account.unfetched_folders.exclude(_due(account)).values_list("remote_folder", flat=True))
 
 
-def due_messages(account: MailAccount) -> set[int]:
-    """The ids of the folders that have any."""
+def folders_with_due_messages(account: MailAccount) -> set[int]:
     return set(messages_of(account).filter(_due(account)).values_list("remote_folder", flat=True).distinct())
 
 

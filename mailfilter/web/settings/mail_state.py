@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from mailfilter.models import Place
 from mailfilter.pages.paging import paged
 from mailfilter.triage.sync import unfetched
+from mailfilter.triage.sync.copies import place_here
 from mailfilter.triage.sync.outgoing import pending_moves
 from mailfilter.triage.sync.remote_folders import current_roles, lost_pairings
 
@@ -46,11 +47,7 @@ def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
     )
     held_back = pending_moves(account).order_by("-message__received_at", "-pk")
     held_page = paged(request, [] if account.is_moving else held_back)
-    # Unsure mail stays in the server's Inbox.
-    moves = [
-        (copy, copy.message.folder or Place(copy.message.place.replace(Place.UNSURE, Place.INBOX)).label)
-        for copy in held_page
-    ]
+    moves = [(copy, copy.message.folder or Place(place_here(copy.message)[0]).label) for copy in held_page]
     roles, lost = current_roles(account), lost_pairings(account)
     folders = unfetched.folders_of(account).filter(is_confirmed=True).select_related("remote_folder")
     messages = unfetched.messages_of(account).filter(is_confirmed=True).select_related("remote_folder")
