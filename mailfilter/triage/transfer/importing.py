@@ -38,9 +38,9 @@ from ..mailbox.receiving import Arrival, receive_all
 from ..mailbox.sources import recognised
 from ..mailbox.storage import room_left
 from ..mailbox.undoing import undo
-from .keeping_folders import file_all, unfile_spam
+from .keeping_folders import Filing, file_all, unfile_spam
 from .survey import Row, Table, storable
-from .takeout_reading import Filing, SavedMessage
+from .takeout_reading import SavedMessage
 
 BATCH_MESSAGES = 300
 SMALLEST_BATCH = 25

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from mailfilter.models import (
     ClassifierKind,
@@ -26,7 +26,16 @@ from ..mailbox.correcting import Change, apply_changes
 from ..mailbox.folders import LONGEST_NAME, create_folder, find_folder, find_place
 from ..mailbox.receiving import Receipt
 from ..mailbox.standing import NO_FOLDER, Standing
-from .takeout_reading import Filing
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """Where a message is to go. Folders are named, as they may not exist yet."""
+
+    place: str = ""
+    folder: str = ""
+    teaches: str | None = None
+    """The folder to teach the folder classifier. Empty teaches that it belongs in none."""
 
 
 class Folders:

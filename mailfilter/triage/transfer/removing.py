@@ -113,8 +113,6 @@ def _removing(import_id: int) -> jobs.Steps:
             delete_folder(folder)
         yield
     with transaction.atomic():
-        if mail_import.keep_folders or mail_import.made_folders.exists():
-            request_rebuild(mail_import.owner_id, ClassifierKind.FOLDER)
         # What the remaining lessons added depended on those that are gone.
         request_rebuild(mail_import.owner_id)
         mail_import.delete()

@@ -17,6 +17,7 @@ from ..core.batches import in_batches
 from .exporting import export
 
 FORMAT_VERSION = 1
+ACCOUNT, MESSAGES, DELETED = FILES = ("account.json", "messages.jsonl", "deleted-messages.jsonl")
 
 
 class _Pipe:
@@ -57,8 +58,8 @@ def _files(owner: User) -> Iterator[tuple[str, Iterable[bytes]]]:
         # The id keeps apart names that a file system would not.
         mbox = export(owner, folder=folder)
         yield f"mail/folders/{folder.pk}-{mbox.file_name}", mbox.entries
-    yield "messages.jsonl", _messages(owner)
-    yield "deleted-messages.jsonl", _labels_of_deleted(owner)
+    yield MESSAGES, _messages(owner)
+    yield DELETED, _labels_of_deleted(owner)
     account = {
         "format_version": FORMAT_VERSION,
         "folders": list(owner.folders.values("id", "name")),
@@ -69,7 +70,7 @@ def _files(owner: User) -> Iterator[tuple[str, Iterable[bytes]]]:
         "ignored_words": ignored_tokens(owner),
         "settings": asdict(preferences_of(owner)),
     }
-    yield "account.json", [_line(account)]
+    yield ACCOUNT, [_line(account)]
 
 
 def _messages(owner: User) -> Iterator[bytes]:

@@ -19,9 +19,9 @@ from ..core.errors import Refused
 from ..mailbox.folders import LONGEST_NAME, MAX_FOLDERS
 from ..mailbox.rules import MAX_RULES, checked_sender
 from ..mailbox.standing import NO_FOLDER
-from .takeout import FORMAT_VERSION
+from .keeping_folders import Filing
+from .takeout import ACCOUNT, DELETED, FILES, FORMAT_VERSION, MESSAGES
 
-ACCOUNT, MESSAGES, DELETED = FILES = ("account.json", "messages.jsonl", "deleted-messages.jsonl")
 LONGEST_LINE = 8 * MEGABYTE
 MOST_LINES = 1_000_000
 MOST_TOKENS = 20_000
@@ -31,16 +31,6 @@ EXPANSION_ALLOWANCE = 16 * MEGABYTE
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _NONSENSE = (ValueError, TypeError, KeyError, RecursionError, OverflowError, Refused)
 Parsed = TypeVar("Parsed")
-
-
-@dataclass(frozen=True, slots=True)
-class Filing:
-    """Where a message is to go. Folders are named, as they may not exist yet."""
-
-    place: str = ""
-    folder: str = ""
-    teaches: str | None = None
-    """The folder to teach the folder classifier. Empty teaches that it belongs in none."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,10 +15,8 @@ from mailfilter.models import (
 )
 
 from ...core.locks import lock_classifier
-from .colleagues import is_on
+from .colleagues import SUMS, is_on
 from .parts import NOTHING, due_part
-
-_SUMS = ("spam_labels", "ham_labels", "spam_total", "ham_total")
 
 
 def shared_discrepancies() -> list[str]:
@@ -57,7 +55,7 @@ def _wrong_sums() -> list[str]:
         != set(sharers.exclude(spam_total=0, ham_total=0).values_list("pk", "spam_total", "ham_total"))
         or set(sizes) != set(sharers.exclude(size=0).values_list("pk", "size")),
         "the site's totals": any(
-            getattr(site, name) != sum(getattr(one, name) for one in sharers) for name in _SUMS
+            getattr(site, name) != sum(getattr(one, name) for one in sharers) for name in SUMS
         ),
     }
     return [name for name, differs in findings.items() if differs]

@@ -12,10 +12,10 @@ from mailfilter.bayes.sharing import FEWEST_USERS, Row, scale_of_largest
 from mailfilter.models import SharedCount, SharedModel, SharedPart, Sharer
 from mailfilter.models.lookups import among
 
-_SUMS = ("spam_labels", "ham_labels", "spam_total", "ham_total")
+SUMS = ("spam_labels", "ham_labels", "spam_total", "ham_total")
 # Plain SQL, as every delivery runs these.
 COLUMNS = ", ".join(
-    ["site.version", "site.largest", *(f"site.{one} - COALESCE(sharer.{one}, 0)" for one in _SUMS)]
+    ["site.version", "site.largest", *(f"site.{one} - COALESCE(sharer.{one}, 0)" for one in SUMS)]
 )
 JOINS = (
     f"LEFT JOIN {SharedModel._meta.db_table} site ON site.is_on "

@@ -126,9 +126,8 @@ def _add_sums(
         site.spam_total += spam
         site.ham_total += ham
     Sharer.objects.filter(pk=owner_id, size=0, spam_labels=0, ham_labels=0).delete()
-    largest = Sharer.objects.filter(size__gt=0).order_by("-size", "pk")[
-        : MAJORITY + 2
-    ]  # with the largest and the reader
+    # A majority, beside the largest and the user whose mail is judged.
+    largest = Sharer.objects.filter(size__gt=0).order_by("-size", "pk")[: MAJORITY + 2]
     site.largest = list(largest.values_list("pk", "size", "spam_total", "ham_total"))
     site.version += 1
     site.save()
