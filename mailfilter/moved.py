@@ -17,6 +17,8 @@ MODULES: dict[str, list[str]] = {
     "dashboard.users_forms": ["dashboard.users.forms"],
     "dashboard.users_pages": ["dashboard.users.pages", "dashboard.pages"],
     "dashboard.users_urls": ["dashboard.users.urls"],
+    "gateways.imap.pulling": ["gateways.imap.fetching"],
+    "mail.mailboxes.zips": ["mail.mailboxes.members"],
     "triage.accounting": ["triage.mailbox.storage"],
     "triage.api_tokens": ["triage.accounts.api_tokens"],
     "triage.auditing": ["triage.classifier.auditing"],

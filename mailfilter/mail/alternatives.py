@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .html_text import html_to_text
-from .seeing.seen import Allowance, Seen, count_letters, has_image_or_link, may_hide_text, see
+from .limits import Allowance
+from .seeing.seen import Seen, count_letters, has_image_or_link, may_hide_text, see
 
 _STUB_LETTERS = 40
 

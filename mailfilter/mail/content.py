@@ -11,11 +11,10 @@ from .containers import Kind, is_signed, is_tnef, unpack
 from .errors import OverLimit
 from .headers import decode_words, parameters, unfold
 from .inline_blocks import is_pgp_message, take_uuencoded
-from .limits import DEFAULT_LIMITS, Limits
-from .mime import Part, Splitter
+from .limits import DEFAULT_LIMITS, Allowance, Limits
+from .mime import MESSAGE_TYPES, Part, Splitter
 from .parsed import Attachment
 from .pdf_text import is_pdf
-from .seeing.seen import Allowance
 from .transfer import decode_body
 
 _OTHER_HTML = frozenset({"text/x-amp-html", "text/watch-html"})
@@ -154,7 +153,7 @@ class Content:
             self._stand_ins.append(("calendar", decode_text(data, part.charset or "utf-8").encode()))
         elif name == _RTF_BODY or (part.content_type in _RTF and not name):
             self._stand_ins.append(("rtf", data))
-        elif part.content_type in ("message/rfc822", "message/global") or name.lower().endswith(".eml"):
+        elif part.content_type in MESSAGE_TYPES or name.lower().endswith(".eml"):
             self.messages.append(data)
         elif is_pdf(data):
             self.pdfs.append(data)

@@ -28,25 +28,23 @@ def flatten(splitter: Splitter, fields: list[Field], start: int) -> Part:
     holder = _Holder(root, 0)
     holders: dict[bytes, _Holder] = {}
     parts = splitter.parts = []
-    leaf: Part | None = None
     lines = _DASHED_LINES.finditer(raw, start - 1)
     for _ in range(MAX_PIECES):
         part = new_part(fields, start, "text/plain")
         if is_shown_message(part):
             fields, start = _header(splitter, start)
             continue
-        boundary = part.parameters.get("boundary", "").strip().encode("latin-1", "replace")
+        boundary = part.boundary
         if boundary and part.content_type.startswith("multipart/"):
             holders[boundary] = _holder_for(part, holder)
             parts.append(part)
-        leaf = part
         line = next((line for line in lines if _name(line[1], holders) in holders), None)
         end = line.start() if line else len(raw)
         # A preamble is not shown, unless no part follows it.
         if _CONTENT.search(raw, start, end) and not (line and boundary in holders):
-            leaf.end = end
-            parts.append(leaf)
-            holder.part.children.append(leaf)
+            part.end = end
+            parts.append(part)
+            holder.part.children.append(part)
         if not line:
             return root
         holder = holders[_name(line[1], holders)]

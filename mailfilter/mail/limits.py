@@ -18,3 +18,13 @@ DEFAULT_LIMITS = Limits()
 
 def size_in_words(size: int) -> str:
     return f"{size // MEGABYTE} MB" if size and size % MEGABYTE == 0 else f"{size:,} bytes"
+
+
+@dataclass(slots=True)
+class Allowance:
+    """What one message may still ask for, however many parts it has. Past that, its text counts as seen."""
+
+    elements: int = 200_000
+    css_characters: int = 500_000
+    containers: int = 4
+    """How many more may be opened: each takes a process."""

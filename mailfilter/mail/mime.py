@@ -26,6 +26,8 @@ _PART_HEADER = re.compile(rb"\ncontent-[\w-]+:", re.I)
 _CONTENT_TYPE = re.compile(r"""[\s"']*([a-z0-9.+-]{1,80})\s*/\s*([a-z0-9.+_-]{1,127})""", re.I | re.A)
 _TOKEN = re.compile(rb"[\w-]+")
 
+MESSAGE_TYPES = ("message/rfc822", "message/global")
+
 Field = tuple[str, bytes]
 
 
@@ -43,6 +45,10 @@ class Part:
         """The first word of a field, in lower case."""
         word = _TOKEN.search(self.fields.get(name, b""))
         return word[0].decode().lower() if word else ""
+
+    @property
+    def boundary(self) -> bytes:
+        return self.parameters.get("boundary", "").strip().encode("latin-1", "replace")
 
     @property
     def charset(self) -> str:
@@ -108,7 +114,7 @@ class Splitter:
         return part, after
 
     def _multipart(self, part: Part, depth: int) -> _Delimiter:
-        boundary = part.parameters.get("boundary", "").strip().encode("latin-1", "replace")
+        boundary = part.boundary
         shadowed = self._open.get(boundary)
         if boundary:
             self._open[boundary] = depth
@@ -156,7 +162,7 @@ def new_part(fields: list[Field], start: int, default: str) -> Part:
 
 def is_shown_message(part: Part) -> bool:
     return (
-        part.content_type in ("message/rfc822", "message/global")
+        part.content_type in MESSAGE_TYPES
         and part.keyword("content-disposition") != "attachment"
         and part.keyword("content-transfer-encoding") not in ("base64", "quoted-printable")
     )

@@ -10,14 +10,14 @@ from .dates import parse_date
 from .errors import NotMail, OverLimit, RefusedMail
 from .flattening import flatten
 from .headers import decode_words, unfold
-from .limits import DEFAULT_LIMITS, MEGABYTE, Limits
+from .limits import DEFAULT_LIMITS, MEGABYTE, Allowance, Limits
 from .mime import Splitter
 from .parsed import Correspondent, ParsedMessage
 from .pdf_text import pdf_text
 from .recognise import format_refusal
 from .refusals import Refusal
 from .saved_forms import as_sent
-from .seeing.seen import Allowance, count_letters
+from .seeing.seen import count_letters
 
 MAX_ATTACHED_MESSAGES = 20
 MAX_ATTACHED_BYTES = 10 * MEGABYTE

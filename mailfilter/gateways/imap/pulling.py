@@ -13,11 +13,9 @@ from mailfilter.triage.sync import departures, first_sync, mirroring, progress, 
 from mailfilter.triage.sync.copies import copies_in
 
 from .all_mail import archived_among
-from .fetching import BATCH_BYTES, BATCH_MESSAGES, DROPS, DroppedOnMessage, Fetcher, Listed
+from .fetching import DROPS, DroppedOnMessage, Fetcher, Listed
 from .flags import FlagWatcher
 from .listing import refresh_folders
-
-__all__ = ["BATCH_BYTES", "BATCH_MESSAGES", "RECENT", "Puller"]
 
 RECENT = 500
 """How many of a folder's newest messages are learned from at first."""

@@ -9,19 +9,17 @@ from typing import IO
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import MEGABYTE, Limits
-from mailfilter.mail.mailboxes import folders
 from mailfilter.mail.mailboxes.apple import FindDetached, read_emlx, reattached
 from mailfilter.mail.mailboxes.dotted import split_dotted
-from mailfilter.mail.mailboxes.found import FolderKind, FoundMessage, Unreadable
+from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
 from mailfilter.mail.mailboxes.lines import begins_message
-from mailfilter.mail.mailboxes.marks import Marks, read_marks
+from mailfilter.mail.mailboxes.marks import read_marks
 from mailfilter.mail.mailboxes.mbox import is_mbox, split_mbox
 from mailfilter.mail.mailboxes.places import Place
 from mailfilter.mail.mailboxes.streams import peek
+from mailfilter.mail.mailboxes.surroundings import as_deleted_copy, found_alone, found_in_mbox
 from mailfilter.mail.recognise import format_refusal
 from mailfilter.mail.refusals import Refusal
-
-__all__ = ["file_messages", "open_file", "peek", "read_message"]
 
 
 def open_file(path: Path) -> IO[bytes]:
@@ -80,17 +78,17 @@ def _one_message(
     if is_msg:
         from mailfilter.mail.mailboxes.outlook import msg_as_mime
 
-        return _as_message(place, msg_as_mime(raw, limits))
+        return found_alone(place, msg_as_mime(raw, limits))
     if not place.parts[-1].endswith(".emlx"):
-        return _as_message(place, raw)
+        return found_alone(place, raw)
     emlx = read_emlx(raw)
     is_partial = place.parts[-1].endswith(".partial.emlx")
-    found = _as_message(
+    found = found_alone(
         place, reattached(emlx.raw, detached, limits) if detached and is_partial else emlx.raw
     )
     if emlx.is_read is not None:
         found = replace(found, is_read=emlx.is_read)
-    return _deleted(found) if emlx.is_deleted else found
+    return as_deleted_copy(found) if emlx.is_deleted else found
 
 
 def _dotted_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
@@ -104,9 +102,9 @@ def _dotted_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterato
         if raw is None:
             yield _oversized(name, limits)
         elif is_folder:
-            yield _in_mbox(name, place, raw, read_marks(raw))
+            yield found_in_mbox(name, place, raw, read_marks(raw))
         else:
-            yield replace(_as_message(place, raw), name=name)
+            yield replace(found_alone(place, raw), name=name)
 
 
 def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[FoundMessage | Unreadable]:
@@ -124,75 +122,7 @@ def _mbox_messages(stream: IO[bytes], place: Place, limits: Limits) -> Iterator[
             # Until it compacts a folder, Thunderbird keeps what was deleted or moved out of it:
             # spam that the user moved to Junk would be learned from the inbox as ham.
             if not marks.is_expunged:
-                yield _in_mbox(name, place, message.raw, marks)
-
-
-def _in_mbox(name: str, place: Place, raw: bytes, marks: Marks) -> FoundMessage:
-    folder, kind = folders.named_folder(place.parts, min(place.wrappers, len(place.parts) - 1))
-    found = FoundMessage(
-        name,
-        raw,
-        folder_label=place.label_as_mbox,
-        is_read=marks.is_read,
-        is_trashed=place.is_trashed_as_mbox,
-        direction=folders.folder_direction(place.parts),
-        folder=folder,
-        folder_kind=kind,
-    )
-    found = _with_gmail_labels(found, marks)
-    return _deleted(found) if marks.is_deleted else found
-
-
-def _as_message(place: Place, raw: bytes) -> FoundMessage:
-    marks = read_marks(raw)
-    folder, kind = folders.named_folder(place.parts[:-1], place.wrappers, place.in_maildir)
-    found = FoundMessage(
-        place.name,
-        raw,
-        folder_label=place.label_as_message,
-        is_read=marks.is_read if place.is_read is None else place.is_read,
-        is_trashed=place.is_trashed_as_message,
-        direction=folders.folder_direction(place.parts[:-1]),
-        folder=folder,
-        folder_kind=kind,
-    )
-    found = _with_gmail_labels(found, marks)
-    # Someone who saves a message by itself wants it, whatever its header says.
-    is_marked = bool(folder) and (marks.is_deleted or marks.is_expunged)
-    return _deleted(found) if place.is_flagged_deleted or is_marked else found
-
-
-def _with_gmail_labels(found: FoundMessage, marks: Marks) -> FoundMessage:
-    labels = marks.gmail_labels
-    if labels is None:
-        return replace(found, is_sorted=found.folder_label == "spam")
-    found = replace(found, is_sorted=True, is_trashed=found.is_trashed or folders.has_trash_label(labels))
-    # A sender can write Gmail's header too, so it never lifts a message out of a spam folder.
-    if found.folder_label == "spam":
-        return found
-    if not marks.is_from_takeout:
-        # In All Mail, the labels are all there is to tell the kinds apart.
-        is_silent = found.folder_kind in (FolderKind.NONE, FolderKind.ARCHIVE)
-        teaches_nothing = found.folder_label is None and not is_silent
-        return found if teaches_nothing else replace(found, folder_label=folders.gmail_label(labels))
-    folder, kind = folders.gmail_folder(labels)
-    direction = found.direction
-    if direction != "received":
-        direction = folders.gmail_direction(labels) or direction
-    label = folders.gmail_label(labels)
-    return replace(found, folder_label=label, direction=direction, folder=folder, folder_kind=kind)
-
-
-def _deleted(found: FoundMessage) -> FoundMessage:
-    """Moving a message leaves such a copy behind, so its folder says nothing about it, not even Junk."""
-    return replace(
-        found,
-        folder_label=None,
-        is_trashed=True,
-        direction=None,
-        folder="Trash",
-        folder_kind=FolderKind.TRASH,
-    )
+                yield found_in_mbox(name, place, message.raw, marks)
 
 
 def _oversized(name: str, limits: Limits) -> Unreadable:

@@ -8,12 +8,12 @@ from typing import IO
 from mailfilter.mail.limits import DEFAULT_LIMITS, Limits
 from mailfilter.mail.mailboxes.apple import FindDetached, detached_from, detached_on_disk
 from mailfilter.mail.mailboxes.compressed import packed_messages
-from mailfilter.mail.mailboxes.files import file_messages, open_file, peek
+from mailfilter.mail.mailboxes.files import file_messages, open_file
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable, failed
-from mailfilter.mail.mailboxes.members import is_tar
+from mailfilter.mail.mailboxes.members import is_tar, is_zip
 from mailfilter.mail.mailboxes.places import MAILDIR_FOLDERS, Place, is_hidden, is_maildir, shown
-from mailfilter.mail.mailboxes.streams import is_compressed
-from mailfilter.mail.mailboxes.zips import is_zip, zip_messages
+from mailfilter.mail.mailboxes.streams import is_compressed, peek
+from mailfilter.mail.mailboxes.zips import zip_messages
 from mailfilter.mail.refusals import Refusal
 
 

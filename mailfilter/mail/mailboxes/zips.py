@@ -8,12 +8,10 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from mailfilter.mail.limits import MEGABYTE, Limits
 from mailfilter.mail.mailboxes.found import FoundMessage, Unreadable
-from mailfilter.mail.mailboxes.members import Members, is_zip, member_messages
+from mailfilter.mail.mailboxes.members import MemberPath, Members, member_messages
 from mailfilter.mail.mailboxes.places import Place, decode_name
 from mailfilter.mail.mailboxes.streams import DAMAGE, Budget, Overspent, inflated64, joined
 from mailfilter.mail.refusals import Refusal
-
-__all__ = ["is_zip", "zip_messages"]
 
 # These hold for every kind of archive and compressed file.
 MAX_ENTRIES = 500_000
@@ -28,8 +26,6 @@ _DEFLATE64 = 9
 _DAMAGE = (*DAMAGE, BadZipFile, NotImplementedError)
 # Office and OpenDocument files are zips too.
 _DOCUMENT_MEMBERS = {"[Content_Types].xml", "mimetype"}
-
-_Path = tuple[str, ...]
 
 
 def budget_for(size: int) -> Budget:
@@ -87,7 +83,7 @@ def _is_folder(member: ZipInfo) -> bool:
     return member.file_size == 0 and member.filename.endswith(("/", "\\"))
 
 
-def _path_of(member: ZipInfo) -> _Path:
+def _path_of(member: ZipInfo) -> MemberPath:
     name = member.orig_filename
     if not member.flag_bits & _UTF8_NAME:
         name = decode_name(name.encode("cp437"))

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from turbohtml import Token, TokenType, tokenize
 
 from ..html_text import UNSEEN, html_to_text, lay_out
+from ..limits import Allowance
 
 _MAY_HIDE = re.compile(
     r"style|color|hidden|size|<img|text\s*=|<(?:template|noscript|d[aei][tsa]|rp|video|audio|metad)"
@@ -16,16 +16,6 @@ _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _POINTS_ELSEWHERE = re.compile(r"<img|<a\s|background")
 _COST_OF_A_PART = 20
 _PIXEL = re.compile(r"\s*[0-3](?:px)?\s*")
-
-
-@dataclass(slots=True)
-class Allowance:
-    """What one message may still ask for, however many parts it has. Past that, its text counts as seen."""
-
-    elements: int = 200_000
-    css_characters: int = 500_000
-    containers: int = 4
-    """How many more may be opened: each takes a process."""
 
 
 class Seen(NamedTuple):
