@@ -11,17 +11,22 @@ from django.utils.translation import gettext
 
 from .bayes import Explanation, Scorer
 from .mail.refusals import Refusal
-from .models import Classifier
+from .models import Classifier, RemoteFolder
+from .triage.accounts.closing import DELETION
 from .triage.classifier.breakdown.naming import ShownToken, show_token
 from .triage.classifier.counts import SpamState
 from .triage.classifier.judging import Judge, Judgement
 from .triage.classifier.learning import learn_batch
 from .triage.classifier.rulings import RuleSet
+from .triage.core import jobs
 from .triage.core.locks import lock_model_and_mail
 from .triage.core.queue import send
+from .triage.sync.departures import note_presence
+from .triage.sync.mirroring import note_reading
 from .web.explanation.waterfall import Bar, Scale, Threshold, round_keeping_sum
 
 STRONGEST = 10
+CUT_SHORT_AFTER = jobs.STALLED_AFTER
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +71,18 @@ def catch_up(owner_id: int) -> dict[str, Classifier]:
 def wake_for_job(task: str, row_id: int) -> None:
     """A call that takes no notice of the job's lease."""
     transaction.on_commit(lambda: send(f"mailfilter.{task}", row_id, "bulk"))
+
+
+def finish_deletions() -> None:
+    for user_id in DELETION.waiting().values_list("pk", flat=True):
+        jobs.run(DELETION, user_id)
+
+
+def note_flags(remote: RemoteFolder, present: set[int], unseen: set[int]) -> None:
+    """Note which copies have left, and which have been read or unread, given all that the folder holds."""
+    gone = set(filter(None, remote.copies.values_list("uid", flat=True))) - present
+    note_presence(remote, present, (), gone)
+    note_reading(remote, present, unseen)
 
 
 @dataclass(frozen=True, slots=True)

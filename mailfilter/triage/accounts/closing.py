@@ -17,7 +17,6 @@ from ..core.batches import by_size, writers_turn
 from ..core.errors import Refused
 from ..mailbox.deleting import BYTES_AT_ONCE
 
-CUT_SHORT_AFTER = jobs.STALLED_AFTER
 ROWS_AT_ONCE = 500
 COUNTS_AT_ONCE = 10_000
 CHUNKS_AT_ONCE = 10
@@ -78,11 +77,6 @@ def _begun() -> QuerySet[models.Profile]:
 
 
 DELETION = jobs.Job("delete_account", _begun, _deleting, owner_field="user_id")
-
-
-def finish_deletions() -> None:
-    for user_id in DELETION.waiting().values_list("pk", flat=True):
-        jobs.run(DELETION, user_id)
 
 
 @transaction.atomic

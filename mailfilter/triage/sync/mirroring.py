@@ -54,13 +54,6 @@ def observe(remote: RemoteFolder, fetched: FetchedMessage) -> None:
         _take_new(remote, fetched)
 
 
-def note_flags(remote: RemoteFolder, present: set[int], unseen: set[int]) -> None:
-    """Note which copies have left, and which have been read or unread, given all that the folder holds."""
-    gone = set(filter(None, remote.copies.values_list("uid", flat=True))) - present
-    departures.note_presence(remote, present, (), gone)
-    note_reading(remote, present, unseen)
-
-
 def note_reading(remote: RemoteFolder, uids: set[int], unseen: set[int]) -> None:
     """Note which of these copies the user has read or unread in a mail program."""
     for is_seen, among in ((True, uids - unseen), (False, uids & unseen)):
