@@ -2,7 +2,7 @@
 
 from mailfilter import policy
 from mailfilter.evaluation import DEFAULT_MODEL, RECIPES, Outcome, Task, replay
-from mailfilter.evaluation.hits import check_hits
+from mailfilter.evaluation.check_hits import check_hits
 from mailfilter.evaluation.protocol import Example
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.parse import parse_message

@@ -7,7 +7,7 @@ from mailfilter import policy
 from .domains import ends_within, imitates, is_free_mail, site_of
 from .facts import Facts
 from .findings import Assessment, Check, Finding
-from .known import Known, failure
+from .known import Known, dmarc_excuse
 from .names import addresses_in, is_role_address, keys_claimed
 
 # In log-odds. Deceit also cancels the words' credit, so that PROOF ends in Spam and DOUBT in Unsure.
@@ -98,7 +98,7 @@ class _Case:
 
     def _has_failed(self) -> bool:
         return bool(
-            self.report and self.failed_dmarc and failure(self.facts, self.report) not in self.of_address
+            self.report and self.failed_dmarc and dmarc_excuse(self.facts, self.report) not in self.of_address
         )
 
     def _is_forged(self) -> bool:

@@ -101,7 +101,7 @@ def keys_for(facts: Facts) -> set[str]:
     return {SERVERS, f"list:{facts.list_id}", *keys, *(f"{SENT}:{key}" for key in keys)}
 
 
-def failure(facts: Facts, report: Report) -> str:
+def dmarc_excuse(facts: Facts, report: Report) -> str:
     """The value that excuses an address for failing DMARC in this way."""
     return f"{Check.FORGED_SENDER} {report.server} {facts.list_id}"
 
@@ -147,5 +147,5 @@ def _of_good(facts: Facts) -> Iterator[Pair]:
         elif report.has_failed and facts.list_id and report.signers:
             yield from ((mailing_list, f"signer {report.server} {one}") for one in report.signers)
         elif report.has_failed:
-            yield address, failure(facts, report)
+            yield address, dmarc_excuse(facts, report)
             yield site, "failed"

@@ -13,7 +13,7 @@ from mailfilter.gateways.imap import database
 from mailfilter.imap.errors import ImapFailure
 from mailfilter.models import MailAccount
 from mailfilter.triage.core.errors import Refused
-from mailfilter.triage.sync import mail_accounts, signing_in, tokens
+from mailfilter.triage.sync import mail_accounts, oauth_tokens, signing_in
 from tests.support.authorisation import running_authority
 from tests.support.dovecot import PASSWORD
 from tests.support.mail import ham_mail
@@ -79,7 +79,7 @@ def test_a_password_account_turns_to_tokens_and_a_revoked_one_loses_nothing(
     assert not sync(account)
     before = set(owner.messages.values_list("pk", "label", "place"))
     client.get(authority.allow(begin(mailbox.name.upper())))
-    tokens.expire(account)
+    oauth_tokens.expire(account)
     assert not sync(account) and authority.grants[-1] == "refresh_token"
     assert (account.provider, account.encrypted_password) == ("google", "")
     stored = str(MailAccount.objects.values().get())
@@ -114,7 +114,7 @@ def test_a_failed_refresh_keeps_the_token_and_each_rotation_is_stored(
     at_microsoft, authority, sync, error, cause
 ):
     for authority.error, expected in [(error, cause), (None, ""), (None, "")]:
-        tokens.expire(at_microsoft)
+        oauth_tokens.expire(at_microsoft)
         assert sync(at_microsoft) == expected
     assert authority.grants.count("refresh_token") == 3
 
@@ -124,21 +124,21 @@ def test_of_two_that_need_a_token_one_refreshes(at_microsoft, authority, monkeyp
     got, is_waiting, is_done = [], threading.Event(), threading.Event()
 
     def second():
-        got.append(tokens.access_token(at_microsoft))
+        got.append(oauth_tokens.access_token(at_microsoft))
         connection.close()
 
     other = threading.Thread(target=second)
-    monkeypatch.setattr(tokens.time, "sleep", lambda _: (is_waiting.set(), is_done.wait(30)))
+    monkeypatch.setattr(oauth_tokens.time, "sleep", lambda _: (is_waiting.set(), is_done.wait(30)))
     authority.on_refresh = lambda: (other.start(), is_waiting.wait(10))
-    tokens.expire(at_microsoft)
-    first = tokens.access_token(at_microsoft)
+    oauth_tokens.expire(at_microsoft)
+    first = oauth_tokens.access_token(at_microsoft)
     is_done.set()
     other.join()
     assert got == [first] and authority.grants.count("refresh_token") == 1
 
 
 def test_the_claim_of_a_dead_process_lapses(at_microsoft, sync):
-    tokens.expire(at_microsoft)
+    oauth_tokens.expire(at_microsoft)
     MailAccount.objects.update(refreshing_until=timezone.now() - timedelta(seconds=1))
     assert not sync(at_microsoft) and at_microsoft.refreshing_until is None
 
@@ -164,7 +164,7 @@ def test_a_session_holds_no_shared_connection_while_the_provider_answers(
     authority, at_microsoft, sync, monkeypatch
 ):
     events = []
-    tokens.expire(at_microsoft)
+    oauth_tokens.expire(at_microsoft)
     monkeypatch.setattr(database, "release", lambda: events.append("released"))
     authority.on_refresh = lambda: events.append("asked")
     assert not sync(at_microsoft) and events[:2] == ["released", "asked"]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mailfilter.evaluation import RECIPES, Task, replay
-from mailfilter.evaluation.hits import check_hits
+from mailfilter.evaluation.check_hits import check_hits
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.senders import SENT, Facts, Known, assess, keys_for, pairs_of
 from mailfilter.senders.authentication import reports_in

@@ -7,7 +7,7 @@ from django.core import signing
 from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 
-from mailfilter.triage.accounts import enrolling, letters
+from mailfilter.triage.accounts import enrolling, site_mail
 from mailfilter.triage.accounts.inviting import Inviter
 from mailfilter.triage.accounts.staffing import link_days
 from mailfilter.triage.accounts.user_sheet import read_sheet, text_of
@@ -76,7 +76,7 @@ def _preview(request: StaffRequest, text: str, replaces: bool) -> HttpResponse:
         plan=plan,
         unused_headings=sheet.unused_headings,
         sheet=signing.dumps([text, replaces], salt=_SALT, compress=True),
-        offers_mail=letters.can_send() and any(change.is_new and change.added for change in plan.changes),
+        offers_mail=site_mail.can_send() and any(change.is_new and change.added for change in plan.changes),
         most=MOST_CHANGES,
     )
 

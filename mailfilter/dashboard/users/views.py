@@ -12,7 +12,7 @@ from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import Address, Message, StaffAction, StaffActionKind
 from mailfilter.pages.forms import posted
 from mailfilter.pages.paging import paged
-from mailfilter.triage.accounts import letters, staffing
+from mailfilter.triage.accounts import site_mail, staffing
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.core.errors import Refused
 
@@ -37,7 +37,7 @@ def user_list(request: StaffRequest) -> HttpResponse:
             form.add_error(None, str(refusal))
     if not request.user.is_superuser:
         del form.fields["role"]
-    if not letters.can_send():
+    if not site_mail.can_send():
         del form.fields["invite_at"]
     users = User.objects.select_related("profile").order_by("username")
     if search := fold(request.GET.get("q", "")).replace("\0", "").strip()[:254]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from imapclient import imap_utf7
 
-from mailfilter.mail.mailboxes import names
+from mailfilter.mail.mailboxes import folder_names
 from mailfilter.mail.mailboxes.found import FolderKind
 from mailfilter.mail.mailboxes.layouts import CONTAINER_SUFFIX, folder_levels
 
@@ -46,28 +46,28 @@ _DOUBTFUL = _Meaning(FolderKind.OTHER)
 _MEANINGS = {
     name: meaning
     for listed, meaning in [
-        (names.INBOX, _INBOX),
-        (names.SPAM, _SPAM),
-        (names.SENT, _SENT),
-        (names.TRASH, _TRASH),
-        (names.DRAFTS, _DRAFTS),
-        (names.GOOD, _Meaning(FolderKind.OTHER, "ham")),
-        (names.ALL_MAIL, _Meaning(FolderKind.ARCHIVE)),
-        (names.UNSORTED, _DOUBTFUL),
+        (folder_names.INBOX, _INBOX),
+        (folder_names.SPAM, _SPAM),
+        (folder_names.SENT, _SENT),
+        (folder_names.TRASH, _TRASH),
+        (folder_names.DRAFTS, _DRAFTS),
+        (folder_names.GOOD, _Meaning(FolderKind.OTHER, "ham")),
+        (folder_names.ALL_MAIL, _Meaning(FolderKind.ARCHIVE)),
+        (folder_names.UNSORTED, _DOUBTFUL),
     ]
     for name in _listed(listed)
 }
-_ARCHIVES = frozenset(_listed(names.ARCHIVE))
-_QUALIFIERS = frozenset(_listed(names.QUALIFIERS))
-_UNREAD = frozenset(_listed(names.GMAIL_UNREAD))
-_NO_PLACE = _UNREAD | _ARCHIVES | frozenset(_listed(names.GMAIL_STATES))
+_ARCHIVES = frozenset(_listed(folder_names.ARCHIVE))
+_QUALIFIERS = frozenset(_listed(folder_names.QUALIFIERS))
+_UNREAD = frozenset(_listed(folder_names.GMAIL_UNREAD))
+_NO_PLACE = _UNREAD | _ARCHIVES | frozenset(_listed(folder_names.GMAIL_STATES))
 _NUMBERING = "0123456789()!年月 "  # Becky! sorts its own folders first with "!"
 
 SPECIAL_NAMES = {
-    "junk": _listed(names.SPAM),
-    "trash": _listed(names.TRASH),
-    "sent": _listed(names.SENT),
-    "archive": _listed(names.ARCHIVE),
+    "junk": _listed(folder_names.SPAM),
+    "trash": _listed(folder_names.TRASH),
+    "sent": _listed(folder_names.SENT),
+    "archive": _listed(folder_names.ARCHIVE),
 }
 """As `whole_name` gives them, the likeliest first."""
 
@@ -131,7 +131,7 @@ def gmail_folder(labels: Sequence[str]) -> tuple[str, FolderKind]:
                 return label, wanted.kind
     for label, _ in places:
         name = whole_name(label)
-        if name and name not in _NO_PLACE and not re.match(names.GMAIL_CATEGORY, name):
+        if name and name not in _NO_PLACE and not re.match(folder_names.GMAIL_CATEGORY, name):
             return label, FolderKind.OTHER
     return "Archive", FolderKind.ARCHIVE
 
@@ -174,5 +174,7 @@ def _meaning(level: str) -> _Meaning | None:
     words = (word.strip(_NUMBERING) for word in name.split())
     bare = " ".join(word for word in words if word and word not in _QUALIFIERS)
     return (
-        _MEANINGS.get(name) or _MEANINGS.get(bare) or (_DOUBTFUL if re.search(names.DOUBTFUL, name) else None)
+        _MEANINGS.get(name)
+        or _MEANINGS.get(bare)
+        or (_DOUBTFUL if re.search(folder_names.DOUBTFUL, name) else None)
     )

@@ -11,7 +11,7 @@ from django.core.management import BaseCommand, CommandError
 
 from mailfilter import policy
 from mailfilter.evaluation import DEFAULT_MODEL, RECIPES, Example, Outcome, Recipe, Task, replay, summarise
-from mailfilter.evaluation.hits import check_hits, hit_lines
+from mailfilter.evaluation.check_hits import check_hits, hit_lines
 from mailfilter.evaluation.report import report_lines
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import IndexEntry, Unreadable, indexed_messages

@@ -18,8 +18,8 @@ from mailfilter.models import ImportStatus, Label, MailImport
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.core.jobs import ClaimLost
 from mailfilter.triage.transfer.importing import finish, import_messages, plan_import, start_import
-from mailfilter.triage.transfer.restoring import mail_at
 from mailfilter.triage.transfer.survey import by_position, choose, surveying
+from mailfilter.triage.transfer.takeout_restoring import mail_at
 
 
 class Command(BaseCommand):

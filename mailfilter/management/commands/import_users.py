@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 
 from mailfilter.management.arguments import require_database
 from mailfilter.management.progress import printable
-from mailfilter.triage.accounts import enrolling, letters, staffing
+from mailfilter.triage.accounts import enrolling, site_mail, staffing
 from mailfilter.triage.accounts.inviting import Inviter
 from mailfilter.triage.accounts.user_sheet import Sheet, read_sheet, text_of
 from mailfilter.triage.core.errors import Refused
@@ -37,7 +37,7 @@ class Command(BaseCommand):
         self, *args: Any, file: Path, encoding: str, dry_run: bool, send: bool, **options: Any
     ) -> None:
         require_database()
-        if send and not letters.can_send():
+        if send and not site_mail.can_send():
             raise CommandError("This site is not set up to send mail. Leave out --send to get the links.")
         sheet = _read(file, encoding)
         if sheet.unused_headings:

@@ -18,7 +18,7 @@ from mailfilter.models import DigestPeriod, Door, Label, Message, Place, Profile
 from ..core import jobs
 from ..mailbox import correcting
 from ..mailbox.ordering import MOST_DOUBTFUL_FIRST
-from .letters import address_of, can_send, letter, link_to
+from .site_mail import address_of, can_send, link_to, mail_to
 
 PERIODS: dict[str, timedelta] = {
     DigestPeriod.DAILY: timedelta(days=1),
@@ -67,7 +67,7 @@ def _sending(user_id: int) -> jobs.Steps:
         unsent.update(digest_through=now)
         return
     with translation.override(profile.language):
-        digest = letter(profile.user, *_compose(listed, held.count()))
+        digest = mail_to(profile.user, *_compose(listed, held.count()))
     # Noted once the server answers and before it has the mail, so that no kill can send it twice.
     with _pausing_all_on_failure(), mail.get_connection() as server:
         if unsent.update(digest_through=now):

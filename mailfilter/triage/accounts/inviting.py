@@ -5,7 +5,7 @@ import logging
 from django.contrib.auth.models import User
 
 from ..core.errors import Refused
-from . import letters
+from . import site_mail
 from .staffing import PasswordKey
 
 FAILURES_IN_A_ROW = 3
@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 def mailing_address(user: User) -> str:
     """Where a link would go, or nothing if none can be sent."""
-    return letters.address_of(user) if letters.can_send() else ""
+    return site_mail.address_of(user) if site_mail.can_send() else ""
 
 
 class Inviter:
@@ -31,7 +31,7 @@ class Inviter:
         if not is_wanted or self._failures == FAILURES_IN_A_ROW:
             return False
         try:
-            letters.send_password_link(user, key, is_invitation=is_invitation)
+            site_mail.send_password_link(user, key, is_invitation=is_invitation)
         except Refused as refusal:
             _log.warning("The password link for user %s was not sent: %s", user.pk, refusal)
             self.has_failed = True

@@ -17,7 +17,7 @@ from mailfilter.models import MailAccount
 from ..core.errors import Refused
 from ..core.locks import lock_mail
 from ..core.tries import count_try
-from . import first_sync, passwords, tokens
+from . import first_sync, oauth_tokens, passwords
 from .remote_folders import note_folders
 from .revisions import revise
 
@@ -37,9 +37,9 @@ def login_for(
     """With the stored password or token, unless another is given. A token may be refreshed on the way."""
     if account.provider:
         # From the settings and never from the row, so that a token goes to its provider alone.
-        provider = tokens.provider_named(account.provider)
+        provider = oauth_tokens.provider_named(account.provider)
         server = provider.imap_host, provider.imap_port, False
-        password = password or tokens.access_token(account, before_waiting)
+        password = password or oauth_tokens.access_token(account, before_waiting)
     else:
         server = account.host, account.port, account.uses_starttls
         password = password or passwords.decrypt(account.encrypted_password)
@@ -135,7 +135,7 @@ def note_failure(account: MailAccount, cause: Cause, alert: str = "") -> None:
     unrevised = MailAccount.objects.filter(pk=account.pk, revision=account.revision)
     failures = unrevised.values_list("failures_in_a_row", flat=True).first() or 0
     if cause == Cause.TOKEN:
-        tokens.expire(account)
+        oauth_tokens.expire(account)
     is_refusal = cause in (Cause.PASSWORD, Cause.OAUTH, Cause.SIGNED_OUT)
     first, longest = (
         (FIRST_PAUSE_AFTER_REFUSAL, LONGEST_PAUSE_AFTER_REFUSAL)

@@ -16,7 +16,7 @@ from mailfilter.models import MailAccount
 
 from ..core.errors import Refused
 from ..core.tries import count_try
-from . import mail_accounts, passwords, tokens
+from . import mail_accounts, oauth_tokens, passwords
 
 REDIRECT_SECONDS = 15 * 60
 
@@ -54,7 +54,7 @@ def unseal(sealed: str) -> SignIn:
 
 
 def begin(owner: User, provider_key: str, address: str, back_to: str) -> SignIn:
-    provider, now = tokens.provider_named(provider_key), time.time()
+    provider, now = oauth_tokens.provider_named(provider_key), time.time()
     count_try(owner.pk)
     if provider.uses_device_flow:
         code = oauth.request_device_code(provider)
@@ -69,7 +69,7 @@ def finish(owner: User, sign_in: SignIn, state: str, code: str) -> tuple[MailAcc
     """With what the browser brought back. Returns the account, and whether it is new."""
     if not (code and sign_in.state and constant_time_compare(state, sign_in.state)):
         raise _lapsed()
-    provider = tokens.provider_named(sign_in.provider)
+    provider = oauth_tokens.provider_named(sign_in.provider)
     try:
         granted = oauth.redeem_code(provider, code, sign_in.back_to, sign_in.secret)
     except ImapFailure as failure:
@@ -83,7 +83,7 @@ def poll(owner: User, sign_in: SignIn) -> tuple[MailAccount, bool] | SignIn:
         raise _lapsed()
     if time.time() < sign_in.asked_at + sign_in.interval:
         return sign_in
-    provider = tokens.provider_named(sign_in.provider)
+    provider = oauth_tokens.provider_named(sign_in.provider)
     try:
         granted = oauth.redeem_device_code(provider, sign_in.secret)
     except oauth.NotYet as answer:
@@ -100,7 +100,7 @@ def _connect(
 ) -> tuple[MailAccount, bool]:
     """A mailbox that is connected already, by password too, keeps all but its way of signing in."""
     server = {"host": provider.imap_host, "port": provider.imap_port, "uses_starttls": False}
-    access = {"provider": provider.key, "encrypted_tokens": tokens.encrypt(granted), **server}
+    access = {"provider": provider.key, "encrypted_tokens": oauth_tokens.encrypt(granted), **server}
     account = MailAccount(owner=owner, username=address, awaits_roles=True, **access)
     at_provider = owner.mail_accounts.filter(Q(provider=provider.key) | Q(host=provider.imap_host))
     known = mail_accounts.find_by_username(at_provider.order_by("-provider", "pk"), address)

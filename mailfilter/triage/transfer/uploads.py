@@ -23,8 +23,8 @@ from ..core.errors import OverQuota, Refused
 from ..mailbox.storage import require_room
 from .importing import begin_import, finish, importing, keep_claim
 from .removing import REMOVAL
-from .restoring import mail_in_file
 from .survey import choose, storable, surveying
+from .takeout_restoring import mail_in_file
 
 CHUNK_BYTES = 4 * MEGABYTE
 ABANDONED_AFTER = timedelta(minutes=10)

@@ -13,13 +13,13 @@ from django.utils.translation import gettext as _
 from mailfilter import policy
 from mailfilter.models import DigestPeriod
 from mailfilter.pages.forms import attempt, posted
-from mailfilter.triage.accounts.letters import address_of, can_send
 from mailfilter.triage.accounts.preferences import (
     Preferences,
     preferences_of,
     set_preferences,
     threshold_effects,
 )
+from mailfilter.triage.accounts.site_mail import address_of, can_send
 
 from ..access import UserRequest, private
 from .pages import show

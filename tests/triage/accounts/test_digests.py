@@ -11,7 +11,7 @@ from mailfilter import tasks
 from mailfilter.gateways.lmtp.storing import Storing
 from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Lease, Lesson, Profile, SiteEvent
-from mailfilter.triage.accounts import digests, letters, staffing
+from mailfilter.triage.accounts import digests, site_mail, staffing
 from mailfilter.triage.accounts.preferences import preferences_of, set_preferences
 from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.learning import learn_all
@@ -109,7 +109,7 @@ def test_it_is_never_judged_or_learned_and_its_seal_fits_nothing_else(owner, smt
 
 
 def test_a_password_link_goes_by_the_same_route(client, owner, outsider, smtp):
-    letters.send_password_link(owner, staffing.reset_password(outsider, owner))
+    site_mail.send_password_link(owner, staffing.reset_password(outsider, owner))
     link = re.search(r"/set-password/\S+", smtp.text())[0]
     assert "You will sign in as owner" in client.get(link, follow=True).text
 

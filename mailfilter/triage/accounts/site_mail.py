@@ -29,7 +29,7 @@ def link_to(route: str, *arguments: str) -> str:
     return f"{settings.SITE_URL}{reverse(route, args=arguments)}"
 
 
-def letter(user: User, subject: str, text: str) -> EmailMessage:
+def mail_to(user: User, subject: str, text: str) -> EmailMessage:
     """In plain text, so that nothing quoted in it is ever markup."""
     domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
     headers = {
@@ -51,7 +51,7 @@ def send_password_link(user: User, key: PasswordKey, *, is_invitation: bool = Fa
             "Your user name is %(name)s. Choose your password within %(days)s days, at this link:"
             "\n\n%(link)s\n"
         )
-        message = letter(user, subject, text % values)
+        message = mail_to(user, subject, text % values)
     try:
         message.send()
     except OSError as error:
