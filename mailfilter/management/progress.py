@@ -4,7 +4,7 @@ from django.core.management.base import OutputWrapper
 
 
 class ProgressLine:
-    """A count on standard error: rewritten in place on a terminal, and a line every few seconds in a log."""
+    """A count on standard error: rewritten in place on a terminal, and two lines a second in a log."""
 
     def __init__(self, stream: OutputWrapper, total: int | None = None) -> None:
         self._stream = stream

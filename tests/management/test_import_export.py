@@ -7,6 +7,13 @@ from mailfilter.models import Profile
 from tests.support.mail import deliver, ham_mail
 
 
+def test_a_malformed_take_is_refused_before_any_mail_is_read(owner, tmp_path, capsys):
+    (tmp_path / "a.eml").write_bytes(ham_mail())
+    with pytest.raises(CommandError, match="argument --take: it needs FOLDER=KIND"):
+        call_command("import_mail", "owner", tmp_path, "--take", "Newsletters")
+    assert not capsys.readouterr().err
+
+
 def test_takeouts_labels_are_pointed_out_and_learned_on_a_second_run(owner, tmp_path, capsys):
     takeout = tmp_path / "All mail Including Spam and Trash.mbox"
     raws = [

@@ -1,5 +1,5 @@
 import os
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -41,6 +41,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--take",
             action="append",
+            type=_folder_and_kind,
             default=[],
             metavar="FOLDER=KIND",
             help="take a folder for good, spam, sent, archive, trash, mixed, skip, folder or folder:NAME",
@@ -110,7 +111,7 @@ class Command(BaseCommand):
         self,
         mail_import: MailImport,
         found: Iterable[FoundMessage | Unreadable],
-        takes: list[str],
+        takes: list[tuple[str, str]],
         verbosity: int,
     ) -> None:
         line = ProgressLine(self.stderr)
@@ -119,10 +120,7 @@ class Command(BaseCommand):
                 if verbosity:
                     with _even_if_unread(self.stderr):
                         line.show(mail_import.total)
-            choices = {name: kind for name, _sign, kind in (take.rpartition("=") for take in takes)}
-            if not all("=" in take for take in takes):
-                raise CommandError("--take needs FOLDER=KIND, such as Newsletters=skip.")
-            choose(mail_import, by_position(mail_import, choices))
+            choose(mail_import, by_position(mail_import, dict(takes)))
         except KeyboardInterrupt:
             raise CommandError("Interrupted. Nothing was imported.", returncode=130) from None
         except Refused as refusal:
@@ -163,6 +161,13 @@ def _even_if_unread(stream: OutputWrapper) -> Iterator[None]:
     except BrokenPipeError:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), stream._out.fileno())
+
+
+def _folder_and_kind(take: str) -> tuple[str, str]:
+    folder, sign, kind = take.rpartition("=")
+    if not sign:
+        raise ArgumentTypeError("it needs FOLDER=KIND, such as Newsletters=skip")
+    return folder, kind
 
 
 def _check_labels(entries: list[IndexEntry]) -> None:
