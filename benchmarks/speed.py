@@ -8,6 +8,7 @@ from . import (
     large_account,
     request_rate,
     spamd_rate,
+    storing_rate,
     table_size,
 )
 from .harness.options import speed_options
@@ -16,6 +17,7 @@ BENCHMARKS = (
     classify,
     importing,
     request_rate,
+    storing_rate,
     spamd_rate,
     table_size,
     hostile_mail,

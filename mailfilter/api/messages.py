@@ -128,9 +128,9 @@ def own_message(request: Request, message_id: int) -> Message:
     return owned(request, Message, message_id)
 
 
-def in_full(message: Message, parsed: ParsedMessage) -> dict[str, Any]:
+def in_full(message: Message, parsed: ParsedMessage, *, is_just_posted: bool = False) -> dict[str, Any]:
     message.parsed = parsed  # type: ignore[attr-defined]
-    return MessageSerializer(message).data
+    return MessageSerializer(message, context={"accounts": {}} if is_just_posted else {}).data
 
 
 class MessagePagination(KeysetPagination):
@@ -167,7 +167,7 @@ class MessageList(generics.ListAPIView[Message]):
         mail = read(raw_message(request))
         [receipt] = receive_all(owner_of(request), [Arrival(mail)], Door.API)
         return Response(
-            in_full(receipt.message, mail.parsed),
+            in_full(receipt.message, mail.parsed, is_just_posted=receipt.is_new),
             status=201 if receipt.is_new else 200,
             headers={"Location": reverse("api:message", args=[receipt.message.pk])},
         )

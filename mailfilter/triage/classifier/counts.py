@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from itertools import repeat
 from typing import NamedTuple
 
 from django.db import connection
@@ -13,8 +14,8 @@ from mailfilter import policy
 from mailfilter.bayes import FilingMultinomial, Multinomial, TokenCounts
 from mailfilter.mail.tokens import all_spellings
 from mailfilter.models import Classifier, ClassifierKind, Message, Profile, Rule, TokenCount
-from mailfilter.models.lookups import among
 
+from ..core.plain_sql import fetch, fetch_among
 from .shared import colleagues
 from .shared.colleagues import SharedState, shared_state
 from .shared.outbox import note_change
@@ -23,8 +24,6 @@ Cell = tuple[str, str, int]
 NOBODY = 0
 """The owner id of a recipient with no account, who has only the shared model and the site's rules."""
 
-# Every delivery runs the queries that are in plain SQL here. The ORM takes longer to build them than the
-# database takes to answer.
 _SPAM_STATE = (
     "SELECT classifier.id, classifier.version, trained_at, "
     "totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "
@@ -46,11 +45,48 @@ def classifier_of(owner_id: int, kind: str = ClassifierKind.SPAM) -> Classifier:
     return Classifier.objects.select_related("owner__profile").get(owner_id=owner_id, kind=kind)
 
 
+def classifiers_of(owner_id: int) -> dict[str, Classifier]:
+    """By kind, each as `classifier_of` gives it."""
+    both = Classifier.objects.select_related("owner__profile").filter(owner_id=owner_id)
+    return {classifier.kind: classifier for classifier in both}
+
+
 def load_model(classifier: Classifier, tokens: Collection[str] | None = None) -> Multinomial:
     """The model with the rows of `tokens`, or with all of them, read in one query."""
     cells = _read_cells(classifier.pk, tokens)
     counts = TokenCounts.excerpt(cells, classifier.totals, classifier.examples, classifier.vocabulary_size)
     return model_over(counts, classifier)
+
+
+class KeptCounts:
+    """A whole table that is kept from one batch to the next, for as long as nothing else changes it."""
+
+    LARGEST = 200_000
+    """In tokens."""
+    WORTH_LOADING = 10
+    """Times the tokens of a batch. A larger table would take long to repay its reading."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[int, int, datetime | None], TokenCounts] = {}
+
+    def take(self, classifier: Classifier, tokens_in_batch: int) -> Multinomial | None:
+        """It is kept no longer until it is put back, so a batch that fails leaves nothing half learned."""
+        counts = self._kept.get(self._state(classifier))
+        self._kept = {}
+        if classifier.vocabulary_size > self.LARGEST:
+            return None
+        if counts:
+            return model_over(counts, classifier)
+        is_worth_it = classifier.vocabulary_size <= self.WORTH_LOADING * tokens_in_batch
+        return load_model(classifier) if is_worth_it else None
+
+    def put_back(self, classifier: Classifier, counts: TokenCounts) -> None:
+        self._kept = {self._state(classifier): counts}
+
+    @staticmethod
+    def _state(classifier: Classifier) -> tuple[int, int, datetime | None]:
+        # With the time, since a version that was rolled back is given again.
+        return classifier.pk, classifier.version, classifier.trained_at
 
 
 class SpamState(NamedTuple):
@@ -95,16 +131,9 @@ def occurrences(classifier: Classifier, tokens: Collection[str]) -> Counter[str]
 
 
 def _read_cells(classifier_id: int, tokens: Collection[str] | None) -> list[Cell]:
-    if tokens is not None and not tokens:
-        return []
-    with connection.cursor() as cursor:
-        if tokens is None:
-            cursor.execute(_CELLS, [classifier_id])
-        else:
-            condition, values = among("token", tokens, connection.vendor)
-            cursor.execute(f"{_CELLS} AND {condition}", [classifier_id, values])
-        cells: list[Cell] = cursor.fetchall()
-    return cells
+    if tokens is None:
+        return fetch(_CELLS, classifier_id)
+    return fetch_among(_CELLS, classifier_id, column="token", values=tokens)
 
 
 def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
@@ -138,7 +167,26 @@ def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Ce
         # A count below zero can only come of a damaged table, which a rebuild is about to mend.
         if count > 0 and unchanged.pop((token, label), 0) != count
     ]
-    emptied = [(classifier.pk, token, label) for token, label in unchanged]
+    _write(classifier, counts, written, [(classifier.pk, token, label) for token, label in unchanged])
+
+
+def save_touched(classifier: Classifier, counts: TokenCounts, touched: Mapping[str, Collection[str]]) -> None:
+    """As `save_counts`, given for each class the tokens whose counts may have changed."""
+    cells: list[tuple[int, str, str, int]] = []
+    for label, unordered in touched.items():
+        # In the table's own order, in which they are written fastest.
+        tokens, column = sorted(unordered), counts.column(label)
+        cells += zip(repeat(classifier.pk), tokens, repeat(label), counts.of(tokens)[:, column].tolist())
+    emptied = [cell[:3] for cell in cells if cell[3] <= 0]
+    _write(classifier, counts, [cell for cell in cells if cell[3] > 0], emptied)
+
+
+def _write(
+    classifier: Classifier,
+    counts: TokenCounts,
+    written: list[tuple[int, str, str, int]],
+    emptied: list[tuple[int, str, str]],
+) -> None:
     table = TokenCount._meta.db_table
     # Plain SQL, because building a model instance for each cell costs more than writing it.
     with connection.cursor() as cursor:

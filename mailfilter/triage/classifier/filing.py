@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mailfilter import policy
 from mailfilter.bayes import Explanation
-from mailfilter.models import ClassifierKind, Folder
+from mailfilter.models import Classifier, ClassifierKind, Folder
 
 from .counts import classifier_of, load_model
 
@@ -24,8 +24,8 @@ class FolderChoice:
 class FolderJudge:
     """A user's folder model, for messages made of the tokens that it is given."""
 
-    def __init__(self, owner_id: int, tokens: Iterable[str]) -> None:
-        classifier = classifier_of(owner_id, ClassifierKind.FOLDER)
+    def __init__(self, owner_id: int, tokens: Iterable[str], classifier: Classifier | None = None) -> None:
+        classifier = classifier or classifier_of(owner_id, ClassifierKind.FOLDER)
         self.files_when_sure = classifier.owner.profile.files_when_sure
         has_rivals = len(classifier.examples) > 1
         self._model = load_model(classifier, set(tokens)) if has_rivals else None

@@ -74,10 +74,12 @@ class Judge:
         return cls(model, state.spam_threshold, scorer=Scorer(model, policy.SPAM, policy.HAM))
 
     @classmethod
-    def using(cls, model: Multinomial, classifier: Classifier, tokens: Sequence[str] = ()) -> "Judge":
-        """A judge that follows a model while it learns, with what colleagues know of `tokens`."""
-        if tokens and (shared := shared_state(classifier.owner_id)):
-            model = shared.blend(model, tokens)
+    def using(
+        cls, model: Multinomial, classifier: Classifier, documents: Sequence[Sequence[str]] = ()
+    ) -> "Judge":
+        """A judge that follows a model while it learns, with what colleagues know of `documents`."""
+        if any(documents) and (shared := shared_state(classifier.owner_id)):
+            model = shared.blend(model, every_token(*documents))
         return cls(model, classifier.owner.profile.spam_threshold)
 
     @property

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.db.models import F, Q
+from django.db.models import F
 
 from mailfilter import policy
 from mailfilter.mail.origin import Origin
@@ -22,7 +22,10 @@ from mailfilter.models import (
 from mailfilter.models.messages import sender_key
 from mailfilter.senders import Assessment
 
+from ..core.plain_sql import fetch, fetch_among
+
 LONGEST_VALUE = 254
+_RULE_IDS = f"SELECT id FROM {Rule._meta.db_table} WHERE (owner_id = %s OR owner_id IS NULL)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +53,17 @@ class RuleSet:
     """The user's and the site's rules that could concern these origins, or all."""
 
     def __init__(self, owner_id: int, origins: Iterable[Origin] | None = None) -> None:
-        rules = Rule.objects.filter(Q(owner_id=owner_id) | Q(owner=None))
-        if origins is not None:
+        if origins is None:
+            found = fetch(_RULE_IDS, owner_id)
+        else:
             origins = list(origins)
-            rules = rules.filter(
-                value__among={value for origin in origins for _scope, value in _keys(origin)}
-            )
+            values = {value for origin in origins for _scope, value in _keys(origin)}
+            found = fetch_among(_RULE_IDS, owner_id, column="value", values=values)
+        ids = [rule_id for (rule_id,) in found]
         self._own: dict[tuple[str, str], Rule] = {}
         self._sites: dict[tuple[str, str], Rule] = {}
         self._filing: dict[tuple[str, str], Rule] = {}
-        for rule in rules.select_related("folder"):
+        for rule in Rule.objects.filter(pk__among=ids).select_related("folder") if ids else ():
             kind = self._filing if rule.is_filing else self._sites if rule.is_site else self._own
             kind[rule.scope, rule.value] = rule
         since = min((rule.created_at for rule in self._sites.values()), default=None)

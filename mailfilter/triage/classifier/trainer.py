@@ -1,7 +1,7 @@
 """Learning and unlearning messages, with their lessons and the counts changed together."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from mailfilter.bayes import every_token
@@ -10,7 +10,7 @@ from mailfilter.models import Classifier, EarlierLesson, Lesson, Message, Step
 from mailfilter.senders import Facts, Known, pairs_of
 from mailfilter.senders.known import Pair
 
-from .counts import load_model, save_counts
+from .counts import KeptCounts, load_model, save_touched
 from .dictionaries import dictionary_for
 from .reading import pack, unpack
 from .senders import add_pairs
@@ -30,19 +30,23 @@ class Trainer:
         digests: Collection[str],
         tokens: Iterable[list[str]],
         known: Known | None = None,
+        kept: KeptCounts | None = None,
     ) -> None:
         """`known` follows the lessons, as `model` does."""
         self._known = known
         self._pairs: Counter[Pair] = Counter()
         self._classifier = classifier
-        self._lessons = {lesson.digest: lesson for lesson in classifier.lessons.filter(digest__among=digests)}
+        stored = classifier.lessons.filter(digest__among=digests) if digests else ()
+        self._lessons = {lesson.digest: lesson for lesson in stored}
         self._unwritten: dict[str, Lesson] = {}
         self._dropped: list[int] = []
         self._earlier: list[EarlierLesson] = []
         self._has_changed = False
-        taught_before = (unpack(lesson.tokens) for lesson in self._lessons.values())
-        self.model = load_model(classifier, every_token(*tokens, *taught_before))
-        self._loaded = list(self.model.counts.cells())
+        self._touched: dict[str, set[str]] = defaultdict(set)
+        documents = [*tokens, *(unpack(lesson.tokens) for lesson in self._lessons.values())]
+        whole = kept and kept.take(classifier, sum(map(len, documents)))
+        self._kept = kept if whole else None
+        self.model = whole or load_model(classifier, every_token(*documents))
 
     @classmethod
     def forget_all(cls, classifier: Classifier, digests: Collection[str]) -> None:
@@ -54,15 +58,17 @@ class Trainer:
     def teach(self, message: Message, label: str, tokens: list[str], facts: Facts | None = None) -> None:
         if not tokens:
             return  # The site's own mail.
+        taught = self.model.lesson_from(tokens, label)
         lesson = Lesson(
             digest=message.digest,
             message=message,
             mail_import_id=message.mail_import_id,
             tokeniser_version=TOKENISER_VERSION,
-            tokens=pack(self.model.lesson_from(tokens, label)),
+            tokens=pack(taught),
             facts=facts.pack() if facts else "",
         )
-        self.learn(lesson, label)
+        # As a plain list, which is what a rebuild will replay.
+        self._learn(lesson, label, list(taught))
 
     def reteach(self, digest: str, label: str) -> None:
         """Change the label of a lesson whose message is gone."""
@@ -71,16 +77,18 @@ class Trainer:
 
     def learn(self, lesson: Lesson, label: str) -> None:
         """In place of any lesson with the same digest."""
+        self._learn(lesson, label, unpack(lesson.tokens))
+
+    def _learn(self, lesson: Lesson, label: str, tokens: Sequence[str]) -> None:
         self.forget(lesson.digest)
         lesson.label = label
-        lesson.weight = self.model.learn(unpack(lesson.tokens), label)
+        lesson.weight = self.model.learn(tokens, label)
         self._hold(lesson)
 
     def forget(self, digest: str) -> None:
         if lesson := self._lessons.pop(digest, None):
             self.model.unlearn(unpack(lesson.tokens), lesson.label, lesson.weight)
-            self._count_sender(lesson, -1)
-            self._has_changed = True
+            self._note_change(lesson, -1)
             if not self._unwritten.pop(digest, None):
                 self._dropped.append(lesson.pk)
 
@@ -123,7 +131,9 @@ class Trainer:
             Lesson.objects.bulk_create(unwritten)
             EarlierLesson.objects.bulk_create(self._earlier)
             add_pairs(self._classifier.pk, self._pairs)
-            save_counts(self._classifier, self.model.counts, self._loaded)
+            save_touched(self._classifier, self.model.counts, self._touched)
+        if self._kept:
+            self._kept.put_back(self._classifier, self.model.counts)
 
     def _put(self, lesson: Lesson) -> None:
         self.forget(lesson.digest)
@@ -133,10 +143,12 @@ class Trainer:
     def _hold(self, lesson: Lesson) -> None:
         lesson.classifier = self._classifier
         self._lessons[lesson.digest] = self._unwritten[lesson.digest] = lesson
-        self._count_sender(lesson, 1)
-        self._has_changed = True
+        self._note_change(lesson, 1)
 
-    def _count_sender(self, lesson: Lesson, times: int) -> None:
+    def _note_change(self, lesson: Lesson, times: int) -> None:
+        self._has_changed = True
+        if lesson.weight:
+            self._touched[lesson.label].update(unpack(lesson.tokens))
         if lesson.facts:
             facts = Facts.unpack(lesson.facts)
             self._pairs.update(dict.fromkeys(pairs_of(facts, lesson.label), times))

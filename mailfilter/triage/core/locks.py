@@ -3,16 +3,21 @@
 Each is held until the transaction ends. Whoever needs both takes the classifiers first.
 """
 
-from django.db.models import F
-
 from mailfilter.models import Classifier, Profile
+
+from .plain_sql import fetch
+
+_NEXT_CHANGE = (
+    f"UPDATE {Profile._meta.db_table} SET last_change = last_change + 1 "
+    "WHERE user_id = %s RETURNING last_change"
+)
 
 
 def lock_mail(owner_id: int) -> int:
     """Returns the number of this change, by which pages and clients learn that something is new."""
-    profile = Profile.objects.filter(pk=owner_id)
-    profile.update(last_change=F("last_change") + 1)
-    return profile.values_list("last_change", flat=True).get()
+    if not (rows := fetch(_NEXT_CHANGE, owner_id)):
+        raise Profile.DoesNotExist
+    return int(rows[0][0])
 
 
 def lock_classifier(classifier_id: int) -> Classifier:

@@ -5,13 +5,17 @@ from collections.abc import Iterable
 from mailfilter.models import Message
 from mailfilter.models.messages import sender_key
 
+from ..core.plain_sql import fetch_among
+
+_MET = f"SELECT DISTINCT sender_key FROM {Message._meta.db_table} WHERE owner_id = %s"
+
 
 class FirstTimes:
     """For the addresses of one batch of arriving mail."""
 
     def __init__(self, owner_id: int, addresses: Iterable[str]) -> None:
-        earlier = Message.objects.filter(owner_id=owner_id, sender_key__among=set(map(sender_key, addresses)))
-        self._met = {"", *earlier.values_list("sender_key", flat=True).distinct()}
+        earlier = fetch_among(_MET, owner_id, column="sender_key", values=set(map(sender_key, addresses)))
+        self._met = {"", *(key for (key,) in earlier)}
 
     def meet(self, address: str) -> bool:
         """True the first time only."""

@@ -9,9 +9,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from mailfilter.bayes import every_token
 from mailfilter.mail.threads import is_to_its_sender
 from mailfilter.models import (
+    Classifier,
+    ClassifierKind,
     Direction,
     Door,
     Feedback,
@@ -30,7 +31,7 @@ from mailfilter.models.feedback import OWN_KINDS
 from mailfilter.models.messages import sender_key
 from mailfilter.senders import SENT, Facts, assess
 
-from ..classifier.counts import classifier_of
+from ..classifier.counts import KeptCounts, classifiers_of
 from ..classifier.judging import Judge
 from ..classifier.learning import lock_and_learn
 from ..classifier.reading import Incoming, new_reading, read
@@ -38,6 +39,7 @@ from ..classifier.senders import load_known
 from ..classifier.trainer import Trainer
 from ..core import queue
 from ..core.locks import lock_mail
+from ..core.plain_sql import fetch_among
 from . import sent
 from .answering import label_if_answered
 from .correcting import record_relabelling, step_for
@@ -52,6 +54,12 @@ from .unsubscribing import set_list
 from .verdict_log import Envelope, entry_for
 
 SNIPPET_LENGTH = 160
+
+_STORED = f"SELECT id FROM {Message._meta.db_table} WHERE owner_id = %s"
+_HISTORY = (
+    f"SELECT digest, kind, is_undone, learned_at, message_id FROM {Feedback._meta.db_table} "
+    f"WHERE classifier_id IN (SELECT id FROM {Classifier._meta.db_table} WHERE owner_id = %s)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +91,7 @@ def receive_all(
     door: str,
     mail_import: MailImport | None = None,
     label_kind: str = FeedbackKind.IMPORT,
+    kept: KeptCounts | None = None,
 ) -> list[Receipt]:
     """Take messages in order. Each is judged, and its label learned, before the next is looked at.
 
@@ -90,10 +99,9 @@ def receive_all(
     """
     mails = recognised(owner.pk, [arrival.mail for arrival in arrivals])
     arrivals = [replace(arrival, mail=mail) for arrival, mail in zip(arrivals, mails, strict=True)]
-    history = Feedback.objects.filter(classifier__owner=owner, digest__among=[mail.digest for mail in mails])
-    if any(arrival.label for arrival in arrivals) or history.filter(message=None).exists():
+    if any(arrival.label for arrival in arrivals) or _any_returns(owner.pk, mails):
         lock_and_learn(owner.pk)
-    intake = _Intake(owner.pk, arrivals, door, mail_import, label_kind)
+    intake = _Intake(owner.pk, arrivals, door, mail_import, label_kind, kept)
     receipts = [intake.take(arrival) for arrival in arrivals]
     intake.save()
     # Old mail that is brought in to teach is no delivery, and none of staff's business.
@@ -106,6 +114,12 @@ def receive_all(
     return receipts
 
 
+def _any_returns(owner_id: int, mails: Sequence[Incoming]) -> bool:
+    """Whether one was here before, had a label, and was deleted."""
+    history = fetch_among(_HISTORY, owner_id, column="digest", values=[mail.digest for mail in mails])
+    return any(message_id is None for *_, message_id in history)
+
+
 class _Intake:
     def __init__(
         self,
@@ -114,33 +128,33 @@ class _Intake:
         door: str,
         mail_import: MailImport | None,
         label_kind: str,
+        kept: KeptCounts | None,
     ) -> None:
         self.change = lock_mail(owner_id)
         # Read after the wait for that lock, so that its sums belong to the rows that are read below.
-        self.classifier = classifier = classifier_of(owner_id)
+        classifiers = classifiers_of(owner_id)
+        self.classifier = classifier = classifiers[ClassifierKind.SPAM]
         self.door, self.mail_import, self.label_kind = door, mail_import, label_kind
         self.now = timezone.now()
         digests = {arrival.mail.digest for arrival in arrivals}
-        stored = Message.objects.filter(owner_id=owner_id, digest__among=digests)
+        ids = [pk for (pk,) in fetch_among(_STORED, owner_id, column="digest", values=digests)]
+        stored = Message.objects.filter(pk__among=ids) if ids else ()
         self.messages = {message.digest: message for message in stored}
-        history = Feedback.objects.filter(classifier__owner_id=owner_id, digest__among=digests)
-        said = list(history.values_list("digest", "kind", "is_undone", "learned_at"))
+        said = fetch_among(_HISTORY, owner_id, column="digest", values=digests)
         self.known = {digest for digest, *_ in said}
         self.corrected = {
-            digest for digest, kind, is_undone, _ in said if kind in OWN_KINDS and not is_undone
+            digest for digest, kind, is_undone, *_ in said if kind in OWN_KINDS and not is_undone
         }
-        self.pending = {digest for digest, *_, learned_at in said if learned_at is None}
+        self.pending = {digest for digest, *_, learned_at, _message_id in said if learned_at is None}
         self.brought: dict[str, str] = {}
         self.senders = load_known(owner_id, [arrival.mail.facts for arrival in arrivals])
         self.first_times = FirstTimes(owner_id, [arrival.mail.parsed.from_address for arrival in arrivals])
-        self.trainer = Trainer(
-            classifier, digests, [arrival.mail.tokens for arrival in arrivals], self.senders
-        )
-        self.judge = Judge.using(
-            self.trainer.model, classifier, every_token(*(one.mail.tokens for one in arrivals))
-        )
-        mails = [arrival.mail for arrival in arrivals]
-        self.router = Router(owner_id, [mail.origin for mail in mails], [mail.tokens for mail in mails])
+        documents = [arrival.mail.tokens for arrival in arrivals]
+        labelled = {arrival.mail.digest for arrival in arrivals if arrival.label}
+        self.trainer = Trainer(classifier, labelled, documents, self.senders, kept)
+        self.judge = Judge.using(self.trainer.model, classifier, documents)
+        origins = [arrival.mail.origin for arrival in arrivals]
+        self.router = Router(owner_id, origins, documents, classifiers[ClassifierKind.FOLDER])
         self.new: list[tuple[Message, Incoming]] = []
         self.caught_untaught: set[str] = set()
         self.returned: list[Message] = []

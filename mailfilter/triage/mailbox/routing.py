@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from mailfilter.mail.origin import Origin
-from mailfilter.models import Place, Rule, Verdict
+from mailfilter.models import Classifier, Place, Rule, Verdict
 from mailfilter.senders import Assessment
 
 from ..classifier.filing import FolderJudge
@@ -32,9 +32,15 @@ class Route:
 
 
 class Router:
-    def __init__(self, owner_id: int, origins: Iterable[Origin], tokens: Iterable[Sequence[str]]) -> None:
+    def __init__(
+        self,
+        owner_id: int,
+        origins: Iterable[Origin],
+        tokens: Iterable[Sequence[str]],
+        folder_classifier: Classifier | None = None,
+    ) -> None:
         self._rules = RuleSet(owner_id, origins)
-        self._folders = FolderJudge(owner_id, chain.from_iterable(tokens))
+        self._folders = FolderJudge(owner_id, chain.from_iterable(tokens), folder_classifier)
 
     def route(
         self, judgement: Judgement, origin: Origin, tokens: Sequence[str], *, filed_in: int | None = None

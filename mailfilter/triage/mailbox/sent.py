@@ -45,6 +45,8 @@ def _count(owner_id: int, messages: Sequence[Message], *, is_sent: bool) -> None
 
 def directions_of(owner_id: int, digests: Collection[str]) -> dict[str, set[str]]:
     """For each digest, what its sources have said."""
+    if not digests:
+        return {}
     directions: dict[str, set[str]] = {digest: set() for digest in digests}
     sources = Source.objects.filter(owner_id=owner_id, digest__among=digests, is_deleted=False)
     for digest, door, direction in sources.values_list("digest", "door", "direction"):

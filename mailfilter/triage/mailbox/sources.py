@@ -19,6 +19,10 @@ from mailfilter.models import (
 )
 
 from ..classifier.reading import Incoming
+from ..core.plain_sql import fetch, fetch_among
+
+_HAS_OLD_DIGESTS = f"SELECT 1 FROM {Profile._meta.db_table} WHERE user_id = %s AND has_old_digests"
+_SOURCES = f"SELECT id, door, mail_import_id FROM {Source._meta.db_table} WHERE owner_id = %s"
 
 
 def recognised(owner_id: int, mails: Sequence[Incoming]) -> list[Incoming]:
@@ -50,10 +54,11 @@ def note_sources(
     directions: Mapping[str, Collection[str]],
 ) -> None:
     """`labels` has each message's digest, with the label that it came with or none."""
-    noted = Source.objects.filter(owner_id=owner_id, digest__among=labels)
+    noted = fetch_among(_SOURCES, owner_id, column="digest", values=labels)
     # The import is compared here, or the database might go through all its rows to find these.
     here = (door, mail_import.pk if mail_import else None)
-    known = {one.digest: one for one in noted if (one.door, one.mail_import_id) == here}
+    ids = [source_id for source_id, *way in noted if tuple(way) == here]
+    known = {one.digest: one for one in Source.objects.filter(pk__among=ids)} if ids else {}
     for digest, source in known.items():
         direction = _strongest([*directions[digest], "" if source.is_deleted else source.direction])
         if source.is_deleted or labels[digest] not in ("", source.label) or direction != source.direction:
@@ -88,7 +93,7 @@ def _strongest(directions: Collection[str]) -> str:
 
 
 def _has_old_digests(owner_id: int) -> bool:
-    return Profile.objects.filter(pk=owner_id, has_old_digests=True).exists()
+    return bool(fetch(_HAS_OLD_DIGESTS, owner_id))
 
 
 def _candidates(owner_id: int, raw: bytes, digest: str, has_old: bool) -> list[str]:

@@ -24,9 +24,17 @@ from mailfilter.models import (
 from mailfilter.models.oversight import SCORE_RANGE
 
 from ..core.errors import OverQuota
+from ..core.plain_sql import fetch, fetch_among
 
 NEARLY_FULL = 0.9
 """Of the quota."""
+
+_TAKE_ROOM = (
+    f"UPDATE {Profile._meta.db_table} SET stored_bytes = stored_bytes + %s WHERE user_id = %s "
+    "AND (quota_bytes IS NULL OR quota_bytes >= stored_bytes + %s) RETURNING 1"
+)
+_JUDGED = f"SELECT message_id, owner_id FROM {LoggedVerdict._meta.db_table} WHERE outcome IN (%s, %s)"
+_TALLIES = Tally._meta.db_table
 
 
 def count_in(
@@ -39,10 +47,7 @@ def count_in(
     if not messages:
         return
     size = sum(message.size for message in messages)
-    profile = Profile.objects.filter(pk=owner_id)
-    if not profile.exclude(quota_bytes__lt=F("stored_bytes") + size).update(
-        stored_bytes=F("stored_bytes") + size
-    ):
+    if not fetch(_TAKE_ROOM, size, owner_id, size):
         raise _over_quota(owner_id)
     tally(owner_id, [message for message in messages if not message.is_sent], mail_import, caught_untaught)
 
@@ -104,14 +109,9 @@ def tally_unstored(entries: Sequence[LoggedVerdict]) -> None:
 def _counted_unstored(owner_id: int, messages: Sequence[Message]) -> set[str]:
     """The ids of those that spamd or LMTP judged on their way to the mailbox from which they now come."""
     ids = [message.message_id for message in messages if message.message_id]
-    entries = LoggedVerdict.objects.filter(
-        message_id__among=ids, outcome__in=[Outcome.ANSWERED, Outcome.FORWARDED]
-    )
-    return (
-        {one for one, owner in entries.values_list("message_id", "owner") if owner == owner_id}
-        if ids
-        else set()
-    )
+    outcomes = (Outcome.ANSWERED.value, Outcome.FORWARDED.value)
+    entries = fetch_among(_JUDGED, *outcomes, column="message_id", values=ids)
+    return {one for one, owner in entries if owner == owner_id}
 
 
 def _whole_score(log_odds: float) -> int:
@@ -127,10 +127,15 @@ def _add(
     number: int,
     early: int,
 ) -> None:
-    key = {"owner_id": owner_id, "mail_import": mail_import, "day": day, "verdict": verdict, "score": score}
+    import_id = mail_import.pk if mail_import else None
+    key = {"owner_id": owner_id, "mail_import_id": import_id, "day": day, "verdict": verdict, "score": score}
+    same = " AND ".join(f"{name} IS NULL" if value is None else f"{name} = %s" for name, value in key.items())
     # To one row only, since two writers may each have made one.
-    first = Tally.objects.filter(pk__in=Tally.objects.filter(**key).values("pk")[:1])
-    if not first.update(count=F("count") + number, for_newcomers=F("for_newcomers") + early):
+    update = (
+        f"UPDATE {_TALLIES} SET count = count + %s, for_newcomers = for_newcomers + %s "
+        f"WHERE id = (SELECT id FROM {_TALLIES} WHERE {same} LIMIT 1) RETURNING 1"
+    )
+    if not fetch(update, number, early, *(value for value in key.values() if value is not None)):
         Tally.objects.create(**key, count=number, for_newcomers=early)
 
 

@@ -28,7 +28,7 @@ from mailfilter.models import (
     TakenFor,
 )
 
-from ..classifier.counts import classifier_of
+from ..classifier.counts import KeptCounts, classifier_of
 from ..classifier.learning import learn
 from ..classifier.reading import read
 from ..classifier.rebuilding import mixing_in
@@ -148,14 +148,14 @@ def importing(
     map_batches: Callable[..., Iterable[list[_Outcome]]] = map,
 ) -> Iterator[list[Unreadable]]:
     """The steps of `import_messages`, each with what it could not read."""
-    table = Table(mail_import)
+    table, kept = Table(mail_import), KeptCounts()
     for outcomes in map_batches(
         lambda batch: [_read(item, mail_import, table) for item in batch], _paced(found)
     ):
         readable = [outcome for outcome in outcomes if isinstance(outcome, _Readable)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         mail_import.skipped += outcomes.count(None)
-        yield _store_what_fits(mail_import, readable, problems)
+        yield _store_what_fits(mail_import, readable, problems, kept)
     for _step in _learning(mail_import):
         keep_claim(mail_import)
         yield []
@@ -267,14 +267,14 @@ def _with_spam_winning(mail_import: MailImport, readable: list[_Readable]) -> tu
 
 
 def _store_what_fits(
-    mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable]
+    mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable], kept: KeptCounts
 ) -> list[Unreadable]:
     """Returns the problems, and with them each message that was left out."""
     while True:
         fitting, left_out = _fit(mail_import.owner_id, readable)
         # Mail that has come since the room was measured may have taken some.
         with suppress(OverQuota):
-            _store(mail_import, fitting, problems + left_out)
+            _store(mail_import, fitting, problems + left_out, kept)
             return problems + left_out
 
 
@@ -299,10 +299,12 @@ def _fit(owner_id: int, readable: list[_Readable]) -> tuple[list[_Readable], lis
 
 
 @transaction.atomic
-def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable]) -> None:
+def _store(
+    mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable], kept: KeptCounts
+) -> None:
     readable, overruled = _with_spam_winning(mail_import, readable)
     receipts = receive_all(
-        mail_import.owner, [one.arrival for one in readable], mail_import.door, mail_import
+        mail_import.owner, [one.arrival for one in readable], mail_import.door, mail_import, kept=kept
     )
     filings = []
     for one, receipt in zip(readable, receipts, strict=True):
@@ -320,6 +322,6 @@ def _store(mail_import: MailImport, readable: list[_Readable], problems: list[Un
     mail_import.labelled = max(mail_import.labelled - overruled, 0)
     mail_import.refused += len(problems)
     mail_import.over_quota += sum(one.code == Refusal.NO_ROOM.code for one in problems)
-    kept = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
-    mail_import.problems += [asdict(one) | {"name": storable(one.name)} for one in kept]
+    named = problems[: PROBLEMS_KEPT - len(mail_import.problems)]
+    mail_import.problems += [asdict(one) | {"name": storable(one.name)} for one in named]
     keep_claim(mail_import, *_PROGRESS_FIELDS)

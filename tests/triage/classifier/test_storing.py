@@ -1,14 +1,15 @@
 """What is compressed, or stored once for two rows, is read back whole."""
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mailfilter.models import CompressionDictionary, Door, Lesson, Original, Reading
 from mailfilter.models.compression import compress, decompress
 from mailfilter.triage.classifier import dictionaries, reading
-from mailfilter.triage.classifier.counts import classifier_of
+from mailfilter.triage.classifier.counts import KeptCounts, classifier_of
 from mailfilter.triage.classifier.reading import original_bytes, pack, read, stored_facts, stored_tokens
 from mailfilter.triage.classifier.rebuilding import rebuild
 from mailfilter.triage.classifier.resetting import reset_model
@@ -16,7 +17,7 @@ from mailfilter.triage.classifier.tracing import trace
 from mailfilter.triage.classifier.word_order import pack_text, unpack_text
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
-from tests.support.counts import assert_counts_equal_lessons
+from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail
 
 LONG = make_mail("Minutes", " ".join(f"word{number % 70} 会議" for number in range(400)))
@@ -97,3 +98,27 @@ def test_a_dictionary_lasts_as_long_as_its_lessons(owner, monkeypatch):
     assert_counts_equal_lessons(owner)
     reset_model(owner)
     assert not CompressionDictionary.objects.exists()
+
+
+def test_counts_kept_between_batches_give_way_to_other_learning_and_to_a_rollback(owner, outsider):
+    kept = KeptCounts()
+
+    def batch(number, user=owner, kept=kept):
+        arrivals = [Arrival(read(ham_mail(number)), "ham"), Arrival(read(spam_mail(number)), "spam")]
+        receive_all(user, arrivals, Door.IMPORT, kept=kept)
+
+    batch(0)
+    with CaptureQueriesContext(connection) as queries:
+        batch(1)
+    assert not [one for one in queries if one["sql"].startswith("SELECT token, label")]
+    batch(2, kept=None)
+    batch(3)
+    with transaction.atomic():
+        receive_all(owner, [Arrival(read(LONG), "spam")], Door.IMPORT, kept=kept)
+        transaction.set_rollback(True)
+    batch(4, kept=None)
+    batch(5)
+    for number in range(6):
+        batch(number, outsider, None)
+    assert stored_counts(owner) == stored_counts(outsider)
+    assert_counts_equal_lessons(owner)
