@@ -138,7 +138,7 @@ def _row(path: str, clue: Clue, bar: Bar, opened: Opened, scale: Scale | None = 
     if scale is None:
         longest = max(_sizes_within(clue))
         scale = Scale(-longest, longest)
-    parts = clue.parts if isinstance(clue, Bundle) else bundled(clue.parts)
+    parts = bundled(clue.parts)
     figures = round_keeping_sum([part.contribution for part in parts], bar.figure)
     rows = [
         _row(f"{path}-{index}", part, scale.bar(figure, 0, part.contribution, part.shared), opened, scale)
@@ -148,7 +148,7 @@ def _row(path: str, clue: Clue, bar: Bar, opened: Opened, scale: Scale | None = 
 
 
 def _sizes_within(clue: Clue) -> Iterator[float]:
-    for part in clue.parts:
+    for part in bundled(clue.parts):
         yield abs(part.contribution)
         yield from _sizes_within(part)
 

@@ -6,7 +6,7 @@ from django.utils import translation
 
 from mailfilter.models import Folder
 from mailfilter.senders import Assessment, Check, Finding
-from mailfilter.triage.classifier.breakdown.bundling import Bundle, bundled
+from mailfilter.triage.classifier.breakdown.bundling import bundled
 from mailfilter.triage.classifier.breakdown.grouping import group
 from mailfilter.triage.classifier.breakdown.summary import summarise, summarise_folder
 from mailfilter.triage.classifier.breakdown.topics import ClueKind, kinds_of
@@ -35,9 +35,10 @@ def assert_adds_up(clue):
     rows = bundled(clue.parts)
     assert sorted(token for row in rows for token in row.tokens) == sorted(clue.tokens)
     assert math.fsum(row.contribution for row in rows) == pytest.approx(clue.contribution, abs=1e-12)
-    assert all(abs(row.contribution) <= abs(rows[0].contribution) + 1e-12 for row in rows)
-    assert not isinstance(rows[0], Bundle)
-    for part in clue.parts:
+    heaviest = max(rows, key=lambda row: abs(row.contribution))
+    strongest = next(one for one in clue.parts if one.contribution * heaviest.contribution >= 0)
+    assert heaviest.name.startswith(strongest.name) and len(rows) < 16
+    for part in rows:
         assert_adds_up(part)
 
 
@@ -53,6 +54,13 @@ def test_every_term_is_in_one_group_and_every_level_adds_up(seed):
     )
     for one in groups.values():
         assert_adds_up(one)
+
+
+def test_a_long_text_of_weak_clues_takes_few_rows_at_every_level():
+    weights = {f"word{number}": (-1 if number % 4 else 1) / (number + 50) for number in range(1500)}
+    wording = group(explanation_of(weights), parsed())[ClueKind.WORDING]
+    assert bundled(wording.parts)[0].name == "word1 · word2"
+    assert_adds_up(wording)
 
 
 def test_the_tokens_of_one_word_share_a_row():
@@ -95,6 +103,18 @@ def test_the_sentence_says_what_decided_and_what_spoke_against_it(owner, languag
     explanation = explanation_of({"click": 3, "here": 2, "cash": 2, "from:@example.com": -2})
     with translation.override(language):
         assert sentence(message, explanation=explanation, is_ready=True, model_verdict="spam") == expected
+
+
+def test_the_sentence_quotes_the_writer_s_phrases_and_says_what_of_the_route_counted(owner):
+    body = "On Fri, Tom wrote:\n> Date: Monday\n\nCheers. The kernel patch. Agenda."
+    message = deliver(owner, make_mail(body=body, List_Id="<dev.example>"))
+    weights = {"wrote": -2, "fri": -2, "monday": -2, "cheers": -1.5, "kernel": -0.5, "patch": -0.5}
+    [listed, *_others] = (one for one in read(message.original.raw).tokens if "list-id" in one)
+    explanation = explanation_of(weights | {listed: -9})
+    assert sentence(message, explanation=explanation, is_ready=True, model_verdict="ham") == (
+        "This looks like good mail, mainly because of its delivery route (mailing list) "
+        "and its wording (“kernel patch”, “Cheers”)."
+    )
 
 
 def test_the_sentence_names_both_sides_of_a_doubt(owner):

@@ -10,7 +10,7 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import Span, locate_subject_words, locate_words
 
 from .naming import show_token
-from .phrases import find_phrases
+from .phrases import find_phrases, is_in_frame
 from .topics import FROM, ClueKind, Topic, topics_of
 
 PHRASED_CHARACTERS = 30_000
@@ -91,7 +91,8 @@ def _phrased(rows: dict[Topic, Clue], text: str, locate: Callable[[str], list[Sp
         parts = [words.pop(word) for word in phrase.words]
         written = _legible(text[phrase.start : phrase.end]) or parts[0].name
         clue = parts[0] if len(parts) == 1 else _joined(written, parts)
-        yield replace(clue, quote=written, place=(phrase.start, phrase.end))
+        quote = "" if is_in_frame(phrase, text) else written
+        yield replace(clue, quote=quote, place=(phrase.start, phrase.end))
     yield from words.values()
     yield from (row for topic, row in rows.items() if topic.title)
 

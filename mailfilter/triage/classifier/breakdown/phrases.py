@@ -15,6 +15,12 @@ KEEP = 0.2
 """Each unit of a phrase must add this much of its strongest word's weight, on average."""
 
 _PAUSE = re.compile(r"[\n.!?:;<>|()\[\]{}=*/\"“”。、，！？：（）「」『』【】]|,\s|\s{3}|.{8}")
+_FRAME = re.compile(
+    r"^[>\s]{0,20}(?:from|sent|date|to|cc|subject|url|差出人|送信日時|宛先|件名) ?[:：]"
+    r"|(?:wrote|writes|said|書きました) ?[:：]|--\s?original message",
+    re.IGNORECASE,
+)
+_FRAME_REACH = 200
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 _HONORIFICS = ("お", "ご")
 _OF = "の"
@@ -60,6 +66,13 @@ def find_phrases(text: str, spans: Sequence[Span], weights: Mapping[str, float])
             for unit in best:
                 unit.is_taken = True
     return phrases
+
+
+def is_in_frame(phrase: Phrase, text: str) -> bool:
+    """Whether a mail program wrote its line, as it does "On Friday, Tom wrote:" and a quoted header."""
+    before = text[max(phrase.start - _FRAME_REACH, 0) : phrase.start].rpartition("\n")[2]
+    onwards = text[phrase.start : phrase.end + _FRAME_REACH].partition("\n")[0]
+    return bool(_FRAME.search(before + onwards))
 
 
 def _runs_around(clause: list[_Unit], index: int, text: str) -> Iterator[list[_Unit]]:

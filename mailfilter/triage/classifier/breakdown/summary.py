@@ -27,6 +27,8 @@ NOTABLE = 0.1
 FAINT = 0.05
 """In log-odds. A group under this is no reason for anything."""
 LONGEST_QUOTE = 40
+PHRASE_PREFERENCE = 2
+"""A lone word says less to a person, so it needs this many times a phrase's weight to be quoted first."""
 
 _REASONS = {
     ClueKind.SENDER: gettext_lazy("its sender"),
@@ -142,7 +144,7 @@ def _sides(pulls: list[_Pull], direction: int) -> tuple[str, str]:
         return "", against
     if abs(first.weight) >= ENOUGH * side or second.weight * direction < FAINT:
         return first.describe(2), against
-    return _("%(first)s and %(second)s") % {"first": first.describe(2), "second": second.describe(1)}, against
+    return _("%(first)s and %(second)s") % {"first": first.describe(2), "second": second.describe(2)}, against
 
 
 def _reason(reason: str, kind: ClueKind, group: Clue, examples: int) -> str:
@@ -154,14 +156,18 @@ def _reason(reason: str, kind: ClueKind, group: Clue, examples: int) -> str:
     if check := next((clue for clue in leading if is_check(clue.tokens[0])), None):
         reason, shown = _("a check"), [_in_passing(check.name)]
     elif kind in (ClueKind.SUBJECT, ClueKind.WORDING):
-        quotes = [_short(clue.quote) for clue in leading if clue.quote][:examples]
-        shown = [_("“%(words)s”") % {"words": quote} for quote in quotes]
-    elif kind is ClueKind.ROUTE:
-        shown = []
+        quoted = sorted((clue for clue in leading if clue.quote), key=_worth_quoting, reverse=True)
+        most = examples if kind is ClueKind.WORDING else 1
+        shown = [_("“%(words)s”") % {"words": _short(clue.quote)} for clue in quoted[:most]]
     else:
         shown = [_short(clue.quote) or _in_passing(clue.name) for clue in leading[:1]]
     listed = pgettext("between quotations", ", ").join(shown)
     return _("%(reason)s (%(examples)s)") % {"reason": reason, "examples": listed} if shown else reason
+
+
+def _worth_quoting(clue: Clue) -> float:
+    words = [word for word in clue.quote.split() if any(map(str.isalpha, word))]
+    return abs(clue.contribution) * (PHRASE_PREFERENCE if len(words) > 1 else len(words))
 
 
 def _short(quote: str) -> str:
