@@ -115,3 +115,14 @@ def test_a_filing_rule_is_made_after_its_question_and_named_in_the_reader(page, 
     page.locator(".quick-rules .menu > summary").click()
     page.get_by_role("button", name="Keep in the Inbox").click()
     expect(page.locator("#filing-rule")).to_contain_text("keeps mail from mum@gmail.com")
+
+
+def test_the_sidebar_fits_at_720_px_and_sign_out_stays_in_sight_under_many_folders(sign_in, user):
+    page = sign_in(viewport={"width": 1280, "height": 720})
+    for number in range(20):
+        user.api("POST", "folders/", {"name": f"Folder {number}"})
+        if number == 5:
+            page.reload()
+            assert page.locator("#sidebar").evaluate("bar => bar.scrollHeight <= bar.clientHeight")
+    page.reload()
+    expect(page.get_by_role("button", name="Sign out")).to_be_in_viewport(ratio=1)
