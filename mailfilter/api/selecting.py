@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from mailfilter.models import Action, Folder, Label, Message, Place, Verdict
+from mailfilter.triage.mailbox.conversations import linked_messages
 from mailfilter.triage.mailbox.searching import search, search_notice
 
 from .inputs import Flag, Input, OwnId, blaming
@@ -15,7 +16,7 @@ NO_LABEL = "none"
 LABEL_FILTERS = [*Label.values, NO_LABEL]
 NOTICE_HELP = "Names what in `q` looks like an operator and was taken as text. Left out if nothing does."
 
-_COLUMNS = {"place", "folder", "verdict", "is_read", "conversation"}
+_COLUMNS = {"place", "folder", "verdict", "is_read"}
 
 
 class MessageFilter(Input):
@@ -25,7 +26,7 @@ class MessageFilter(Input):
     verdict = serializers.ChoiceField(Verdict.choices, required=False)
     label = serializers.ChoiceField(LABEL_FILTERS, required=False)  # type: ignore[assignment]
     is_read = Flag(required=False)
-    conversation = serializers.CharField(required=False, help_text="As a message gives it.")
+    conversation = serializers.CharField(required=False, help_text="As any message in it gives it.")
     action = OwnId(Action, required=False, help_text="Only the messages that this action changed.")
 
 
@@ -57,6 +58,8 @@ def matching(owner: User, wanted: dict[str, Any]) -> QuerySet[Message]:
         exact["is_sent"] = False
     if label := wanted.get("label"):
         exact["label"] = "" if label == NO_LABEL else label
+    if conversation := wanted.get("conversation"):
+        exact["pk__in"] = linked_messages(owner.pk, {conversation}).values("pk")
     if action := wanted.get("action"):
         exact["steps__action"] = action
     return messages.filter(**exact)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mailfilter.models import Door, Message
-from tests.support.mail import ham_mail, make_mail, spam_mail, train
+from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
 
 CASES = Path(__file__).parents[1] / "mail" / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
@@ -77,3 +77,16 @@ def test_an_unknown_operator_is_searched_as_text_and_named_in_the_reply(api):
     assert len(listed["results"]) == marked["message_count"] == 1
     assert "“label:”" in listed["search_notice"] == marked["search_notice"]
     assert "search_notice" not in api.client.get("/api/v1/messages/?q=to:owner").json()
+
+
+def test_the_conversation_filter_follows_replies_that_name_only_their_parent(api, owner, outsider):
+    thread = [deliver(owner, make_mail(Message_ID="<0@x>"))]
+    thread += [
+        deliver(owner, make_mail(Message_ID=f"<{number + 1}@x>", In_Reply_To=f"<{number}@x>"))
+        for number in range(14)
+    ]
+    deliver(owner, make_mail(Message_ID="<other@x>"))
+    deliver(outsider, make_mail(In_Reply_To="<0@x>"))
+    for one in (thread[0], thread[-1]):
+        found = api.get(f"messages/?conversation={one.conversation}")["results"]
+        assert {row["id"] for row in found} == {member.pk for member in thread}

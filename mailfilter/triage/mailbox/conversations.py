@@ -1,5 +1,6 @@
 """The messages that belong with one: what it answers, and what answers it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
@@ -8,7 +9,7 @@ from django.db.models.functions import Coalesce
 from mailfilter.models import Message, Place
 
 SHOWN_EACH_SIDE = 20
-_MOST_STEPS = 10
+_MOST_STEPS = 50
 _MOST_IDS = 200
 
 
@@ -23,7 +24,9 @@ def conversation_of(message: Message) -> Conversation:
     """Spam and Trash are left out, unless it is there itself: anyone can claim to answer a message."""
     if not message.conversation:
         return Conversation([message], 1)
-    members = _linked(message).annotate(written=Coalesce("date", "received_at"))
+    ids = {message.conversation, message.message_id} - {""}
+    hidden = {Place.SPAM, Place.TRASH} - {message.place}
+    members = linked_messages(message.owner_id, ids, hidden).annotate(written=Coalesce("date", "received_at"))
     written = message.date or message.received_at
     is_earlier = Q(written__lt=written) | Q(written=written, pk__lt=message.pk)
     others = members.exclude(pk=message.pk).select_related("folder")
@@ -35,11 +38,9 @@ def conversation_of(message: Message) -> Conversation:
     return Conversation([*reversed(earlier), message, *later], size)
 
 
-def _linked(message: Message) -> QuerySet[Message]:
+def linked_messages(owner_id: int, ids: set[str], hidden: Collection[str] = ()) -> QuerySet[Message]:
     """A reply without References names only its parent, so the ids are followed in both directions."""
-    own = Message.objects.filter(owner_id=message.owner_id)
-    hidden = {Place.SPAM, Place.TRASH} - {message.place}
-    ids = {message.conversation, message.message_id} - {""}
+    own = Message.objects.filter(owner_id=owner_id)
     for _step in range(_MOST_STEPS):
         # As two subqueries, so that each is a seek in its own index.
         named = (
