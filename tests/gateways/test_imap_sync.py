@@ -6,11 +6,12 @@ from imapclient import DELETED, SEEN
 
 from mailfilter.models import Door, Feedback, Place
 from mailfilter.triage.classifier.status import model_status
-from mailfilter.triage.mailbox import correcting, folders
+from mailfilter.triage.mailbox import correcting, folders, undoing
 from mailfilter.triage.mailbox.rules import add_rule
+from mailfilter.triage.mailbox.senders import act_on_sender
 from mailfilter.triage.operations import tidying
 from mailfilter.triage.sync import mail_accounts, outgoing, remote_folders
-from tests.support.mail import ham_mail, make_mail, spam_mail
+from tests.support.mail import HAM_WORDS, ham_mail, make_mail, spam_mail
 
 ODD = make_mail("Odd", "Zirconium amulets", "druid@amulets.example")
 
@@ -136,6 +137,27 @@ def test_a_rule_files_on_the_server_and_that_teaches_nothing(owner, mailbox, acc
     assert not sync(account) and not sync(account)
     assert (mailbox.folders_with(ODD), newest(owner).folder) == (["仕事"], work)
     assert not newest(owner).feedback.exists()
+
+
+@pytest.mark.parametrize(
+    ("operation", "there", "later_there"),
+    [("file", "Work", "Work"), ("archive", "Archive", "INBOX"), ("block", "Trash", "Junk")],
+)
+def test_an_action_on_a_sender_and_its_undo_reach_the_server_and_teach_nothing(
+    owner, mailbox, account, sync, operation, there, later_there
+):
+    first, later = (make_mail(subject, " ".join(HAM_WORDS), "news@shop.example") for subject in ("A", "B"))
+    mailbox.deliver(first)
+    sync(account)
+    taught = Feedback.objects.count()
+    folder = folders.create_folder(owner, "Work") if operation == "file" else None
+    action = act_on_sender(owner, "address", "news@shop.example", operation, Door.WEB, folder)
+    mailbox.deliver(later)
+    assert not sync(account) and not sync(account)
+    assert (mailbox.folders_with(first), mailbox.folders_with(later)) == ([there], [later_there])
+    undoing.undo(action, Door.WEB)
+    assert not sync(account) and not sync(account)
+    assert (mailbox.folders_with(first), Feedback.objects.count()) == (["INBOX"], taught)
 
 
 def test_our_clean_up_deletes_nothing_on_the_server(owner, mailbox, account, sync):
