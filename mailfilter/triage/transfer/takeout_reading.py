@@ -14,6 +14,7 @@ from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.mail.refusals import Refusal
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, TOKENISER_VERSION
 from mailfilter.models import ClassifierKind, Direction, Label, Place, RuleEffect
+from mailfilter.models.messages import SENDER_KEY_LENGTH
 
 from ..core.errors import Refused
 from ..mailbox.folders import LONGEST_NAME, MAX_FOLDERS
@@ -25,6 +26,7 @@ from .takeout import ACCOUNT, DELETED, FILES, FORMAT_VERSION, MESSAGES
 LONGEST_LINE = 8 * MEGABYTE
 MOST_LINES = 1_000_000
 MOST_TOKENS = 20_000
+MOST_UNSUBSCRIPTIONS = 10_000
 MOST_EXPANSION = 100
 EXPANSION_ALLOWANCE = 16 * MEGABYTE
 
@@ -66,14 +68,24 @@ class SavedRule:
     """By name."""
 
 
+@dataclass(frozen=True, slots=True)
+class SavedUnsubscription:
+    sender_key: str
+    list_key: str
+    accepted_at: datetime
+
+
 class Takeout:
     def __init__(self, archive: ZipFile, size: int, keep_alive: Callable[[], None]) -> None:
         self._archive, self._size, self.keep_alive = archive, size, keep_alive
         self._damaged: set[str] = set()
         self.folders: dict[str, str] = {}
         self.rules: list[SavedRule] = []
+        self.unsubscriptions: list[SavedUnsubscription] = []
         for folders, rules in self._lines(ACCOUNT, self._account, most=1):
             self.folders, self.rules = folders, rules
+        for unsubscriptions in self._lines(ACCOUNT, _unsubscriptions, most=1):
+            self.unsubscriptions = unsubscriptions
 
     @classmethod
     def of(cls, file: IO[bytes], keep_alive: Callable[[], None]) -> "Takeout | None":
@@ -157,15 +169,13 @@ class Takeout:
         _require(label in ("", *Label.values) and isinstance(fields["is_read"], bool))
         folder = self.folders[str(fields["folder_id"])] if place == Place.FOLDER else ""
         teaches = self._class(fields["folder_label"]) if fields["folder_label"] else None
-        received_at = datetime.fromisoformat(fields["received_at"])
-        _require(received_at.tzinfo is not None)
         # 1.0.0 did not tell sent mail from the rest.
         direction = Direction.UNKNOWN if is_sent is None else Direction.RECEIVED
         return _digest(fields["digest"]), Saved(
             label,
             Filing(place, folder, teaches),
             fields["is_read"],
-            received_at.astimezone(UTC),
+            _moment(fields["received_at"]),
             Direction.SENT if is_sent is True or place == Place.SENT else direction,
         )
 
@@ -184,6 +194,25 @@ class Takeout:
 
     def _class(self, label: Any) -> str:
         return "" if label == NO_FOLDER else self.folders[label]
+
+
+def _unsubscriptions(fields: Any) -> list[SavedUnsubscription]:
+    listed = dict(fields).get("unsubscriptions", [])
+    _require(len(listed) <= MOST_UNSUBSCRIPTIONS)
+    return [
+        SavedUnsubscription(_key(one["sender_key"]), _key(one["list_key"]), _moment(one["accepted_at"]))
+        for one in listed
+    ]
+
+
+def _key(value: Any) -> str:
+    return "" if value == "" else _text(value, SENDER_KEY_LENGTH)
+
+
+def _moment(value: Any) -> datetime:
+    moment = datetime.fromisoformat(value)
+    _require(moment.tzinfo is not None)
+    return moment.astimezone(UTC)
 
 
 def _text(value: Any, longest: int) -> str:

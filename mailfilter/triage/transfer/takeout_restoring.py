@@ -1,7 +1,8 @@
-"""Bringing back what a takeout holds besides mail: folders, rules and the labels of deleted mail."""
+"""Bringing back what a takeout holds besides mail: folders, rules, unsubscriptions and lessons."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -10,7 +11,16 @@ from django.conf import settings
 from django.db import transaction
 
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable, find_messages, messages_in_file
-from mailfilter.models import ClassifierKind, Door, Feedback, FeedbackKind, MailImport, Message, Source
+from mailfilter.models import (
+    ClassifierKind,
+    Door,
+    Feedback,
+    FeedbackKind,
+    MailImport,
+    Message,
+    Source,
+    Unsubscription,
+)
 
 from ..classifier.learning import BATCH
 from ..classifier.reading import pack
@@ -71,6 +81,10 @@ def _restore(mail_import: MailImport, takeout: Takeout) -> None:
         folders = Folders(mail_import)
         for name in takeout.folders.values():
             folders.id_of(name)
+        left = [
+            Unsubscription(owner_id=mail_import.owner_id, **asdict(one)) for one in takeout.unsubscriptions
+        ]
+        Unsubscription.objects.bulk_create(left, ignore_conflicts=True)
     rules, lessons = iter(takeout.rules), takeout.lessons()
     while some_rules := list(islice(rules, BATCH)):
         _restore_rules(mail_import, some_rules)

@@ -1,11 +1,12 @@
 import json
+from datetime import UTC, datetime
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from django.core.management import call_command
 
-from mailfilter.models import Door, Lesson, MailImport
+from mailfilter.models import Door, Lesson, MailImport, Unsubscription
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.deleting import delete_messages
@@ -95,3 +96,18 @@ def test_nonsense_in_its_json_is_named_and_the_mail_still_comes(outsider, downlo
     assert (done.status, done.imported) == ("done", 7)
     assert {problem["code"] for problem in done.problems} == {"takeout_damaged"}
     assert not Lesson.objects.filter(classifier__owner=outsider).exists()
+
+
+def test_unsubscriptions_come_back_once_and_nonsense_among_them_is_named(owner, outsider):
+    left = {
+        "sender_key": "news@shop.example",
+        "list_key": "",
+        "accepted_at": datetime(2026, 1, 2, tzinfo=UTC),
+    }
+    Unsubscription.objects.create(owner=owner, **left)
+    deliver(owner, ham_mail())
+    content = b"".join(takeout(owner))
+    damaged = rewritten(content, lambda _name, line: line | {"unsubscriptions": [{"sender_key": "\0"}]})
+    assert [problem["code"] for problem in imported(outsider, damaged).problems] == ["takeout_damaged"]
+    assert imported(outsider, content).problems == imported(outsider, content).problems == []
+    assert list(Unsubscription.objects.filter(owner=outsider).values(*left)) == [left]
