@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from mailfilter.bayes import Explanation
 from mailfilter.senders import is_check
-from mailfilter.triage.classifier.breakdown.bundling import Bundle, bundled
+from mailfilter.triage.classifier.breakdown.bundling import Bundle, rows_of
 from mailfilter.triage.classifier.breakdown.grouping import Clue, Groups
 
 PLACES = 2
@@ -138,7 +138,7 @@ def _row(path: str, clue: Clue, bar: Bar, opened: Opened, scale: Scale | None = 
     if scale is None:
         longest = max(_sizes_within(clue))
         scale = Scale(-longest, longest)
-    parts = bundled(clue.parts)
+    parts = rows_of(clue)
     figures = round_keeping_sum([part.contribution for part in parts], bar.figure)
     rows = [
         _row(f"{path}-{index}", part, scale.bar(figure, 0, part.contribution, part.shared), opened, scale)
@@ -148,7 +148,7 @@ def _row(path: str, clue: Clue, bar: Bar, opened: Opened, scale: Scale | None = 
 
 
 def _sizes_within(clue: Clue) -> Iterator[float]:
-    for part in bundled(clue.parts):
+    for part in rows_of(clue):
         yield abs(part.contribution)
         yield from _sizes_within(part)
 

@@ -6,7 +6,7 @@ from django.utils import translation
 
 from mailfilter.models import Folder
 from mailfilter.senders import Assessment, Check, Finding
-from mailfilter.triage.classifier.breakdown.bundling import bundled
+from mailfilter.triage.classifier.breakdown.bundling import Bundle, rows_of
 from mailfilter.triage.classifier.breakdown.grouping import group
 from mailfilter.triage.classifier.breakdown.summary import summarise, summarise_folder
 from mailfilter.triage.classifier.breakdown.topics import ClueKind, kinds_of
@@ -32,12 +32,13 @@ def assert_adds_up(clue):
     if not clue.parts:
         assert len(clue.terms) <= 1
         return
-    rows = bundled(clue.parts)
+    rows = rows_of(clue)
     assert sorted(token for row in rows for token in row.tokens) == sorted(clue.tokens)
     assert math.fsum(row.contribution for row in rows) == pytest.approx(clue.contribution, abs=1e-12)
     heaviest = max(rows, key=lambda row: abs(row.contribution))
     strongest = next(one for one in clue.parts if one.contribution * heaviest.contribution >= 0)
-    assert heaviest.name.startswith(strongest.name) and len(rows) < 16
+    assert heaviest.name.startswith(strongest.name)
+    assert len(rows) <= (50 if isinstance(clue, Bundle) else 15)
     for part in rows:
         assert_adds_up(part)
 
@@ -59,7 +60,7 @@ def test_every_term_is_in_one_group_and_every_level_adds_up(seed):
 def test_a_long_text_of_weak_clues_takes_few_rows_at_every_level():
     weights = {f"word{number}": (-1 if number % 4 else 1) / (number + 50) for number in range(1500)}
     wording = group(explanation_of(weights), parsed())[ClueKind.WORDING]
-    assert bundled(wording.parts)[0].name == "word1 · word2"
+    assert rows_of(wording)[0].name == "word1 · word2"
     assert_adds_up(wording)
 
 

@@ -10,6 +10,7 @@ from .grouping import Clue
 
 LISTED_ALONE = 7
 MOST_ROWS = 13
+MOST_ROWS_OF_A_BUNDLE = 50
 EVEN_ROWS = 7
 """About how many rows share the weight where no clue stands out."""
 NAMED = 2
@@ -20,9 +21,10 @@ class Bundle(Clue):
     """Clues that pull the same way, named after the strongest of them."""
 
 
-def bundled(clues: Sequence[Clue]) -> list[Clue]:
-    """Of clues with the strongest first. The heaviest row begins with the strongest of its side."""
-    if len(clues) <= MOST_ROWS:
+def rows_of(clue: Clue) -> list[Clue]:
+    """Its parts, bundled if they are many. The heaviest row begins with the strongest of its side."""
+    clues = clue.parts
+    if len(clues) <= (MOST_ROWS_OF_A_BUNDLE if isinstance(clue, Bundle) else MOST_ROWS):
         return list(clues)
     rows = [*clues[:LISTED_ALONE], *_bundles(clues[LISTED_ALONE:], abs(clues[0].contribution))]
     return rows if len(rows) <= MOST_ROWS else list(_bundles(clues, _weight_of_the_strongest(clues)))
