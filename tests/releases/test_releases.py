@@ -1,4 +1,4 @@
-"""Each folder here is a small site as one release stored it. Add one for a new format; never change one.
+"""Each folder here is a small site as one release stored it. `small_site.py` makes one. Never change one.
 
 Restoring builds that release's schema and then migrates, so this tests the migrations as well.
 """
@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.releases.small_site import SECRET_KEY
+from tests.support.services import wait_for
 from tests.support.site import PASSWORD, Site
 
-SECRET_KEY = "the key of the release fixtures"
 CHECKS = """
 import hashlib, json
 from mailfilter.triage import api_tokens, correcting, explaining, learning, mail_accounts, searching, tracing
@@ -27,7 +28,7 @@ assert expected["messages"] == [
 assert [folder.name for folder in owner.folders.order_by("pk")] == ["Work", "家族"]
 assert (owner.rules.get().value, tracing.ignored_tokens(owner)) == ("blocked.example", ["bonus"])
 assert mail_accounts.login_for(owner.mail_accounts.get()).password == "an IMAP password"
-assert explaining.explain(owner.messages.get(label="")).judgement.verdict == "spam"
+assert explaining.explain(owner.messages.get(label="", is_sent=False)).judgement.verdict == "spam"
 assert Lesson.objects.filter(message=None).count() == Feedback.objects.filter(learned_at=None).count() == 1
 
 booking = searching.search(owner, "会議室").get()
@@ -49,3 +50,17 @@ def test_what_a_release_stored_opens_whole_and_can_still_be_undone(backup, tmp_p
         site.python(CHECKS.format(expected=str(backup.with_name("expected.json")), password=PASSWORD))
         == "whole"
     )
+    site.run("check_counts")
+
+
+def test_jobs_that_the_first_release_had_queued_finish(tmp_path):
+    """Its 30 lessons await a correction, an upload of three, an import's removal, a rebuild and the lab."""
+    site = Site(tmp_path, MAILFILTER_SECRET_KEY=SECRET_KEY)
+    site.run("restore", Path(__file__).parent / "1.0.0/queued_jobs.zip")
+    state = (
+        "print(*MailImport.objects.values_list('name', 'status'), LabRun.objects.get().status, "
+        "Lesson.objects.count(), Classifier.objects.filter(needs_rebuild=True).count())"
+    )
+    with site:
+        wait_for(lambda: site.python(state) == "('waiting.mbox', 'done') done 34 0")
+    site.run("check_counts")
