@@ -18,6 +18,7 @@ MODULES: dict[str, list[str]] = {
     "dashboard.users_pages": ["dashboard.users.pages", "dashboard.pages"],
     "dashboard.users_urls": ["dashboard.users.urls"],
     "gateways.imap.pulling": ["gateways.imap.fetching"],
+    "imap.addresses": ["networks"],
     "mail.mailboxes.zips": ["mail.mailboxes.members"],
     "triage.accounting": ["triage.mailbox.storage"],
     "triage.api_tokens": ["triage.accounts.api_tokens"],

@@ -10,7 +10,7 @@ from tests.support.site import ROOT
 
 DOORS = {"admin", "api", "dashboard", "gateways", "management", "tasks", "web"}
 SUBJECTS = ["core", "classifier", "mailbox", "accounts", "transfer", "sync", "operations"]
-WITHOUT_DJANGO = {"bayes", "evaluation", "imap", "mail", "policy", "senders"}
+WITHOUT_DJANGO = {"bayes", "evaluation", "imap", "mail", "networks", "policy", "senders"}
 
 WRITES = {"save", "save_base", "save_m2m", "create", "update", "delete", "get_or_create", "update_or_create"}
 WRITES |= {"bulk_create", "bulk_update", "create_user", "create_superuser"}

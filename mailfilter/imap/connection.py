@@ -11,7 +11,9 @@ from typing import Any
 from imapclient import IMAPClient, SocketTimeout
 from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPClientError, LoginError
 
-from .addresses import Network, permitted_addresses
+from mailfilter.networks import Network
+
+from .addresses import permitted_addresses
 from .errors import Cause, ImapFailure
 from .refusals import refusal
 

@@ -10,9 +10,8 @@ from enum import Enum, auto
 from http.client import HTTPException, HTTPSConnection
 from urllib.parse import urlsplit, urlunsplit
 
-from mailfilter.imap.addresses import Network, permitted_addresses
-from mailfilter.imap.errors import Cause, ImapFailure
 from mailfilter.mail.unsubscribe import ONE_CLICK
+from mailfilter.networks import Network, NotPermitted, resolve
 
 SECONDS = 10.0
 _ADDRESSES_TRIED = 3
@@ -33,7 +32,7 @@ def post(url: str, allowed: Sequence[Network] = ()) -> Answer:
     parts = urlsplit(url)
     host, port = parts.hostname or "", parts.port or 443
     try:
-        addresses = permitted_addresses(host, allowed)[:_ADDRESSES_TRIED]
+        addresses = resolve(host, allowed)[:_ADDRESSES_TRIED]
         context, deadline = ssl.create_default_context(), time.monotonic() + SECONDS
         with (
             _connect(addresses, port) as plain,
@@ -46,8 +45,8 @@ def post(url: str, allowed: Sequence[Network] = ()) -> Answer:
             connection.request("POST", (parts.path or "/") + target, ONE_CLICK, _HEADERS)
             with connection.getresponse() as response:
                 return {2: Answer.ACCEPTED, 3: Answer.REDIRECTED}.get(response.status // 100, Answer.DECLINED)
-    except ImapFailure as failure:
-        return Answer.PRIVATE_ADDRESS if failure.cause == Cause.PRIVATE_ADDRESS else Answer.NONE
+    except NotPermitted:
+        return Answer.PRIVATE_ADDRESS
     except ssl.SSLCertVerificationError:
         return Answer.BAD_CERTIFICATE
     except (OSError, HTTPException, ValueError):

@@ -10,9 +10,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from mailfilter.imap.addresses import ANYWHERE
 from mailfilter.imap.connection import Login, session
 from mailfilter.imap.errors import ImapFailure
+from mailfilter.networks import ANYWHERE
 from mailfilter.triage.sync import passwords
 
 
