@@ -7,7 +7,7 @@ from datetime import datetime
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import parseaddr
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 _RECIPIENT = "Kei Mori <kei@example.com>"
 _LINK = re.compile(r"\[([^\]]+)\]\((https?://[^)\s]+)\)")
@@ -54,7 +54,10 @@ def _add_body(message: EmailMessage, entry: Entry) -> None:
     form = entry.get("form", "plain")
     charset = entry.get("charset", "utf-8")
     # Given text, newer Pythons would write Shift_JIS and EUC-JP as ISO-2022-JP.
-    how = {"cte": "7bit" if charset == "iso-2022-jp" else "8bit", "params": {"charset": charset}}
+    how: dict[str, Any] = {
+        "cte": "7bit" if charset == "iso-2022-jp" else "8bit",
+        "params": {"charset": charset},
+    }
     markup = _as_html(entry["text"]).encode(charset)
     if form == "html":
         message.set_content(markup, "text", "html", **how)
