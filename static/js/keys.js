@@ -50,13 +50,16 @@ function showFolders() {
   menu.querySelector("button, a").focus();
 }
 
-// Once the menu is closed, the tick and the focus go back, unless it was left for another use of the selection.
-function leaveFolders() {
+// Once the menu is closed, the tick and the focus go back. Another use of the selection puts that off until a shortcut.
+function leaveFolders({ type }) {
   if (!filing || filing.menu.open) return;
   const { menu, row, borrowed } = filing;
+  const isInMenu = menu.contains(document.activeElement);
+  const isAtSelection = document.activeElement.closest("#bulk, .new-folder");
+  if (isAtSelection && !isInMenu && type !== "keydown") return;
   filing = null;
-  if (menu.contains(document.activeElement)) row?.querySelector(".row-link").focus();
-  if (borrowed?.checked && !document.activeElement.closest("#bulk, .new-folder")) borrowed.click();
+  if (isInMenu || isAtSelection) row?.querySelector(".row-link").focus();
+  if (borrowed?.checked) borrowed.click();
 }
 
 function undo() {
@@ -108,7 +111,7 @@ function press(event) {
   if (!Object.hasOwn(KEYS, key)) return;
   event.preventDefault();
   // The menu's toggle event may come after the next key.
-  leaveFolders();
+  leaveFolders(event);
   if (event.repeat && (isLoading() || !"jk".includes(key))) return;
   waiting.push(key);
   catchUp();
@@ -124,7 +127,7 @@ document.addEventListener(
   ({ target }) => target.matches?.(".message-frame") && target.contentDocument?.addEventListener("keydown", press),
   true,
 );
-document.addEventListener("toggle", leaveFolders, true);
+for (const name of ["toggle", "focusin"]) document.addEventListener(name, leaveFolders, true);
 document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "app" && setTimeout(catchUp));
 for (const name of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(name, () => {

@@ -40,6 +40,14 @@ def test_leaving_the_folder_menu_gives_back_the_row_and_z_goes_on_back(queue):
     expect(queue.locator("#announcement")).to_contain_text("Nothing more to undo")
 
 
+def test_tabbing_out_of_the_folder_menu_leaves_no_tick_behind(queue):
+    queue.keyboard.type("jv")
+    queue.locator("#bulk").get_by_label("More actions").focus()
+    expect(queue.locator(".menu[open]")).to_have_count(0)
+    queue.keyboard.type("j#")
+    expect(subjects(queue)).to_have_text(["Alder", "Cedar", "会議室の予約"])
+
+
 def test_the_look_alike_that_opens_by_itself_moves_with_the_rest(page, user):
     user.api("PUT", "samples/")
     mails = (make_mail("Amulets", f"{OFFER} code{each}x", "druid@amulets.example") for each in range(4))
