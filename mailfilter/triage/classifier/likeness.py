@@ -21,7 +21,7 @@ from .counts import classifier_of, occurrences
 from .reading import stored_tokens, tokens_as_stored
 
 MOST_SHOWN = 3
-LEAST_LIKENESS = 0.3
+LEAST_LIKENESS = 0.1
 LEAST_SHARED_WORDS = 4
 _PROBES = 16
 _READ_BY_A_PROBE = 2000
@@ -111,7 +111,7 @@ def _squared_weights(counts: Counter[str], holders: Counter[str]) -> dict[str, f
     """
     commonest = max(counts.values(), default=0)
     return {
-        word: math.log((commonest + 2) / (counts[word] + 1)) ** 2 / max(1, held / _FEW_HOLDERS)
+        word: math.log((commonest + 2) / (counts[word] + 1)) ** 2 / max(1, held / _FEW_HOLDERS) ** 2
         for word, held in holders.items()
     }
 

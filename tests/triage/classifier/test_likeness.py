@@ -66,3 +66,11 @@ def test_the_search_never_walks_the_owners_mail(owner):
     cursor = connection.cursor()
     cursor.execute(f"{connection.ops.explain_query_prefix()} {probe}")
     assert "message_by_" not in str(cursor.fetchall())
+
+
+def test_a_longer_message_that_shares_one_passage_is_alike(owner):
+    def own_words(letter):
+        return " ".join(f"{letter}word{number}x" for number in range(40))
+
+    earlier = marked(owner, f"{PARCEL}\n{own_words('a')}")
+    assert like(deliver(owner, make_mail("", f"{PARCEL}\n{own_words('b')}"))) == [earlier]
