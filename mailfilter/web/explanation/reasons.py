@@ -22,7 +22,7 @@ from mailfilter.triage.mailbox.rule_questions import question_about
 from mailfilter.triage.mailbox.standing import place_for
 
 from .inquiry import MAX_LEFT_OUT, Inquiry
-from .tinting import narrowed, plain, telling_passages, tint
+from .tinting import narrowed, plain, telling_phrases, tint
 from .waterfall import Opened, chart
 from .words import trace_word
 
@@ -121,9 +121,9 @@ def _tinted(
     subject = tint(parsed.subject, locate_subject_words, explanation, SHOWN_SUBJECT_CHARACTERS, silenced)
     text = tint(scored, locate_words, explanation, SHOWN_CHARACTERS, silenced)
     if not inquiry.tints_all:
-        passages = telling_passages(groups, explanation.log_odds)
-        subject = narrowed(subject, [one for one in passages if one.kind is ClueKind.SUBJECT])
-        text = narrowed(text, [one for one in passages if one.kind is ClueKind.WORDING])
+        phrases = telling_phrases(groups, explanation.log_odds)
+        subject = narrowed(subject, [one for one in phrases if one.kind is ClueKind.SUBJECT])
+        text = narrowed(text, [one for one in phrases if one.kind is ClueKind.WORDING])
     return {"subject": subject, "text": text, "is_other_text": _opening(scored) != _opening(parsed.text)}
 
 

@@ -1,4 +1,4 @@
-"""Cuts a text into pieces, so that a passage or a word can be shown with its contribution where it stands."""
+"""Cuts a text into pieces, so that a phrase or a word can be shown with its contribution where it stands."""
 
 import math
 from collections.abc import Callable, Collection, Sequence
@@ -12,9 +12,9 @@ from mailfilter.triage.classifier.breakdown.grouping import Groups
 from mailfilter.triage.classifier.breakdown.topics import ClueKind
 
 STRENGTHS = 3
-PASSAGES_FOR = 6
-PASSAGES_AGAINST = 2
-FAINTEST_PASSAGE = 0.2
+PHRASES_FOR = 6
+PHRASES_AGAINST = 2
+FAINTEST_PHRASE = 0.2
 """Beside the strongest."""
 # Read past the limit, so that a word which straddles it is not taken for a shorter one.
 _OVERLAP = 1000
@@ -70,7 +70,7 @@ def tint(
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class TellingPhrase:
     kind: ClueKind
     start: int
     end: int
@@ -78,33 +78,33 @@ class Passage:
     strength: int
 
 
-def telling_passages(groups: Groups, log_odds: float) -> list[Passage]:
+def telling_phrases(groups: Groups, log_odds: float) -> list[TellingPhrase]:
     """The strongest phrases of the subject and the text: a few for the score, and fewer against it."""
-    phrases = [
+    placed = [
         (kind, one.place, one.contribution) for kind in groups for one in groups[kind].parts if one.place
     ]
-    phrases.sort(key=lambda phrase: -abs(phrase[2]))
-    strongest = abs(phrases[0][2]) if phrases else 0.0
-    passages = [
-        Passage(kind, *place, weight, _strength(weight, strongest))
-        for kind, place, weight in phrases
-        if abs(weight) > FAINTEST_PASSAGE * strongest
+    placed.sort(key=lambda phrase: -abs(phrase[2]))
+    strongest = abs(placed[0][2]) if placed else 0.0
+    phrases = [
+        TellingPhrase(kind, *place, weight, _strength(weight, strongest))
+        for kind, place, weight in placed
+        if abs(weight) > FAINTEST_PHRASE * strongest
     ]
-    agreeing = [one for one in passages if one.contribution * log_odds > 0]
-    opposing = [one for one in passages if one.contribution * log_odds <= 0]
-    return agreeing[:PASSAGES_FOR] + opposing[:PASSAGES_AGAINST]
+    agreeing = [one for one in phrases if one.contribution * log_odds > 0]
+    opposing = [one for one in phrases if one.contribution * log_odds <= 0]
+    return agreeing[:PHRASES_FOR] + opposing[:PHRASES_AGAINST]
 
 
-def narrowed(tinted: TintedText, passages: Sequence[Passage]) -> TintedText:
-    """Tints each passage as one, the gaps between its words included. Other words become plain text."""
-    edges = {edge for passage in passages for edge in (passage.start, passage.end)}
+def narrowed(tinted: TintedText, phrases: Sequence[TellingPhrase]) -> TintedText:
+    """Tints each phrase as one, the gaps between its words included. Other words become plain text."""
+    edges = {edge for phrase in phrases for edge in (phrase.start, phrase.end)}
     pieces, position = [], 0
     for piece in tinted.pieces:
         end = position + len(piece.text)
         cuts = sorted({position, end} | {edge for edge in edges if position < edge < end})
         for start, stop in pairwise(cuts):
             text = piece.text[start - position : stop - position]
-            within = next((one for one in passages if one.start <= start < one.end), None)
+            within = next((one for one in phrases if one.start <= start < one.end), None)
             if piece.token and not piece.strength:
                 pieces.append(Piece(text, piece.token))
             elif within:
