@@ -243,6 +243,6 @@ LOGGING = {
         "django": {"level": "ERROR", "handlers": []},
         "imapclient": {"level": "WARNING"},
         "mail.log": {"level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
+        "waitress": {"level": "ERROR"},
     },
 }

@@ -16,6 +16,7 @@ from rest_framework.request import Request
 from mailfilter.mail.errors import NotMail, OverLimit
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.refusals import Refusal
+from mailfilter.triage.core.large_mail import wait_for_room
 
 MAX_JSON_BYTES = MEGABYTE
 RAW_MESSAGE = dict.fromkeys(("message/rfc822", "application/octet-stream"), OpenApiTypes.BINARY)
@@ -62,8 +63,9 @@ def raw_message(request: Request) -> bytes:
     limit = settings.MAIL_LIMITS.message_bytes
     if request.stream is None:
         return b""
-    if int(request.META["CONTENT_LENGTH"]) > limit:
+    if (size := int(request.META["CONTENT_LENGTH"])) > limit:
         raise OverLimit.of(Refusal.MESSAGE_TOO_LARGE, limit_bytes=limit)
+    wait_for_room(size)
     raw: bytes = request.stream.read()
     if raw.startswith(b"--") and request.content_type.startswith("multipart/form-data"):
         raise NotMail.of(Refusal.FORM)

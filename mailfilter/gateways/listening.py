@@ -4,7 +4,8 @@ import socket
 from pathlib import Path
 
 MAX_CONNECTIONS = 32
-_BACKLOG = 128
+"""Those whose mail is worked on at once."""
+_BACKLOG = 1024
 
 
 def listen_on(address: str) -> socket.socket:

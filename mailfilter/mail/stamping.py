@@ -22,13 +22,19 @@ _VERDICT_FIELD = re.compile(rb"^X-(?:Spam|Mailfilter)-[!-9;-~]*+[ \t]*+:.*+\n?(?
 
 def stamp(raw: bytes, fields: Sequence[tuple[str, str]]) -> tuple[bytes, bytes]:
     """The new header, through its blank line, and the body. Values are ASCII, and may be folded with LF."""
+    header, body = stamp_in_place(raw, fields)
+    return header, bytes(body)
+
+
+def stamp_in_place(raw: bytes, fields: Sequence[tuple[str, str]]) -> tuple[bytes, memoryview]:
+    """As `stamp`, with no copy of the body."""
     envelope = found[0] if (found := _ENVELOPE_LINE.match(raw)) else b""
     blank = _BLANK_LINE.search(raw, len(envelope))
     body_start = blank.end() if blank else len(raw)
     header = raw[len(envelope) : body_start]
     line_end = "\r\n" if header.partition(b"\n")[0].endswith(b"\r") else "\n"
     added = "".join(f"{name}: {value}\n" for name, value in fields).replace("\n", line_end)
-    return envelope + added.encode("ascii") + _VERDICT_FIELD.sub(b"", header), raw[body_start:]
+    return envelope + added.encode("ascii") + _VERDICT_FIELD.sub(b"", header), memoryview(raw)[body_start:]
 
 
 def header_of(raw: bytes) -> bytes:

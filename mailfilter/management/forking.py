@@ -95,7 +95,7 @@ def _leave_parent(arguments: Sequence[str], stdin: int) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     os.dup2(stdin, 0)
     handed = {int(argument[3:]) for argument in arguments if argument.startswith("fd:")}
-    for descriptor in {*map(int, os.listdir("/dev/fd"))} - {0, 1, 2, *handed}:
+    for descriptor in {int(path.name) for path in Path("/dev/fd").iterdir()} - {0, 1, 2, *handed}:
         with suppress(OSError):
             os.close(descriptor)
     # Every copy has the parent's command line, so `ps -e` and `top` need a name to tell them apart.

@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from mailfilter.gateways.listening import listen_on
+from mailfilter.triage.core.allocator import keep_heap_small
 from mailfilter.triage.mailbox.verdict_log import write_in_background
 
 from .supervisor import end_with_supervisor
@@ -25,6 +26,7 @@ class GatewayCommand(BaseCommand):
     def handle(self, *args: Any, address: str, **options: Any) -> None:
         end_with_supervisor()
         write_in_background()
+        keep_heap_small()
         self.serve(open_listener(address))
 
 

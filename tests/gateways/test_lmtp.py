@@ -4,8 +4,11 @@ import smtplib
 import subprocess
 
 from django.db import OperationalError
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mailfilter.gateways.lmtp import server
+from mailfilter.gateways.lmtp.data import pieces_to_send, received_pieces
 from tests.support.mail import make_mail, spam_mail
 from tests.support.services import require
 
@@ -54,11 +57,13 @@ def test_long_lines_and_leading_dots_arrive_as_they_were(mail_server):
     assert stored["size"] == len(b"Return-Path: <>\r\n" + mail)
 
 
-def test_a_failure_to_store_is_answered_with_try_later():
+def test_a_failure_to_store_is_answered_with_try_later(monkeypatch):
+    monkeypatch.setattr(server, "close_old_connections", lambda: None)
+
     def fail():
         raise OperationalError
 
-    assert asyncio.run(server._in_thread(fail)).startswith("451 ")
+    assert server._with_database(fail).startswith("451 ")
 
 
 def test_commands_may_be_pipelined_and_replies_have_enhanced_codes(mail_server):
@@ -69,3 +74,27 @@ def test_commands_may_be_pipelined_and_replies_have_enhanced_codes(mail_server):
         client.send("RCPT TO:<bob@example.org>\r\nRCPT TO:<nobody@example.org>\r\nRSET\r\n")
         replies = [f"{code} {text[:5].decode()}" for code, text in (client.getreply() for _ in range(6))]
     assert replies == ["503 5.0.0", "553 5.1.3", "250 2.1.0", "250 2.1.5", "550 5.1.1", "250 2.0.0"]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from([b"\r", b"\n", b"\r\n", b".", b"a"])).map(b"".join)), st.integers(1, 9)
+)
+def test_a_message_is_the_same_wherever_the_network_cuts_it(parts, step):
+    whole = b"".join(parts)
+    lines = whole if not whole or whole.endswith(b"\r\n") else whole + b"\r\n"
+    assert b"".join(pieces_to_send(*parts)) == re.sub(rb"(?m)^\.", b"..", lines) + b".\r\n"
+    sent = re.sub(rb"(\A|\r\n)\.", rb"\1..", lines) + b".\r\nQUIT"
+
+    async def send(reader):
+        for start in range(0, len(sent), step):
+            reader.feed_data(sent[start : start + step])
+            await asyncio.sleep(0)
+
+    async def receive():
+        reader = asyncio.StreamReader()
+        sending = asyncio.create_task(send(reader))
+        message = b"".join([piece async for piece in received_pieces(reader)])
+        await sending
+        return message, await reader.read(100)
+
+    assert asyncio.run(receive()) == (lines, b"QUIT")

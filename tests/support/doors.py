@@ -64,7 +64,7 @@ def with_attachment(size, number=0):
     content = base64.encodebytes(random.Random(number).randbytes(size * 57 // 78))
     return (
         b"From: a@example.com\nSubject: Photos %d\nContent-Type: multipart/mixed; boundary=b\n\n"
-        b"--b\n\nHere they are.\n--b\nContent-Type: image/jpeg\nContent-Transfer-Encoding: base64\n\n%b--b--\n"
+        b"--b\n\nEnjoy.\n--b\nContent-Type: image/jpeg\nContent-Transfer-Encoding: base64\n\n%b--b--\n"
         % (number, content)
     ).replace(b"\n", b"\r\n")
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from mailfilter.mail.errors import RefusedMail
-from mailfilter.mail.stamping import FOLDER_FIELD, SEAL_FIELD, VERDICT_FIELD, stamp
+from mailfilter.mail.stamping import FOLDER_FIELD, SEAL_FIELD, VERDICT_FIELD, stamp_in_place
 from mailfilter.models import Door, Folder, Outcome, Verdict
 from mailfilter.triage.accounts.recipients import find_recipient
 from mailfilter.triage.classifier.classifying import Classification, classify_parsed
@@ -47,8 +47,8 @@ class Forwarding:
 
     def deliver(self, recipient: str) -> str:
         judged = self._judge(recipient)
-        stamped = b"".join(stamp(self.raw, judged.fields))
-        reply = offer(settings.LMTP_FORWARD, self.sender, self.options, recipient, stamped)
+        stamped = stamp_in_place(self.raw, judged.fields)
+        reply = offer(settings.LMTP_FORWARD, self.sender, self.options, recipient, *stamped)
         outcome = _OUTCOMES[reply[0]]
         has_copy = outcome == Outcome.FORWARDED and settings.LMTP_KEEP_COPY and self._keep_copy(judged)
         envelope = Envelope(recipient, self.sender)
@@ -58,7 +58,7 @@ class Forwarding:
     @cached_property
     def _mail(self) -> Incoming | None:
         try:
-            return read_delivered(b"".join(stamp(self.raw, [])), self.sender)
+            return read_delivered(b"".join(stamp_in_place(self.raw, [])), self.sender)
         except RefusedMail:
             return None
 

@@ -5,9 +5,9 @@ import smtplib
 import socket
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from typing import cast
 
 from ..listening import host_and_port
+from .data import pieces_to_send
 
 logger = logging.getLogger(__name__)
 
@@ -18,14 +18,19 @@ UNREACHABLE = "451 4.4.1 The next server does not answer; try later"
 _EXTENSIONS = {"BODY=8BITMIME": "8bitmime", "SMTPUTF8": "smtputf8"}
 
 
-def offer(address: str, sender: str, options: Sequence[str], recipient: str, raw: bytes | None = None) -> str:
+def offer(
+    address: str, sender: str, options: Sequence[str], recipient: str, *message: bytes | memoryview
+) -> str:
     """The server's first refusal, or else its last reply. Without a message it stops after RCPT."""
     with closing(smtplib.LMTP(local_hostname=socket.gethostname(), timeout=WAIT_SECONDS)) as client:
         try:
             greeting = client.connect(address) if "/" in address else client.connect(*host_and_port(address))
+            if "/" not in address and client.sock:
+                # Otherwise the closing dot would wait for the piece before it to be acknowledged.
+                client.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if greeting[0] != 220 or client.ehlo()[0] != 250:
                 raise smtplib.SMTPException("It does not greet as an LMTP server.")
-            code, text = _transact(client, sender, options, recipient, raw)
+            code, text = _transact(client, sender, options, recipient, message)
         except OSError as error:
             logger.warning("Cannot pass mail on to %s: %s", address, error.strerror or type(error).__name__)
             return UNREACHABLE
@@ -35,7 +40,11 @@ def offer(address: str, sender: str, options: Sequence[str], recipient: str, raw
 
 
 def _transact(
-    client: smtplib.LMTP, sender: str, options: Sequence[str], recipient: str, raw: bytes | None
+    client: smtplib.LMTP,
+    sender: str,
+    options: Sequence[str],
+    recipient: str,
+    message: Sequence[bytes | memoryview],
 ) -> tuple[int, bytes]:
     offered = "".join(f" {one}" for one in options if client.has_extn(_EXTENSIONS.get(one, "")))
     for command in (f"MAIL FROM:<{sender}>{offered}", f"RCPT TO:<{recipient}>"):
@@ -44,12 +53,16 @@ def _transact(
         code, text = client.getreply()
         if code // 100 != 2:
             return code, text
-    try:
-        return (code, text) if raw is None else client.data(raw)
-    except smtplib.SMTPDataError as refusal:
-        if refusal.smtp_code < 400:
-            raise
-        return refusal.smtp_code, cast(bytes, refusal.smtp_error)
+    if not message:
+        return code, text
+    code, text = client.docmd("DATA")
+    if code >= 400:
+        return code, text
+    if code != 354:
+        raise smtplib.SMTPDataError(code, text)
+    for piece in pieces_to_send(*message):
+        client.send(piece)
+    return client.getreply()
 
 
 def _as_our_reply(code: int, text: bytes) -> str:

@@ -4,9 +4,10 @@ import asyncio
 import logging
 import re
 import socket
+import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import cache
+from typing import IO, Any, ClassVar
 
 from aiosmtpd.lmtp import LMTP
 from aiosmtpd.smtp import Envelope, Session, syntax
@@ -15,7 +16,9 @@ from django.db import close_old_connections
 
 from mailfilter.mail.limits import MEGABYTE
 
-from ..listening import MAX_CONNECTIONS
+from ..crowding import FIRST_WORD_SECONDS, MAX_OPEN, make_way
+from ..working import PIECE_BYTES, Result, new_spool, submit
+from .data import received_pieces
 from .forwarding import Forwarding
 from .storing import Storing
 
@@ -26,6 +29,7 @@ IDLE_SECONDS = 300
 LARGEST_PASSED_ON = 200 * MEGABYTE
 """Mail that is too large to judge is still passed on. It is held in memory meanwhile."""
 _TRY_LATER = "451 4.3.0 The filter cannot take mail now; try later"
+_TOO_MANY = b"421 4.3.2 Too many connections; try later\r\n"
 _BAD_ADDRESS = "553 5.1.3 The address holds a control character"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _WITHOUT_STATUS = re.compile(r"^(([245])\d\d[ -])(?!\2\.\d{1,3}\.\d{1,3}\b)", re.MULTILINE)
@@ -33,28 +37,27 @@ _WITHOUT_STATUS = re.compile(r"^(([245])\d\d[ -])(?!\2\.\d{1,3}\.\d{1,3}\b)", re
 
 def serve_lmtp(listener: socket.socket) -> None:
     async def run() -> None:
-        loop = asyncio.get_running_loop()
-        # A thread each, so that a slow delivery holds up no other connection.
-        loop.set_default_executor(ThreadPoolExecutor(MAX_CONNECTIONS))
-        server = await loop.create_server(_Connection, sock=listener)
+        server = await asyncio.get_running_loop().create_server(_Connection, sock=listener)
         await server.serve_forever()
 
     asyncio.run(run())
 
 
 class _Connection(LMTP):
-    open_now = 0
+    line_length_limit = PIECE_BYTES
+    _open: ClassVar[set["_Connection"]] = set()
 
     def __init__(self) -> None:
         size = settings.MAIL_LIMITS.message_bytes
         if settings.LMTP_FORWARD:
             size = max(size, LARGEST_PASSED_ON)
-        # Real mail breaks the limit of 1,000 bytes a line.
-        self.line_length_limit = size
-        self._replies_owed = 0
-        self._is_counted = self._is_greeting = False
+        self.size_limit = size
+        self.delivery = Forwarding if settings.LMTP_FORWARD else Storing
+        self.last_activity = time.monotonic()
+        self.is_idle = True
+        self.has_spoken = self._is_greeting = False
         super().__init__(
-            _Handler(Forwarding if settings.LMTP_FORWARD else Storing),
+            _Handler(),
             data_size_limit=size,
             enable_SMTPUTF8=True,
             hostname=socket.gethostname(),
@@ -63,18 +66,28 @@ class _Connection(LMTP):
         )
 
     def connection_made(self, transport: Any) -> None:
-        if _Connection.open_now >= MAX_CONNECTIONS:
-            transport.write(b"421 4.3.2 Too many connections; try later\r\n")
+        make_way(self._open)
+        if len(self._open) >= MAX_OPEN:
+            transport.write(_TOO_MANY)
             transport.close()
             return
-        _Connection.open_now += 1
-        self._is_counted = True
+        self._open.add(self)
         super().connection_made(transport)
+        self._reset_timeout(FIRST_WORD_SECONDS)
 
     def connection_lost(self, error: Exception | None) -> None:
-        if self._is_counted:
-            _Connection.open_now -= 1
+        self._open.discard(self)
+        if self.session:
             super().connection_lost(error)
+
+    def data_received(self, data: bytes) -> None:
+        self.last_activity, self.has_spoken = time.monotonic(), True
+        super().data_received(data)
+
+    def drop(self) -> None:
+        self._open.discard(self)
+        self._writer.write(_TOO_MANY)
+        self._writer.transport.abort()
 
     @syntax("LHLO hostname")
     async def smtp_LHLO(self, arg: str) -> None:
@@ -84,27 +97,63 @@ class _Connection(LMTP):
         finally:
             self._is_greeting = False
 
+    @syntax("DATA")
+    async def smtp_DATA(self, arg: str) -> None:
+        """aiosmtpd's own keeps an object for each line, which costs 50 times a message of short ones."""
+        if arg or not (self.envelope and self.envelope.rcpt_tos):
+            await super().smtp_DATA(arg)  # refuses it
+            return
+        envelope, self.envelope, size = self.envelope, Envelope(), 0
+        await self.push("354 End data with <CR><LF>.<CR><LF>")
+        with new_spool() as message:
+            refusal = ""
+            async for piece in received_pieces(self._reader):
+                if (size := size + len(piece)) > self.size_limit:
+                    refusal = "552 5.3.4 Too much mail data"
+                refusal = refusal or _keep(message, piece)
+            if refusal:
+                for _ in envelope.rcpt_tos:
+                    self._answer_recipient(refusal)
+            else:
+                await self.in_thread(lambda: self._deliver(envelope, message), size)
+
     async def push(self, status: Any) -> None:
         # RFC 2034 §3: every reply but the greetings has an enhanced status. aiosmtpd's own lack it.
-        if not (self._is_greeting or status.startswith("220")):
-            status = _WITHOUT_STATUS.sub(r"\1\2.0.0 ", status)
-        # RFC 2033 §4.2: after the data each recipient gets a reply, even when aiosmtpd refuses it itself.
-        replies = [status] * max(self._replies_owed, 1)
-        self._replies_owed = len(self.envelope.rcpt_tos) if status.startswith("354") and self.envelope else 0
-        await super().push("\r\n".join(replies))
+        is_greeting = self._is_greeting or status.startswith("220")
+        await super().push(status if is_greeting else _with_enhanced_status(status))
 
-    async def answer_recipient(self, status: str) -> None:
-        """At once, so that if we die the mail server sends again only to those who are left."""
-        owed, self._replies_owed = self._replies_owed, 0
-        await self.push(status)
-        self._replies_owed = owed - 1
-        self._reset_timeout()
+    async def in_thread(self, work: Callable[[], Result], size: int = 0) -> Result:
+        self.is_idle = False
+        try:
+            return await asyncio.wrap_future(submit(work, size))
+        finally:
+            self.last_activity, self.is_idle = time.monotonic(), True
+
+    def begin(self, envelope: Envelope, raw: bytes = b"") -> Forwarding | Storing:
+        sender = "" if envelope.mail_from == "<>" else envelope.mail_from or ""
+        return self.delivery(sender, envelope.mail_options, raw)
+
+    def _deliver(self, envelope: Envelope, message: IO[bytes]) -> None:
+        """RFC 2033 §4.2: a reply for each recipient. Each goes at once, so a crash repeats no delivery."""
+
+        @cache
+        def loaded() -> Forwarding | Storing:
+            message.seek(0)
+            return self.begin(envelope, message.read())
+
+        for address in envelope.rcpt_tos:
+            if not self.transport:
+                return  # the mail server has left, and will send it again
+            status = _with_database(lambda recipient: loaded().deliver(recipient), address)
+            self.loop.call_soon_threadsafe(self._answer_recipient, status)
+
+    def _answer_recipient(self, status: str) -> None:
+        if self.transport:
+            self._writer.write(f"{_with_enhanced_status(status)}\r\n".encode())
+            self._reset_timeout()
 
 
 class _Handler:
-    def __init__(self, delivery: type[Forwarding | Storing]) -> None:
-        self._delivery = delivery
-
     async def handle_EHLO(
         self, server: LMTP, session: Session, envelope: Envelope, hostname: str, lines: list[str]
     ) -> list[str]:
@@ -120,41 +169,41 @@ class _Handler:
         return "250 2.1.0 OK"
 
     async def handle_RCPT(
-        self, server: LMTP, session: Session, envelope: Envelope, address: str, options: list[str]
+        self, server: _Connection, session: Session, envelope: Envelope, address: str, options: list[str]
     ) -> str:
         if len(envelope.rcpt_tos) >= MAX_RECIPIENTS:
             return "452 4.5.3 Too many recipients"
         if _CONTROL.search(address):
             return _BAD_ADDRESS
-        status = await _in_thread(self._begin(envelope).check, address)
+        status = await server.in_thread(lambda: _with_database(server.begin(envelope).check, address))
         if status.startswith("2"):
             envelope.rcpt_tos.append(address)
         return status
-
-    async def handle_DATA(self, server: _Connection, session: Session, envelope: Envelope) -> str:
-        delivery = self._begin(envelope)
-        *others, last = envelope.rcpt_tos
-        for address in others:
-            await server.answer_recipient(await _in_thread(delivery.deliver, address))
-        return await _in_thread(delivery.deliver, last)
 
     async def handle_exception(self, error: Exception) -> str:
         """aiosmtpd would answer 500, and the mail would bounce."""
         logger.error("An LMTP command failed.", exc_info=error)
         return _TRY_LATER
 
-    def _begin(self, envelope: Envelope) -> Forwarding | Storing:
-        sender = "" if envelope.mail_from == "<>" else envelope.mail_from or ""
-        return self._delivery(sender, envelope.mail_options, envelope.original_content or b"")
+
+def _with_enhanced_status(reply: str) -> str:
+    return _WITHOUT_STATUS.sub(r"\1\2.0.0 ", reply)
 
 
-async def _in_thread(step: Callable[..., str], *arguments: object) -> str:
-    def run() -> str:
-        try:
-            close_old_connections()
-            return step(*arguments)
-        except Exception:
-            logger.exception("LMTP delivery failed.")
-            return _TRY_LATER
+def _keep(message: IO[bytes], piece: bytes) -> str:
+    """The refusal, if there is one."""
+    try:
+        message.write(piece)
+    except OSError as error:
+        logger.error("An LMTP message cannot be kept in a temporary file: %s", error.strerror)
+        return _TRY_LATER
+    return ""
 
-    return await asyncio.to_thread(run)
+
+def _with_database(step: Callable[..., str], *arguments: object) -> str:
+    try:
+        close_old_connections()
+        return step(*arguments)
+    except Exception:
+        logger.exception("LMTP delivery failed.")
+        return _TRY_LATER

@@ -3,9 +3,13 @@
 import io
 import re
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from typing import IO
+
+from ..working import PIECE_BYTES
 
 _FIRST_LINE = re.compile(rb"([A-Z_]+) SPAMC/(\d+)\.(\d+)\s*")
 _LONGEST_LINE = 1000
@@ -38,6 +42,12 @@ class Request:
 
 
 def read_request(stream: io.BufferedIOBase, size_limit: int) -> Request:
+    message = io.BytesIO()
+    return replace(spool_request(stream, size_limit, message), message=message.getvalue())
+
+
+def spool_request(stream: io.BufferedIOBase, size_limit: int, message: IO[bytes]) -> Request:
+    """The request without its message, which is written to the file."""
     first = _FIRST_LINE.fullmatch(stream.readline(_LONGEST_LINE))
     command = first[1].decode() if first else ""
     if command in ("PING", "SKIP"):
@@ -45,10 +55,10 @@ def read_request(stream: io.BufferedIOBase, size_limit: int) -> Request:
     if not first or command not in _COMMANDS_WITH_MAIL:
         raise SpamdError(Exit.PROTOCOL, "Bad header line")
     headers = _read_headers(stream)
-    message = _read_message(stream, headers.get("content-length"), size_limit)
-    if "compress" in headers:
-        message = _decompress(message, size_limit)
-    return Request(command, (int(first[2]), int(first[3])), headers, message)
+    pieces = _within(_read_message(stream, headers.get("content-length"), size_limit), size_limit)
+    for piece in _within(_decompress(pieces), size_limit) if "compress" in headers else pieces:
+        message.write(piece)
+    return Request(command, (int(first[2]), int(first[3])), headers)
 
 
 def reply(request: Request, headers: Sequence[str], body: bytes | None = None) -> bytes:
@@ -71,34 +81,39 @@ def _read_headers(stream: io.BufferedIOBase) -> dict[str, str]:
     raise SpamdError(Exit.PROTOCOL, "Bad header line")
 
 
-def _read_message(stream: io.BufferedIOBase, length: str | None, size_limit: int) -> bytes:
+def _read_message(stream: io.BufferedIOBase, length: str | None, size_limit: int) -> Iterator[bytes]:
     if length is None:
-        return _within(stream.read(size_limit + 1), size_limit)
+        yield from iter(lambda: stream.read(PIECE_BYTES), b"")
+        return
     if not length.isdecimal():
         raise SpamdError(Exit.PROTOCOL, "Bad Content-length")
-    if int(length) > size_limit:
+    if (left := int(length)) > size_limit:
         raise _too_large(size_limit)
-    message = stream.read(int(length))
-    if len(message) < int(length):
-        raise SpamdError(Exit.PROTOCOL, "The message is shorter than its Content-length")
-    return message
+    while left:
+        if not (piece := stream.read(min(left, PIECE_BYTES))):
+            raise SpamdError(Exit.PROTOCOL, "The message is shorter than its Content-length")
+        left -= len(piece)
+        yield piece
 
 
-def _decompress(data: bytes, size_limit: int) -> bytes:
+def _decompress(pieces: Iterable[bytes]) -> Iterator[bytes]:
     inflater = zlib.decompressobj()
-    try:
-        message = _within(inflater.decompress(data, size_limit + 1), size_limit)
-    except zlib.error:
-        message = b""
+    with suppress(zlib.error):
+        for piece in pieces:
+            packed = piece
+            while not inflater.eof and (plain := inflater.decompress(packed, PIECE_BYTES)):
+                packed = inflater.unconsumed_tail
+                yield plain
     if not inflater.eof:
         raise SpamdError(Exit.DATAERR, "The message is not whole zlib data")
-    return message
 
 
-def _within(message: bytes, size_limit: int) -> bytes:
-    if len(message) > size_limit:
-        raise _too_large(size_limit)
-    return message
+def _within(pieces: Iterable[bytes], size_limit: int) -> Iterator[bytes]:
+    size = 0
+    for piece in pieces:
+        if (size := size + len(piece)) > size_limit:
+            raise _too_large(size_limit)
+        yield piece
 
 
 def _too_large(size_limit: int) -> SpamdError:

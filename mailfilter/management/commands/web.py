@@ -3,7 +3,6 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.management import BaseCommand
 from django.core.wsgi import get_wsgi_application
@@ -11,6 +10,8 @@ from django.core.wsgi import get_wsgi_application
 from mailfilter.management.arguments import add_address_arguments, as_in_url, require_free
 from mailfilter.management.proxy import PROXY_HEADERS, behind_proxy
 from mailfilter.management.supervisor import end_with_supervisor
+from mailfilter.management.web_server import serve_web
+from mailfilter.triage.core.allocator import keep_heap_small
 from mailfilter.triage.mailbox.verdict_log import write_in_background
 
 __all__ = ["PROXY_HEADERS", "Command"]
@@ -29,12 +30,5 @@ class Command(BaseCommand):
         # On SystemExit waitress lets the requests in hand finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         write_in_background()
-        waitress.serve(
-            behind_proxy(get_wsgi_application(), settings.PROXY_ADDRESS),
-            host=host,
-            port=port,
-            threads=4,
-            ident="mailfilter",
-            max_request_body_size=settings.MAX_UPLOAD_BYTES,
-            clear_untrusted_proxy_headers=False,
-        )
+        keep_heap_small()
+        serve_web(behind_proxy(get_wsgi_application(), settings.PROXY_ADDRESS), host, port)

@@ -20,6 +20,7 @@ from mailfilter.models import Lesson, Message, Original, Reading
 from mailfilter.models.messages import checksum_of
 from mailfilter.senders import Facts
 
+from ..core.large_mail import wait_for_room
 from .own_mail import facts_of, tokens_of
 from .word_order import pack_text, unpack_text
 
@@ -73,6 +74,8 @@ def unpack(packed: str) -> list[str]:
 
 
 def original_bytes(message: Message | int) -> bytes:
+    if isinstance(message, Message):
+        wait_for_room(message.size)
     return bytes(Original.objects.values_list("raw", flat=True).get(message=message))
 
 

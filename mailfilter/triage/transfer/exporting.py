@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import starmap
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -11,6 +13,7 @@ from mailfilter.mail.mailboxes import mbox_entry
 from mailfilter.models import Folder, Message, Original, Place
 
 from ..core.errors import Refused
+from ..core.large_mail import wait_for_room
 
 MBOX_TYPE = "application/mbox"
 PAGE_MESSAGES = 500
@@ -40,13 +43,18 @@ def export(owner: User, place: str | None = None, folder: Folder | None = None) 
 
 def _entries(messages: QuerySet[Message]) -> Iterator[bytes]:
     # Each query is read to its end before a yield: a slow download must not hold a cursor open.
-    remaining = in_order = messages.order_by("received_at", "pk").values_list("pk", "received_at")
+    remaining = in_order = messages.order_by("received_at", "pk").values_list("pk", "received_at", "size")
     while page := list(remaining[:PAGE_MESSAGES]):
-        for message_id, received_at in page:
-            raw = Original.objects.filter(pk=message_id).values_list("raw", flat=True).first()
-            if raw is not None:  # it may have been deleted meanwhile
-                yield mbox_entry(bytes(raw), received_at)
-        last_id, last_time = page[-1]
+        # Through `starmap`, so that no variable here holds a message while the download waits.
+        yield from filter(None, starmap(_entry, page))
+        last_id, last_time, _size = page[-1]
         remaining = in_order.filter(received_at__gte=last_time).exclude(
             received_at=last_time, pk__lte=last_id
         )
+
+
+def _entry(message_id: int, received_at: datetime, size: int) -> bytes | None:
+    """None if it has been deleted meanwhile."""
+    wait_for_room(size)
+    raw = Original.objects.filter(pk=message_id).values_list("raw", flat=True).first()
+    return None if raw is None else mbox_entry(bytes(raw), received_at)
