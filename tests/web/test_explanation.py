@@ -12,7 +12,7 @@ from mailfilter.triage.classifier.breakdown.grouping import group
 from mailfilter.triage.classifier.breakdown.naming import ShownToken, show_token
 from mailfilter.triage.mailbox import correcting
 from mailfilter.web.explanation import waterfall
-from mailfilter.web.explanation.tinting import PASSAGES_FOR
+from mailfilter.web.explanation.tinting import PHRASES_FOR
 from mailfilter.web.explanation.waterfall import Opened, chart, round_keeping_sum
 from tests.support.explanations import random_explanation
 from tests.support.mail import SPAM_WORDS, deliver, ham_mail, make_mail, spam_mail, train
@@ -69,8 +69,8 @@ def test_only_a_few_passages_are_tinted_until_every_word_is_asked_for(signed_in,
         return "".join(piece.text if piece.strength else "|" for piece in pieces).strip("|")
 
     passages = re.split(r"\|+", tinted())
-    assert len(passages) == PASSAGES_FOR and "claim the prize" in passages
-    assert len(re.split(r"\|+", tinted(tint="all"))) > PASSAGES_FOR
+    assert len(passages) == PHRASES_FOR and "claim the prize" in passages
+    assert len(re.split(r"\|+", tinted(tint="all"))) > PHRASES_FOR
 
 
 def test_confident_good_mail_opens_plain_until_asked_why(signed_in, owner):
