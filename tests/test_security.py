@@ -2,10 +2,14 @@ import http.client
 import logging
 import secrets
 import sys
+from itertools import cycle
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from mailfilter.logs import DiscreetFormatter
+from mailfilter.triage.accounts import request_limit
 from mailfilter.triage.accounts.api_tokens import issue_token
 from tests.support.mail import make_mail
 from tests.support.site import Site
@@ -49,6 +53,20 @@ def test_the_api_refuses_a_user_past_the_rate_limit_and_no_other(
     replies = [client.get("/api/v1/model/", headers=headers) for headers in (ours, ours, ours, theirs)]
     assert [reply.status_code for reply in replies] == [200, 200, 429, 200]
     assert (replies[2].headers["Retry-After"], replies[2].json()["code"]) == ("30", "throttled")
+
+
+@pytest.mark.parametrize(("limit", "most", "writes"), [(5, 5, 7), (300, 306, 102)])
+def test_the_rate_limit_holds_across_processes_with_few_writes(
+    owner, settings, monkeypatch, limit, most, writes
+):
+    settings.API_REQUESTS_A_MINUTE = limit
+    processes = cycle([request_limit._Counts(), request_limit._Counts()])
+    monkeypatch.setattr(request_limit, "_counts_in", lambda _minute: next(processes))
+    with CaptureQueriesContext(connection) as queries:
+        assert limit <= sum(request_limit.count_request(owner.pk, 1) for _ in range(2 * limit)) <= most
+    assert sum(query["sql"].startswith("UPDATE") for query in queries) <= writes
+    processes = cycle([request_limit._Counts()])
+    assert all(request_limit.count_request(owner.pk, 2) for _ in range(limit))
 
 
 def test_an_errors_text_stays_out_of_the_log():

@@ -75,6 +75,10 @@ class Profile(models.Model):
     )
     connection_tries = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
     connection_tries_since = models.DateTimeField(null=True, editable=False)
+    requests = models.IntegerField(
+        default=0, db_default=0, editable=False, help_text="To the API, in one minute."
+    )
+    requests_minute = models.IntegerField(default=0, db_default=0, editable=False, help_text="Since 1970.")
     ignored_tokens = models.JSONField(default=list, editable=False)
 
     def __str__(self) -> str:
