@@ -13,6 +13,8 @@ _SQLITE_OPTIONS = {
     "timeout": 600,
     "init_command": "PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
 }
+# Or a server that has gone without a word would hold each request, and each probe, for minutes.
+_POSTGRESQL_OPTIONS = {"connect_timeout": 10}
 
 
 def database(url: str, data_dir: Path) -> dict[str, Any]:
@@ -28,7 +30,8 @@ def database(url: str, data_dir: Path) -> dict[str, Any]:
         }
     if url.startswith(("postgres://", "postgresql://")):
         with suppress(ValueError):
-            return dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
+            given = dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
+            return {**given, "OPTIONS": _POSTGRESQL_OPTIONS | given.get("OPTIONS", {})}
     # The URL is not repeated, as it may hold a password.
     raise ImproperlyConfigured(
         "DATABASE_URL must look like postgresql://user:password@host/name, with special characters "

@@ -196,8 +196,8 @@ SPECTACULAR_SETTINGS = {
 }
 
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
-if _redis_url := env.text("REDIS_URL"):
-    CELERY_BROKER_URL = _redis_url
+if REDIS_URL := env.text("REDIS_URL"):
+    CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
 else:
     _queue_dir = str(data_dir.prepare(DATA_DIR / "queue"))

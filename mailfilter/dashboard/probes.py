@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Verdict
+from mailfilter.triage.core.queue import is_broker_up
 from mailfilter.triage.operations.health import WorkerState, site_health, worker_health
 from mailfilter.triage.operations.statistics import Statistics
 
@@ -23,14 +24,15 @@ logger = logging.getLogger(__name__)
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
-    """A silent worker is no failure here: restarting the web process would not mend it."""
+    """A silent worker or broker is no failure here: mail is still taken, and a restart would mend neither."""
+    broker = {"broker": "up" if is_broker_up() else "down"} if settings.REDIS_URL else {}
     try:
         worker = worker_health()
     except Error as error:
-        logger.error("The database does not answer: %s", error)
-        connection.close_if_unusable_or_obsolete()
-        return JsonResponse({"status": "unavailable", "worker": "unknown"}, status=503)
-    return JsonResponse({"status": "ok", "worker": worker.state})
+        return JsonResponse(
+            {"status": "unavailable", "worker": "unknown", **broker}, status=_unavailable(error)
+        )
+    return JsonResponse({"status": "ok", "worker": worker.state, **broker})
 
 
 @never_cache
@@ -46,7 +48,16 @@ def metrics(request: HttpRequest) -> HttpResponse:
             content_type="text/plain",
             headers={"WWW-Authenticate": "Bearer"},
         )
-    return HttpResponse("".join(_gauges()), content_type="text/plain; version=0.0.4; charset=utf-8")
+    try:
+        return HttpResponse("".join(_gauges()), content_type="text/plain; version=0.0.4; charset=utf-8")
+    except Error as error:
+        return HttpResponse("The database does not answer.\n", "text/plain", _unavailable(error))
+
+
+def _unavailable(error: Error) -> int:
+    logger.error("The database does not answer: %s", error)
+    connection.close_if_unusable_or_obsolete()
+    return 503
 
 
 def _gauges() -> Iterator[str]:
@@ -68,6 +79,7 @@ def _gauges() -> Iterator[str]:
     yield _gauge("problems", "Problems at the top of the dashboard.", len(problems_of(health)))
     is_up = health.worker.state is not WorkerState.SILENT
     yield _gauge("worker_up", "Whether the worker is alive or busy.", int(is_up))
+    yield _gauge("broker_up", "Whether the queue can be reached.", int(health.is_broker_up))
     yield _gauge("unlearned_feedback", "Feedback that waits to be learned.", health.unlearned)
     age = health.unlearned_age.total_seconds()
     yield _gauge("unlearned_feedback_age_seconds", "How long the oldest feedback has waited.", age)

@@ -26,7 +26,12 @@ def problems_of(health: Health) -> list[Problem]:
 
 
 def _of_learning(health: Health) -> Iterator[Problem]:
-    if health.worker.state is WorkerState.SILENT:
+    if not health.is_broker_up:
+        yield Problem(
+            _("Redis does not answer, so corrections and uploads are waiting."),
+            _("Start Redis, or check REDIS_URL. The work then goes on by itself, and nothing is lost."),
+        )
+    elif health.worker.state is WorkerState.SILENT:
         yield Problem(
             _("The worker has not been heard from, so corrections and uploads may be waiting."),
             _(

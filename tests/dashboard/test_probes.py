@@ -3,6 +3,8 @@ import re
 import pytest
 from django.db import OperationalError, connection
 
+from mailfilter.dashboard.problems import problems_of
+from mailfilter.triage.operations import health
 from mailfilter.triage.operations.sweeping import sweep
 from tests.support.mail import deliver, ham_mail
 
@@ -17,7 +19,9 @@ def test_healthz_is_ok_with_or_without_a_worker(client, address):
     assert client.get(address).json() == {"status": "ok", "worker": "alive"}
 
 
-def test_healthz_fails_without_the_database(client, monkeypatch):
+def test_the_probes_fail_without_the_database(client, settings, monkeypatch):
+    settings.METRICS_TOKEN = "secret"
+
     def refuse(*arguments):
         raise OperationalError("unable to open database file")
 
@@ -25,7 +29,18 @@ def test_healthz_fails_without_the_database(client, monkeypatch):
     monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)
     with connection.execute_wrapper(refuse):
         response = client.get("/healthz")
+        assert client.get("/metrics", headers={"Authorization": "Bearer secret"}).status_code == 503
     assert (response.status_code, response.json()["status"]) == (503, "unavailable")
+
+
+def test_a_broker_that_is_down_is_named(client, settings, monkeypatch):
+    settings.METRICS_TOKEN = "secret"
+    monkeypatch.setattr(health, "is_broker_up", lambda: False)
+    assert (
+        "\nmailfilter_broker_up 0\n"
+        in client.get("/metrics", headers={"Authorization": "Bearer secret"}).text
+    )
+    assert problems_of(health.site_health())[0].what.startswith("Redis does not answer")
 
 
 def test_metrics_do_not_exist_without_a_token(client, settings):

@@ -1,18 +1,25 @@
 """Real processes meet real faults. Afterwards all that was acknowledged is there, once."""
 
+import json
 import random
 import resource
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from copy import copy
+from dataclasses import replace
 from datetime import UTC, datetime
+from http.client import HTTPConnection
+from itertools import count
 
 import psycopg
 
 from mailfilter.mail.mailboxes import mbox_entry
 from tests.support.ledger import assert_holds_exactly
 from tests.support.mail import make_mail
+from tests.support.postgres import Postgres, new_database
 from tests.support.redis import Redis
-from tests.support.services import is_listening, wait_for
+from tests.support.services import free_port, is_listening, wait_for
 from tests.support.site import Site
 
 MANY = 700
@@ -118,14 +125,68 @@ def test_a_failed_write_is_not_acknowledged_and_leaves_nothing_half_done(site):
     assert_holds_exactly(user, {"m0": "spam", "m1": ""})
 
 
-def test_redis_stops_and_comes_back_empty(tmp_path):
-    with Redis(tmp_path) as broker, Site(tmp_path, REDIS_URL=broker.url) as site:
-        user = site.add_user()
-        user.post_mail(mail(0), "spam")
-        user.wait_until_learned()
-        broker.stop()
-        for number in (1, 2):
-            user.post_mail(mail(number), "spam")
-        assert user.get("model/")["pending_feedback"] == 2
-        broker.start()
-        assert_holds_exactly(user, all_labelled("spam", 3))
+def probe(site):
+    with closing(HTTPConnection("127.0.0.1", site.port, timeout=60)) as connection:
+        connection.request("GET", "/healthz")
+        reply = connection.getresponse()
+        return reply.status, json.load(reply).get("broker")
+
+
+@contextmanager
+def load(user, sites):
+    """Clients that post and label mail, and send again only what was refused. Gives what was acknowledged."""
+    acknowledged, numbers, is_over = {}, count(MANY), threading.Event()
+
+    def client(site):
+        def send(*request):
+            while (answer := replace(user, site=site).api(*request))[0] == 503 and not is_over.wait(0.1):
+                pass
+            assert answer[0] < 300, answer
+            return answer[1]
+
+        while not is_over.is_set():
+            message = send("POST", "messages/", mail(next(numbers)))
+            send("PUT", f"messages/{message['id']}/feedback/", {"label": "spam"})
+            acknowledged[message["subject"]] = "spam"
+
+    def wait_for_more():
+        enough = len(acknowledged) + 6
+        wait_for(lambda: len(acknowledged) >= enough or any(one.done() for one in clients))
+
+    with ThreadPoolExecutor() as pool:
+        clients = [pool.submit(client, site) for site in sites]
+        try:
+            yield acknowledged, wait_for_more
+        finally:
+            is_over.set()
+    for one in clients:
+        one.result()
+
+
+def test_postgresql_and_redis_stop_and_come_back_under_load(tmp_path):
+    with Postgres() as database, Redis(tmp_path) as broker, ExitStack() as stack:
+        site = Site(tmp_path, DATABASE_URL=new_database(database.url), REDIS_URL=broker.url)
+        site.may_copy_tables = True
+        user = stack.enter_context(site).add_user()
+        second = copy(site)
+        second.port = free_port()
+        second.url = f"http://127.0.0.1:{second.port}"
+        stack.callback(stack.enter_context(site.spawn("web", "--port", second.port)).kill)
+        wait_for(lambda: is_listening(second.port))
+        with load(user, [site, second]) as (acknowledged, wait_for_more):
+            progress = start_import(user, "?label=ham")
+            wait_for(lambda: progress()["imported"])
+            for server, meanwhile in ((database, (503, "up")), (broker, (200, "down"))):
+                server.stop()
+                try:
+                    assert probe(site) == probe(second) == meanwhile
+                    if server is broker:
+                        wait_for_more()
+                finally:
+                    server.start()
+                assert probe(site) == probe(second) == (200, "up")
+                wait_for_more()
+        # Spares the minute after which a job that was cut off is taken up again.
+        site.python("Lease.objects.update(held_until='2000-01-01T00:00Z', called_at=None, failed_at=None)")
+        wait_for(lambda: progress()["status"] == "done")
+        assert_holds_exactly(user, all_labelled("ham") | acknowledged)

@@ -29,12 +29,19 @@ class Postgres:
         if self.user:
             shutil.chown(self.folder, self.user)
         self._run("initdb", "-U", "mailfilter", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        self._run("pg_ctl", "start", "-w", "-l", self.folder / "log", "-o", self.options)
+        self.start()
         return self
 
     def __exit__(self, *error):
-        self._run("pg_ctl", "stop", "-m", "immediate")
+        self.stop()
         shutil.rmtree(self.folder)
+
+    def start(self):
+        self._run("pg_ctl", "start", "-w", "-l", self.folder / "log", "-o", self.options)
+
+    def stop(self):
+        """As a crash would."""
+        self._run("pg_ctl", "stop", "-m", "immediate")
 
     def _run(self, program, *arguments):
         command = [self.programs / program, "-D", self.folder / "data", *arguments]

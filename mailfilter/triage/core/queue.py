@@ -20,6 +20,17 @@ def celery_app() -> Any:
     return import_string(settings.TASK_APPLICATION)
 
 
+def is_broker_up() -> bool:
+    if not settings.REDIS_URL:
+        return True
+    try:
+        with celery_app().connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+    except Exception:
+        return False
+    return True
+
+
 def wake_to_learn(classifier_id: int) -> None:
     transaction.on_commit(lambda: send("mailfilter.learn", classifier_id, "learning"))
 

@@ -21,6 +21,7 @@ from mailfilter.models import (
 from ..classifier.lab import waiting_runs
 from ..classifier.rebuilding import REBUILD
 from ..core.jobs import leases_in_hand
+from ..core.queue import is_broker_up
 from ..core.turns import REJUDGING_NAME
 from ..mailbox.storage import NEARLY_FULL
 from ..transfer.uploads import waiting_uploads
@@ -75,6 +76,7 @@ class Health:
     free_bytes: int
     nearly_full: list[str]
     """The names of users near or at their quota."""
+    is_broker_up: bool = True
 
     @property
     def unlearned_age(self) -> timedelta:
@@ -104,6 +106,7 @@ def site_health() -> Health:
         stored_bytes=Profile.objects.aggregate(total=Sum("stored_bytes", default=0))["total"],
         free_bytes=shutil.disk_usage(settings.DATA_DIR).free,
         nearly_full=sorted(full.values_list("user__username", flat=True)),
+        is_broker_up=is_broker_up(),
     )
 
 
