@@ -94,13 +94,16 @@ def _actions(user: SiteUser, corpus: Corpus) -> Iterator[tuple[str, Callable[[],
     folder = ask("POST", "folders/", {"name": "All"})["id"]
     yield "Filing", to_all("move", folder=folder)
     yield "Deleting the folder", lambda: ask("DELETE", f"folders/{folder}/")
-    mbox = _mbox(corpus.paths("spam"), b"X-Copy: 1\n")
-    yield "Importing 1,896 more", lambda: ask("POST", "imports/?label=spam", mbox)
+    mbox = _mbox(corpus.paths("spam"))
+    yield "An upload of 1,896", lambda: ask("POST", "imports/?label=spam", mbox)
+    copies = user.site.folder / "copies"
+    copies.write_bytes(_mbox(corpus.paths("ham")))
+    yield "`import_mail` of 4,150", lambda: user.site.run("import_mail", user.name, copies, check=False)
     yield "Rebuilding", lambda: ask("POST", "model/rebuild/")
     yield "Resetting the model", lambda: ask("POST", "model/reset/", {"confirm": True})
     yield "Marking as read", to_all("mark_read")
-    half = {"operation": "delete", "filter": {"q": "the"}}
-    yield "Deleting for good", lambda: ask("POST", "messages/bulk/", half)
+    most = {"operation": "delete", "filter": {"q": "the"}}
+    yield "Deleting most for good", lambda: ask("POST", "messages/bulk/", most)
     yield "Deleting the account", lambda: user.site.python(_CLOSE.format(name=user.name))
 
 
@@ -148,8 +151,10 @@ def _new_mail() -> bytes:
     return b"From: ann@example.com\nSubject: Minutes %d\n\nHere are the minutes.\n" % next(_numbers)
 
 
-def _mbox(paths: Sequence[Path], header: bytes = b"") -> bytes:
-    return b"".join(mbox_entry(header + path.read_bytes(), datetime.now(UTC)) for path in paths)
+def _mbox(paths: Sequence[Path]) -> bytes:
+    """Each message is made unlike any other."""
+    copies = (b"X-Copy: %d\n%b" % (next(_numbers), path.read_bytes()) for path in paths)
+    return b"".join(mbox_entry(raw, datetime.now(UTC)) for raw in copies)
 
 
 def _seconds(job: Callable[[], object]) -> float:

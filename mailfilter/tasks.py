@@ -12,8 +12,8 @@ from .triage.classifier.shared.publishing import SHARING
 from .triage.core import jobs, queue
 from .triage.mailbox.rejudging import REJUDGING
 from .triage.mailbox.threads import THREADING
-from .triage.operations import sweeping, tidying
-from .triage.operations.working import work_on
+from .triage.operations import sweeping
+from .triage.operations.working import tidy_between_jobs, work_on
 from .triage.transfer import uploads
 from .triage.transfer.removing import REMOVAL
 
@@ -79,4 +79,4 @@ def sweep() -> None:
 
 @shared_task(name="mailfilter.tidy")
 def tidy() -> None:
-    tidying.tidy()
+    tidy_between_jobs()

@@ -13,7 +13,7 @@ from mailfilter import models
 from ..classifier.shared.outbox import note_everything
 from ..classifier.shared.publishing import sharing
 from ..core import jobs
-from ..core.batches import by_size, writers_turn
+from ..core.batches import by_size
 from ..core.errors import Refused
 from ..mailbox.deleting import BYTES_AT_ONCE
 
@@ -92,22 +92,19 @@ def deactivate(user: User) -> None:
 
 def _delete_rows(rows: QuerySet[Any], at_once: int) -> jobs.Steps:
     while ids := list(rows.order_by().values_list("pk", flat=True)[:at_once]):
-        with writers_turn():
-            rows.model._default_manager.filter(pk__in=ids).delete()
+        rows.model._default_manager.filter(pk__in=ids).delete()
         yield
 
 
 def _delete_counts(counts: QuerySet[models.TokenCount]) -> jobs.Steps:
     tokens = counts.order_by("token").values_list("token", flat=True)
     while last := list(tokens[COUNTS_AT_ONCE : COUNTS_AT_ONCE + 1]):
-        with writers_turn():
-            counts.filter(token__lte=last[0]).delete()
+        counts.filter(token__lte=last[0]).delete()
         yield
 
 
 def _delete_mail(user_id: int) -> jobs.Steps:
     messages = models.Message.objects.filter(owner=user_id)
     for ids in by_size(list(messages.values_list("pk", "size")), ROWS_AT_ONCE, BYTES_AT_ONCE):
-        with writers_turn():
-            models.Message.objects.filter(pk__in=ids).delete()
+        models.Message.objects.filter(pk__in=ids).delete()
         yield

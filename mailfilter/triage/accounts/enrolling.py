@@ -13,7 +13,6 @@ from django.utils.translation import gettext as _
 from mailfilter.models import StaffActionKind
 from mailfilter.models.oversight import Role
 
-from ..core.batches import writers_turn
 from ..core.errors import Refused
 from . import staffing
 from .recipients import spellings_of
@@ -119,16 +118,14 @@ def carry_out(staff: User, planned: Plan, most: int | None = None) -> Iterator[O
         try:
             if change.removed:
                 kept = [one for one in _stored_addresses(change.user) if one not in change.removed]
-                with writers_turn():
-                    staffing.set_addresses(staff, change.user, kept)
+                staffing.set_addresses(staff, change.user, kept)
         except Refused as refusal:
             refusals[change.line] = str(refusal)
     for change in planned.changes[:most]:
         try:
             if change.line in refusals:
                 raise Refused(refusals[change.line])
-            with writers_turn():
-                outcome = _apply(staff, change)
+            outcome = _apply(staff, change)
         except Refused as refusal:
             outcome = Outcome(change, change.user, refusal=str(refusal))
         yield outcome

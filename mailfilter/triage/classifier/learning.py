@@ -22,7 +22,7 @@ from .trainer import Trainer
 logger = logging.getLogger(__name__)
 
 # Small enough that SQLite's one writer is never kept long.
-BATCH = 200
+BATCH = 100
 FEW = 20
 """The most labels that a request learns by itself. The rest wait for the worker."""
 

@@ -1,8 +1,9 @@
 """Learning everything again from the lessons, in their order and with today's tokeniser."""
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from django.db import transaction
@@ -16,7 +17,7 @@ from ..core import jobs, turns
 from ..core.batches import slices
 from ..core.jobs import Steps
 from ..core.locks import lock_classifier
-from .counts import model_over, save_counts
+from .counts import load_model, model_over, save_counts
 from .dictionaries import drop_unused_dictionaries
 from .learning import recorded_run
 from .reading import unpack
@@ -27,6 +28,8 @@ from .trainer import Trainer
 BATCH = 500
 FEW_LABELS = 5
 SMALL_SHARE = 0.05
+ATTEMPTS = 3
+"""To reach the new counts in short transactions. Damage, or corrections without pause, take one long one."""
 
 Pause = Callable[[], None]
 """Called between batches, while no lock is held."""
@@ -85,17 +88,21 @@ def _rebuilding(classifier_id: int) -> Steps:
         yield from rereading(classifier)
         replay = _Replay(classifier)
         unreplayed = _in_replay_order(classifier)
-        while True:
+        for attempt in count(1):
             for ids in slices(unreplayed, BATCH):
                 replay.learn(ids)
                 yield
-            yield from replay.approaching()
+            yield from replay.reweighing()
+            is_stored = replay.is_stored()
+            if not is_stored and attempt < ATTEMPTS:
+                unreplayed = replay.drop_withdrawn()
+                continue
             with transaction.atomic():
                 locked = lock_classifier(classifier_id)
-                unreplayed = replay.drop_withdrawn()
+                unreplayed = [] if is_stored else replay.drop_withdrawn()
                 if len(unreplayed) <= BATCH:
                     replay.learn(unreplayed)
-                    replay.save(locked)
+                    replay.save(locked, is_stored)
                     break
         run.labels = len(replay)
 
@@ -137,8 +144,8 @@ class _Replay:
                 del self._replayed[lesson_id]
         return sorted(stored.keys() - self._replayed.keys())
 
-    def approaching(self) -> Steps:
-        """Give many lessons their new weights a share at a time, which leaves little for `save` to write."""
+    def reweighing(self) -> Steps:
+        """Give the lessons their new weights, and so the counts their new values, a share at a time."""
 
         def reweigh(ids: Sequence[int]) -> None:
             locked = lock_classifier(self._classifier.pk)
@@ -148,7 +155,7 @@ class _Replay:
                 trainer.reweigh(digest, self._replayed[lesson_id].weight)
             trainer.save()
 
-        if len(ids := self._reweighed()) > turns.MESSAGES_A_TURN:
+        if ids := self._reweighed():
             yield from turns.in_turns(self._classifier.owner_id, turns.in_shares(ids, reweigh))
 
     def _reweighed(self) -> list[int]:
@@ -156,14 +163,32 @@ class _Replay:
         stored = dict(self._classifier.lessons.values_list("pk", "weight"))
         return [pk for pk, one in self._replayed.items() if stored.get(pk, one.weight) != one.weight]
 
-    def save(self, locked: Classifier) -> None:
-        reweighed = defaultdict(list)
-        for lesson_id in self._reweighed():
-            reweighed[self._replayed[lesson_id].weight].append(lesson_id)
-        for weight, ids in reweighed.items():
-            Lesson.objects.filter(pk__among=ids).update(weight=weight)
+    def is_stored(self) -> bool:
+        """It needs no lock: whatever is learned after this moment is learned on top of the new counts."""
+        ours, stored = self._model.counts, Classifier.objects.get(pk=self._classifier.pk)
+        if (stored.vocabulary_size, Counter(stored.totals), Counter(stored.examples)) != (
+            ours.vocabulary_size,
+            Counter(dict(zip(ours.classes, ours.totals.tolist(), strict=True))),
+            Counter(dict(zip(ours.classes, ours.examples.tolist(), strict=True))),
+        ):
+            return False
+        cells = set(stored.token_counts.values_list("token", "label", "count"))
+        jobs.give_way()
+        return cells == set(ours.cells())
+
+    def save(self, locked: Classifier, is_stored: bool) -> None:
+        if is_stored:
+            save_counts(locked, load_model(locked, []).counts, [])  # for a new version
+        else:
+            reweighed = defaultdict(list)
+            for lesson_id in self._reweighed():
+                reweighed[self._replayed[lesson_id].weight].append(lesson_id)
+            for weight, ids in reweighed.items():
+                Lesson.objects.filter(pk__among=ids).update(weight=weight)
+            save_counts(
+                locked, self._model.counts, locked.token_counts.values_list("token", "label", "count")
+            )
         drop_unused_dictionaries(locked)
-        save_counts(locked, self._model.counts, locked.token_counts.values_list("token", "label", "count"))
         Classifier.objects.filter(pk=locked.pk).update(
             needs_rebuild=locked.rebuild_requests != self._classifier.rebuild_requests,
             tokeniser_version=TOKENISER_VERSION,

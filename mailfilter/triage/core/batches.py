@@ -1,16 +1,10 @@
-import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeVar
 
-from django.db import connection
 from django.db.models import Model, QuerySet
 
 Row = TypeVar("Row", bound=Model)
 Item = TypeVar("Item")
-
-_LONGEST_PAUSE = 0.1
-"""In seconds. A writer that waits for SQLite tries again at least this often."""
 
 
 def in_batches(rows: QuerySet[Row], size: int = 500) -> Iterator[list[Row]]:
@@ -39,12 +33,3 @@ def by_size(sizes: Iterable[tuple[int, int]], most: int, most_bytes: int) -> Ite
         total += size
     if batch:
         yield batch
-
-
-@contextmanager
-def writers_turn() -> Iterator[None]:
-    """SQLite's writers do not queue, so one that never pauses would keep the others out."""
-    started = time.monotonic()
-    yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(min(time.monotonic() - started, _LONGEST_PAUSE))

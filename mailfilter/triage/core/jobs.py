@@ -10,11 +10,12 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -108,26 +109,23 @@ def run(
 ) -> None:
     """Do a job unless it is done or in hand, and meanwhile other users' jobs of the `others` kinds."""
     owner_id = job.work_of(subject_id).values_list(job.owner_field, flat=True).first()
-    in_hand = deque([(owner_id, _attempt(job, subject_id))])
-    looked_at, failure = timezone.now(), None
-    while in_hand:
-        owner_id, steps = in_hand.popleft()
-        try:
-            next(steps)
-        except StopIteration:
-            continue
-        except Exception as error:
-            if failure:
-                logger.exception("A job failed.")
-            failure = failure or error
-            continue
-        in_hand.append((owner_id, steps))
-        between()
-        if others and timezone.now() - looked_at > LOOK_EVERY:
-            looked_at = timezone.now()
-            _take_on(others, in_hand)
-    if failure:
-        raise failure
+    _Rota(between, others).run(owner_id, _attempt(job, subject_id))
+
+
+def run_chore(chore: Callable[[], None], between: Callable[[], None], others: Sequence[Job]) -> None:
+    """As `run`, for work of the site's own that has no lease, and calls `give_way` as it goes."""
+
+    def steps() -> Steps:
+        chore()
+        yield
+
+    _Rota(between, others).run(None, steps())
+
+
+def give_way() -> None:
+    """From within a step that cannot be made short, give a step to each of the worker's other jobs."""
+    if (rota := _rota.get(None)) and not connection.in_atomic_block:
+        rota.give_way()
 
 
 def holding(job: Job, subject_id: int, steps: Steps) -> Steps:
@@ -145,10 +143,11 @@ def keeping_waiting(name: str, subject_id: int, steps: Steps) -> Steps:
 
 
 def extend(job: Job, subject_id: int) -> None:
-    """Renew the lease from within a step that cannot be made short."""
+    """Renew the lease from within a long step, and give way."""
     leases_in_hand().filter(job=job.name, subject_id=subject_id).update(
         held_until=timezone.now() + STALLED_AFTER
     )
+    give_way()
 
 
 def finish(steps: Steps, between: Callable[[], None] = lambda: None) -> None:
@@ -156,13 +155,69 @@ def finish(steps: Steps, between: Callable[[], None] = lambda: None) -> None:
         between()
 
 
-def _take_on(jobs: Sequence[Job], in_hand: deque[tuple[Any, Steps]]) -> None:
-    """One job a user, so that nobody gets more turns by asking for more."""
-    just_called = Q(called_at__gt=timezone.now() - LOOK_EVERY)
-    for job in jobs:
-        for subject_id, owner_id in _due(job, just_called):
-            if len(in_hand) < MOST_IN_HAND and all(owner_id != other for other, _steps in in_hand):
-                in_hand.appendleft((owner_id, _attempt(job, subject_id)))
+class _Rota:
+    """The jobs that a worker has in hand, each with its owner's id."""
+
+    def __init__(self, between: Callable[[], None], others: Sequence[Job]) -> None:
+        self._between, self._others = between, others
+        self._waiting: deque[tuple[int | None, Steps]] = deque()
+        self._within_a_step: list[int | None] = []
+        self._looked_at = timezone.now()
+        self._failure: Exception | None = None
+
+    def run(self, owner_id: int | None, steps: Steps) -> None:
+        self._waiting.append((owner_id, steps))
+        token = _rota.set(self)
+        try:
+            while self._waiting:
+                self._step()
+        finally:
+            _rota.reset(token)
+        if self._failure:
+            raise self._failure
+
+    def give_way(self) -> None:
+        if self._is_time_to_look():
+            self._look_around()
+            for _ in range(len(self._waiting)):
+                if self._waiting:
+                    self._step()
+
+    def _step(self) -> None:
+        owner_id, steps = self._waiting.popleft()
+        self._within_a_step.append(owner_id)
+        try:
+            next(steps)
+        except StopIteration:
+            return
+        except Exception as error:
+            if self._failure:
+                logger.exception("A job failed.")
+            self._failure = self._failure or error
+            return
+        finally:
+            self._within_a_step.pop()
+        self._waiting.append((owner_id, steps))
+        self._look_around()
+
+    def _is_time_to_look(self) -> bool:
+        return bool(self._others) and timezone.now() - self._looked_at > LOOK_EVERY
+
+    def _look_around(self) -> None:
+        """Take on one job a user, so that nobody gets more turns by asking for more."""
+        self._between()
+        if not self._is_time_to_look():
+            return
+        self._looked_at = timezone.now()
+        just_called = Q(called_at__gt=self._looked_at - LOOK_EVERY)
+        for job in self._others:
+            for subject_id, owner_id in _due(job, just_called):
+                served = [*self._within_a_step, *(other for other, _steps in self._waiting)]
+                if len(served) < MOST_IN_HAND and owner_id not in served:
+                    self._waiting.appendleft((owner_id, _attempt(job, subject_id)))
+
+
+_rota: ContextVar[_Rota] = ContextVar("rota")
 
 
 def _due(job: Job, passed_over: Q) -> list[tuple[int, int]]:

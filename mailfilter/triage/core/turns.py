@@ -11,7 +11,7 @@ from .jobs import Steps
 
 Item = TypeVar("Item")
 
-MESSAGES_A_TURN = 200
+MESSAGES_A_TURN = 100
 REJUDGING_NAME = "rejudge"
 
 

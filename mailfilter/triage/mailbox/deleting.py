@@ -11,6 +11,7 @@ from mailfilter.models import Action, Message, Tombstone
 from ..classifier.learning import BATCH, keep_tokens_for_pending, lock_and_learn
 from ..classifier.resetting import forget_digests
 from ..core.batches import by_size
+from ..core.jobs import give_way
 from ..core.locks import lock_mail
 from .correcting import Selection, selected
 from .sent import note_unsent
@@ -24,8 +25,11 @@ def delete_messages(owner: User, selection: Selection, *, forget: bool = False) 
     """Their lessons stay, unless `forget` is set. A message that leaves a query meanwhile is spared."""
     sizes = list(selected(owner.pk, selection).values_list("pk", "size"))
     matching = selection if isinstance(selection, QuerySet) else Message.objects.all()
-    batches = by_size(sizes, BATCH, BYTES_AT_ONCE)
-    return sum(_delete_batch(owner, matching.filter(pk__among=ids), forget) for ids in batches)
+    deleted = 0
+    for ids in by_size(sizes, BATCH, BYTES_AT_ONCE):
+        deleted += _delete_batch(owner, matching.filter(pk__among=ids), forget)
+        give_way()
+    return deleted
 
 
 @transaction.atomic

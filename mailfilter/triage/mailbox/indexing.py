@@ -13,7 +13,8 @@ from mailfilter.models import Original, SearchEntry
 from mailfilter.models.search import empty_old_index, remove_terms, terms_left_behind, unindexed
 
 from ..classifier.reading import open_message
-from ..core.batches import in_batches, writers_turn
+from ..core.batches import in_batches
+from ..core.jobs import give_way
 
 BATCH = 100
 _LONGEST_FIELD = 500
@@ -53,8 +54,8 @@ def index_missing() -> None:
     """Read again the mail that a backup brought without its terms."""
     for batch in in_batches(unindexed().only("pk"), BATCH):
         entries = [search_entry(entry.pk, parsed_if_stored(entry.pk)) for entry in batch]
-        with writers_turn():
-            replace_entries(entries)
+        give_way()
+        replace_entries(entries)
 
 
 def tidy_index() -> None:
@@ -63,7 +64,8 @@ def tidy_index() -> None:
         return
     started = time.process_time()
     for batch in terms_left_behind(BATCH):
-        with writers_turn(), transaction.atomic():
+        give_way()
+        with transaction.atomic():
             remove_terms(batch)
     empty_old_index()
     index_missing()

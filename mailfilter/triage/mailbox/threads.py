@@ -8,7 +8,6 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import Message, Profile
 
 from ..core import jobs
-from ..core.batches import writers_turn
 from ..core.locks import lock_mail
 from .answering import label_if_answered
 from .indexing import parsed_if_stored, replace_entries, search_entry
@@ -37,7 +36,7 @@ def _threading(owner_id: int) -> jobs.Steps:
             set_thread(message, parsed)
             set_list(message, parsed)
             entries.append(search_entry(message.pk, parsed))
-        with writers_turn(), transaction.atomic():
+        with transaction.atomic():
             change = lock_mail(owner_id)
             for message in messages:
                 message.change = change

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from mailfilter.models import Action, LoggedVerdict, Message, Place, Profile, Step, Tombstone
 
-from ..core.batches import writers_turn
+from ..core.jobs import give_way
 from ..mailbox import verdict_log
 from ..mailbox.deleting import delete_messages
 from ..mailbox.indexing import tidy_index
@@ -46,13 +46,14 @@ def prune_history() -> None:
         LoggedVerdict.objects.filter(created_at__lt=timezone.now() - verdict_log.KEPT),
     ):
         while ids := list(rows.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
-            with writers_turn():
-                rows.model.objects.filter(pk__among=ids).delete()
+            give_way()
+            rows.model.objects.filter(pk__among=ids).delete()
     old = Tombstone.objects.filter(created_at__lt=long_ago)
     for owner_id in set(old.values_list("owner_id", flat=True)):
         in_order = old.filter(owner_id=owner_id).order_by("change", "message_id")
         while batch := list(in_order[:ROWS_AT_ONCE]):
-            with writers_turn(), transaction.atomic():
+            give_way()
+            with transaction.atomic():
                 Profile.objects.filter(pk=owner_id).update(
                     last_pruned=[batch[-1].change, batch[-1].message_id]
                 )

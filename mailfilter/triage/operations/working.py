@@ -11,6 +11,7 @@ from ..mailbox.rejudging import REJUDGING
 from ..mailbox.threads import THREADING
 from ..transfer.removing import REMOVAL
 from ..transfer.uploads import UPLOAD
+from .tidying import tidy
 
 JOBS = (REJUDGING, DIGEST, SHARING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION, THREADING)
 
@@ -18,3 +19,7 @@ JOBS = (REJUDGING, DIGEST, SHARING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION, THR
 def work_on(job: jobs.Job, subject_id: int) -> None:
     """Between its steps come everyone's corrections, and a step of each other user's job."""
     jobs.run(job, subject_id, let_corrections_through, JOBS)
+
+
+def tidy_between_jobs() -> None:
+    jobs.run_chore(tidy, let_corrections_through, JOBS)

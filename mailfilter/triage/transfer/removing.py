@@ -29,7 +29,6 @@ from ..classifier.learning import BATCH, learn_all, lock_and_learn
 from ..classifier.rebuilding import request_rebuild
 from ..classifier.shared.outbox import note_everything
 from ..core import jobs
-from ..core.batches import writers_turn
 from ..core.errors import Refused
 from ..core.locks import lock_mail
 from ..mailbox.correcting import Change, apply_changes
@@ -96,8 +95,7 @@ def _removing(import_id: int) -> jobs.Steps:
         yield from undoing(action, Door.IMPORT)
         yield
     while digests := list(mail_import.sources.values_list("digest", flat=True)[:BATCH]):
-        with writers_turn():
-            _remove_batch(mail_import, digests)
+        _remove_batch(mail_import, digests)
         yield
     for action in mail_import.actions.filter(kind=ActionKind.ANSWER).order_by("-pk"):
         take_back_answers(action)

@@ -13,6 +13,7 @@ from mailfilter.triage.classifier import rebuilding
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.core import jobs, queue
 from mailfilter.triage.mailbox import rejudging
+from mailfilter.triage.operations import tidying
 from mailfilter.triage.operations.sweeping import sweep
 from mailfilter.triage.transfer import importing, uploads
 from tests.support.mail import deliver, ham_mail, spam_mail, train
@@ -91,6 +92,32 @@ def test_a_small_upload_does_not_wait_for_the_end_of_another_users_large_one(own
     tasks.run_upload(large.pk)
     finished = MailImport.objects.filter(status="done").order_by("updated_at")
     assert list(finished) == [small, large] and list(uploads.waiting_uploads()) == [second]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_small_upload_waits_neither_for_a_large_file_to_be_unpacked_nor_for_tidying(
+    owner, outsider, monkeypatch
+):
+    mail_in_file = uploads.mail_in_file
+
+    def unpacked(mail_import, *arguments, **options):
+        if mail_import == large:
+            seen.append(outsider.messages.count())
+        return mail_in_file(mail_import, *arguments, **options)
+
+    monkeypatch.setattr(queue, "send", lambda *_: False)
+    monkeypatch.setattr(jobs, "LOOK_EVERY", timedelta(0))
+    monkeypatch.setattr(uploads, "CHUNK_BYTES", 500)
+    monkeypatch.setattr(uploads, "mail_in_file", unpacked)
+    large, _small, seen = upload(owner, 8), upload(outsider, 1), []
+    tasks.run_upload(large.pk)
+    assert seen[0] == 1
+
+    owner.messages.update(place="trash", moved_at=timezone.now() - timedelta(days=99))
+    monkeypatch.setattr(tidying, "prune_history", lambda: seen.append(outsider.messages.count()))
+    upload(outsider, 2)
+    tasks.tidy()
+    assert seen[-1] == 2 and not owner.messages.exists()
 
 
 def test_an_upload_that_keeps_failing_is_given_up(owner, monkeypatch):

@@ -4,6 +4,7 @@ import fcntl
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import astuple
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -143,13 +144,18 @@ def test_marking_deleting_a_folder_and_resetting_take_turns(owner, watched):
 
 
 @committing
-def test_a_rebuild_saves_in_turns_between_which_counts_equal_lessons(owner, watched):
+def test_a_rebuild_saves_in_turns_between_which_counts_equal_lessons(owner, watched, monkeypatch):
     train(owner)
     learned, classifier_id = stored_counts(owner), classifier_of(owner.pk).pk
     Lesson.objects.update(weight=0)
     classifier_of(owner.pk).token_counts.all().delete()
     owner.classifiers.filter(kind="spam").update(totals={"spam": 0, "ham": 0}, vocabulary_size=0)
+    left, save_counts = [], rebuilding.save_counts
+    monkeypatch.setattr(
+        rebuilding, "save_counts", lambda *given: (left.extend(given[2]), save_counts(*given))
+    )
     assert watched(lambda: rebuilding.rebuild(classifier_id), lambda: assert_counts_equal_lessons(owner))
+    assert not left, "The last transaction reads no count."
     assert stored_counts(owner) == learned
 
 
@@ -189,3 +195,25 @@ def test_a_writer_that_waits_for_sqlite_goes_before_the_next_transaction(tmp_pat
         for statement in ("COMMIT", "BEGIN IMMEDIATE", "INSERT INTO writes VALUES ('again')", "COMMIT"):
             execute(statement)
         assert execute("SELECT who FROM writes").fetchall() == [("waited",), ("again",)]
+
+
+def test_after_a_long_transaction_a_writer_rests_only_if_another_waits(
+    tmp_path, django_db_blocker, monkeypatch
+):
+    def rest(seconds):
+        rests.append(seconds)
+        other.close()
+
+    rests, clock = [], SimpleNamespace(now=0, sleep=rest, monotonic=lambda: clock.now)
+    monkeypatch.setattr("mailfilter.turnstile.time", clock)
+    databases = ConnectionHandler({"default": database("", tmp_path)})
+    with django_db_blocker.unblock(), closing(databases["default"]) as writer:
+        execute = writer.cursor().execute
+        for _ in range(2):
+            execute("BEGIN IMMEDIATE")
+            clock.now += 0.25
+            execute("COMMIT")
+        with (tmp_path / "mailfilter.sqlite3-turn").open() as other:
+            fcntl.flock(other, fcntl.LOCK_EX)
+            execute("BEGIN IMMEDIATE")
+    assert rests == [0.25]

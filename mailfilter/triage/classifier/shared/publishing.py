@@ -22,7 +22,6 @@ from mailfilter.models import (
 from mailfilter.models.search import ids_with_any_term
 
 from ...core import jobs
-from ...core.batches import writers_turn
 from ...core.locks import lock_classifier
 from ..learning import request_rejudging
 from ..reading import unpack
@@ -72,7 +71,7 @@ def withdraw_departed() -> None:
 
 def sharing(owner_id: int) -> jobs.Steps:
     while SharedChange.objects.filter(owner_id=owner_id).exists():
-        with writers_turn(), transaction.atomic():
+        with transaction.atomic():
             _share_next(owner_id)
         yield
 
