@@ -25,6 +25,10 @@ else:
     _BinaryField, _TextField = models.BinaryField, models.TextField
 
 
+class Compressed(bytes):
+    """A `CompressedBinaryField` stores it as it is, so the work can be done before a lock is taken."""
+
+
 def compress(data: bytes, dictionary: "CompressionDictionary | None" = None) -> bytes:
     compressor = dictionary.compressor if dictionary else ZstdCompressor(_LEVEL)
     return _MARK + (dictionary.pk if dictionary else 0).to_bytes(_ID_BYTES) + compressor.compress(data)
@@ -44,8 +48,8 @@ def _text(stored: str | bytes | None) -> str | None:
 
 class CompressedBinaryField(_BinaryField):
     def get_db_prep_save(self, value: Any, connection: BaseDatabaseWrapper) -> Any:
-        is_data = isinstance(value, bytes | bytearray | memoryview)
-        return super().get_db_prep_save(compress(value) if is_data else value, connection)
+        is_plain = isinstance(value, bytes | bytearray | memoryview) and not isinstance(value, Compressed)
+        return super().get_db_prep_save(compress(value) if is_plain else value, connection)
 
     def from_db_value(self, value: bytes | None, *context: object) -> bytes | None:
         return value and decompress(bytes(value))

@@ -17,12 +17,21 @@ from mailfilter.mail.search_terms import terms_of_message
 from mailfilter.mail.stamping import header_of, with_return_path
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Lesson, Message, Original, Reading
+from mailfilter.models.compression import Compressed, compress
 from mailfilter.models.messages import checksum_of
 from mailfilter.senders import Facts
 
 from ..core.large_mail import wait_for_room
 from .own_mail import facts_of, tokens_of
 from .word_order import pack_text, unpack_text
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    """A message in the form in which it is stored."""
+
+    original: Compressed
+    reading: dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +45,17 @@ class Incoming:
     search_terms: str = field(repr=False)
     origin: Origin = field(repr=False)
     facts: Facts = field(default=Facts(), repr=False)
+    packed_ahead: Packed | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def packed(self) -> Packed:
+        return self.packed_ahead or Packed(
+            Compressed(compress(self.raw)), reading_fields(self.tokens) | {"facts": self.facts.pack()}
+        )
+
+    def pack_ahead(self) -> "Incoming":
+        """Packing needs no database, so it is best done before the lock, or in another process."""
+        return replace(self, packed_ahead=self.packed)
 
 
 def read(raw: bytes) -> Incoming:
@@ -125,7 +145,7 @@ def stored_documents(message_ids: Collection[int]) -> dict[int, list[str]]:
 
 def new_reading(message_id: int, mail: Incoming, lesson: Lesson | None) -> Reading:
     """What the message's lesson holds is not stored twice. If the lesson goes, the message is read again."""
-    reading = Reading(message_id=message_id, facts=mail.facts.pack(), **reading_fields(mail.tokens))
+    reading = Reading(message_id=message_id, **mail.packed.reading)
     if lesson and lesson.tokens == reading.tokens:
         reading.tokens, reading.lesson_checksum = "", checksum_of(lesson.tokens)
     if lesson and lesson.facts == reading.facts:

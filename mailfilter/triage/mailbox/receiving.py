@@ -84,7 +84,6 @@ def receive(owner: User, raw: bytes, door: str, envelope: Envelope | None = None
     return receive_all(owner, [Arrival(read(raw), envelope=envelope or Envelope())], door)[0]
 
 
-@transaction.atomic
 def receive_all(
     owner: User,
     arrivals: Sequence[Arrival],
@@ -97,20 +96,22 @@ def receive_all(
 
     A label replaces one from an earlier import, but never a correction that the user made.
     """
-    mails = recognised(owner.pk, [arrival.mail for arrival in arrivals])
-    arrivals = [replace(arrival, mail=mail) for arrival, mail in zip(arrivals, mails, strict=True)]
-    if any(arrival.label for arrival in arrivals) or _any_returns(owner.pk, mails):
-        lock_and_learn(owner.pk)
-    intake = _Intake(owner.pk, arrivals, door, mail_import, label_kind, kept)
-    receipts = [intake.take(arrival) for arrival in arrivals]
-    intake.save()
-    # Old mail that is brought in to teach is no delivery, and none of staff's business.
-    if not mail_import and label_kind != FeedbackKind.FIRST_SYNC:
-        LoggedVerdict.objects.bulk_create(
-            entry_for(receipt.message, one.mail.parsed, door, one.envelope, receipt.is_new)
-            for one, receipt in zip(arrivals, receipts, strict=True)
-            if one.envelope.is_logged and not one.label and not receipt.message.is_sent
-        )
+    mails = [arrival.mail.pack_ahead() for arrival in arrivals]
+    with transaction.atomic():
+        mails = recognised(owner.pk, mails)
+        arrivals = [replace(arrival, mail=mail) for arrival, mail in zip(arrivals, mails, strict=True)]
+        if any(arrival.label for arrival in arrivals) or _any_returns(owner.pk, mails):
+            lock_and_learn(owner.pk)
+        intake = _Intake(owner.pk, arrivals, door, mail_import, label_kind, kept)
+        receipts = [intake.take(arrival) for arrival in arrivals]
+        intake.save()
+        # Old mail that is brought in to teach is no delivery, and none of staff's business.
+        if not mail_import and label_kind != FeedbackKind.FIRST_SYNC:
+            LoggedVerdict.objects.bulk_create(
+                entry_for(receipt.message, one.mail.parsed, door, one.envelope, receipt.is_new)
+                for one, receipt in zip(arrivals, receipts, strict=True)
+                if one.envelope.is_logged and not one.label and not receipt.message.is_sent
+            )
     return receipts
 
 
@@ -196,7 +197,7 @@ class _Intake:
         Message.objects.bulk_create(message for message, _ in self.new)
         # By id: a row and its message would refer to each other, and so outstay the batch in memory.
         Original.objects.bulk_create(
-            Original(message_id=message.pk, raw=mail.raw) for message, mail in self.new
+            Original(message_id=message.pk, raw=mail.packed.original) for message, mail in self.new
         )
         Reading.objects.bulk_create(
             new_reading(message.pk, mail, self.trainer.lesson_of(message.digest))
