@@ -49,7 +49,7 @@ class Migration(migrations.Migration):
                 migrations.AlterField(
                     model_name="reading",
                     name="text",
-                    field=compression.CompressedTextField(
+                    field=compression.CompressedTextField(  # type: ignore[misc]
                         help_text="The order of its words, if they could hold a passage.", null=True
                     ),
                 ),

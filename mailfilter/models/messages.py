@@ -223,7 +223,9 @@ class Reading(models.Model):
     lesson_checksum = models.BigIntegerField(
         null=True, help_text="Of its tokens, where they are left out here because its lesson has the same."
     )
-    text = CompressedTextField(null=True, help_text="The order of its words, if they could hold a passage.")
+    text = CompressedTextField(  # type: ignore[misc]
+        null=True, help_text="The order of its words, if they could hold a passage."
+    )
     # Also empty where its lesson has them.
     facts = models.TextField(default="", db_default="", help_text="For the checks. Empty if yet to be read.")
     sent_facts = models.TextField(default="", db_default="", help_text="What is counted of it as sent mail.")
