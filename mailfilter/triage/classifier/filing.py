@@ -38,7 +38,8 @@ class FolderJudge:
             return None
         (best, _), (second, _) = self._model.ranking(tokens)[:2]
         explanation = self._model.explain(tokens, best, second)
-        folder, lead = self._folders.get(best), explanation.log_odds
+        # Recent filing may choose between folders, but is no reason to take mail out of the Inbox.
+        folder, lead = self._folders.get(best), explanation.log_odds - max(explanation.prior, 0)
         is_suggested = folder is not None and lead > policy.FOLDER_SUGGESTION_LEAD
         is_well_known = self._model.counts.examples_of(best) >= policy.FOLDER_LABELS_NEEDED
         is_sure = is_suggested and is_well_known and lead > policy.FOLDER_SURE_LEAD

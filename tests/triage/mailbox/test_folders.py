@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from mailfilter import policy
 from mailfilter.models import Direction, Door, Place
 from mailfilter.triage.accounts import preferences
 from mailfilter.triage.classifier.explaining import explain_folder
@@ -56,6 +57,13 @@ def test_the_prior_favours_the_folder_of_the_newest_mail_whenever_it_was_filed(o
     before = explain_folder(message).explanation.prior
     filed["家族"].messages.update(received_at=F("received_at") - timedelta(days=30))
     assert before > 0 > explain_folder(message).explanation.prior
+
+
+def test_recent_filing_alone_suggests_no_folder(owner, filed, monkeypatch):
+    monkeypatch.setattr(policy, "FILING", replace(policy.FILING, prior_weight=1000))
+    message = deliver(owner, b"Subject: unrelated\n\nnothing known")
+    assert explain_folder(message).explanation.prior > policy.FOLDER_SURE_LEAD
+    assert message.suggested_folder is None
 
 
 def test_mail_is_filed_when_sure_only_if_the_user_asks_and_that_teaches_nothing(owner, filed):
