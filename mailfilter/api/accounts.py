@@ -1,7 +1,7 @@
 """The user's mail accounts, and how their syncing goes."""
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, serializers
 
 from mailfilter.imap.errors import Cause
@@ -12,7 +12,9 @@ from .authentication import owner_of
 
 class AccountSerializer(serializers.ModelSerializer[MailAccount]):
     signs_in_with = serializers.SerializerMethodField(help_text="`password`, `google` or `microsoft`.")
-    state = serializers.SerializerMethodField()
+    state = serializers.ChoiceField(
+        ["not_started", "first_sync", "watching", "moving", "failing"], read_only=True
+    )
     failure = serializers.SerializerMethodField(help_text=f"Why it is failing: {', '.join(Cause)}.")
 
     class Meta:
@@ -24,18 +26,6 @@ class AccountSerializer(serializers.ModelSerializer[MailAccount]):
 
     def get_signs_in_with(self, account: MailAccount) -> str:
         return account.provider or "password"
-
-    @extend_schema_field(
-        serializers.ChoiceField(["not_started", "first_sync", "watching", "moving", "failing"])
-    )
-    def get_state(self, account: MailAccount) -> str:
-        if account.failure:
-            return "failing"
-        if account.awaits_roles:
-            return "not_started"
-        if not account.last_synced_at:
-            return "first_sync"
-        return "moving" if account.is_moving else "watching"
 
     def get_failure(self, account: MailAccount) -> str | None:
         return account.failure or None

@@ -41,6 +41,16 @@ class MailAccount(models.Model):
     def __str__(self) -> str:
         return f"Mail account {self.pk}"
 
+    @property
+    def state(self) -> str:
+        if self.failure:
+            return "failing"
+        if self.awaits_roles:
+            return "not_started"
+        if not self.last_synced_at:
+            return "first_sync"
+        return "moving" if self.is_moving else "watching"
+
 
 class RemoteFolder(models.Model):
     account = models.ForeignKey(MailAccount, models.CASCADE, related_name="remote_folders", db_index=False)
