@@ -131,12 +131,11 @@ def _beside(action: Callable[[], object], other: SiteUser) -> tuple[float, list[
 
 
 def _correct(user: SiteUser) -> tuple[float, float]:
-    [message] = user.get("messages/?place=inbox&limit=1")["results"]
-    writes = [_seconds(lambda: user.post_mail(_new_mail()))]
-    route = f"messages/{message['id']}/feedback/"
-    method, body = ("DELETE", None) if message["label"] else ("PUT", {"label": "ham"})
-    writes.append(_seconds(lambda: user.api(method, route, body)))
-    return max(writes), _seconds(user.wait_until_learned)
+    started = time.perf_counter()
+    route = f"messages/{user.post_mail(_new_mail())['id']}/feedback/"
+    posting = time.perf_counter() - started
+    labelling = _seconds(lambda: user.api("PUT", route, {"label": "ham"}))
+    return max(posting, labelling), _seconds(user.wait_until_learned)
 
 
 def _upload(user: SiteUser) -> tuple[float]:

@@ -126,8 +126,8 @@ def performing(
 ) -> Steps:
     def change_some(ids: Sequence[int]) -> None:
         change = lock_mail(action.owner_id)
-        folder = Folder.objects.filter(pk=action.folder_id, owner_id=action.owner_id)
-        if action.folder_id and not folder.exists():
+        folders = Folder.objects.filter(owner_id=action.owner_id)
+        if action.folder_id and not folders.filter(pk=action.folder_id).exists():
             raise Refused(_("There is no such folder."))
         steps = [
             step_for(message, new)
