@@ -2,6 +2,7 @@
 
 import mimetypes
 import re
+from io import StringIO
 from itertools import chain
 from urllib.parse import unquote
 
@@ -15,6 +16,7 @@ from .limits import DEFAULT_LIMITS, Allowance, Limits
 from .mime import MESSAGE_TYPES, Part, Splitter
 from .parsed import Attachment
 from .pdf_text import is_pdf
+from .pieces import lines_of, without_spaces
 from .transfer import decode_body
 
 _OTHER_HTML = frozenset({"text/x-amp-html", "text/watch-html"})
@@ -210,7 +212,7 @@ class Content:
 
 
 def _unspaced(texts: list[BodyText]) -> str:
-    return "".join(word for text in texts for word in text.whole.split())
+    return "".join(without_spaces(text.whole) for text in texts)
 
 
 def _file_name(sent: str) -> str:
@@ -223,14 +225,14 @@ def _file_name(sent: str) -> str:
 
 def _unflow(text: str, *, delete_space: bool) -> str:
     """Join the lines that the sender broke softly (RFC 3676)."""
-    pieces: list[str] = []
+    joined = StringIO()
     flowing_at: int | None = None
-    for quoted in text.split("\n"):
+    for quoted in lines_of(text):
         line = quoted.lstrip(">")
         depth = len(quoted) - len(line)
         line = line.removeprefix(" ")
         if flowing_at != depth or line == "-- ":
-            pieces.append(f"\n{'>' * depth} " if depth else "\n")
+            joined.write(f"\n{'>' * depth} " if depth else "\n")
         flowing_at = depth if line.endswith(" ") and line != "-- " else None
-        pieces.append(line[:-1] if delete_space and flowing_at is not None else line)
-    return "".join(pieces)[1:]
+        joined.write(line[:-1] if delete_space and flowing_at is not None else line)
+    return joined.getvalue()[1:]

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from io import StringIO
 
 from turbohtml import Token, TokenType, tokenize
+
+from .pieces import substitute
 
 UNSEEN = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
 _BREAKS = {
@@ -13,6 +16,7 @@ _BREAKS = {
 }
 _CELLS = frozenset({"td", "th"})
 _SPACES = re.compile(r"[ \t\r\n\f\xa0]{2,}|[\t\r\n\f\xa0]")
+_NO_SPACE = re.compile(r"\S")
 
 
 def html_to_text(html: str) -> str:
@@ -24,7 +28,7 @@ def html_to_text(html: str) -> str:
 
 
 def lay_out(tokens: Iterable[Token]) -> str:
-    pieces: list[str] = []
+    text, has_begun = StringIO(), False
     breaks = 0
     space = unseen = preformatted = False
     text_token, start_tag = TokenType.TEXT, TokenType.START_TAG
@@ -36,11 +40,11 @@ def lay_out(tokens: Iterable[Token]) -> str:
                 space = space or not unseen
                 continue
             if not preformatted and ("  " in data or not data.isprintable()):
-                data = _SPACES.sub(" ", data)
-            if pieces and (breaks or space or data.startswith(" ")):
-                pieces.append("\n" * min(breaks, 2) or " ")
-            pieces.append(data.strip(" "))
-            breaks, space = 0, data.endswith(" ")
+                data = substitute(_SPACES, " ", data, _NO_SPACE)
+            if has_begun and (breaks or space or data.startswith(" ")):
+                text.write("\n" * min(breaks, 2) or " ")
+            text.write(data.strip(" "))
+            breaks, space, has_begun = 0, data.endswith(" "), True
         elif (tag := token.tag) in _BREAKS:
             breaks = max(breaks, _BREAKS[tag])
             if tag == "pre":
@@ -51,4 +55,4 @@ def lay_out(tokens: Iterable[Token]) -> str:
             space = True
         elif tag in UNSEEN:
             unseen = kind is start_tag
-    return "".join(pieces).replace("\0", "")
+    return text.getvalue().replace("\0", "")

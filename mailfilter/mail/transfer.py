@@ -3,6 +3,9 @@
 import binascii
 import re
 import string
+from itertools import chain
+
+from .pieces import pieces, substitute
 
 _BASE64 = f"{string.ascii_letters}{string.digits}+/=".encode()
 _NOT_BASE64 = bytes(set(range(256)) - set(_BASE64))
@@ -21,7 +24,7 @@ def decode_body(data: bytes, encoding: str, *, is_text: bool) -> tuple[bytes, bo
     if encoding == "base64":
         return _base64_body(data, is_text)
     if encoding == "quoted-printable":
-        return binascii.a2b_qp(_PADDED_SOFT_BREAK.sub(b"=", data)), True
+        return binascii.a2b_qp(substitute(_PADDED_SOFT_BREAK, b"=", data)), True
     if "uue" in encoding:
         return _uuencoded_body(data)
     return data, True
@@ -58,7 +61,7 @@ def _uuencoded_body(data: bytes) -> tuple[bytes, bool]:
     if not begin:
         return data, False
     decoded = bytearray()
-    for line in filter(None, data[begin.end() :].splitlines()):
+    for line in filter(None, chain.from_iterable(map(bytes.splitlines, pieces(data[begin.end() :])))):
         if line.strip() == b"end":
             return bytes(decoded), True
         try:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import IO
 
 from mailfilter.mail.mailboxes.lines import BLANK, HEADER_SAMPLE_BYTES, Lines, begins_message
+from mailfilter.mail.pieces import substitute
 
 _OWN_ENVELOPE = b"From mailfilter "
 # mbox ends every message with a line break. This sender says that the message itself had none, so
@@ -74,7 +75,7 @@ def mbox_entry(raw: bytes, received_at: datetime) -> bytes:
     else:
         envelope, ending = _OWN_ENVELOPE_NO_NEWLINE, b"\n\n"
     date = received_at.astimezone(UTC).ctime().encode()
-    return b"".join([envelope, date, b"\n", _NEEDS_QUOTING.sub(b">", raw), ending])
+    return b"".join([envelope, date, b"\n", substitute(_NEEDS_QUOTING, b">", raw), ending])
 
 
 def _is_envelope(line: bytes, after_blank: bool, following: bytes) -> bool:

@@ -8,6 +8,7 @@ from turbohtml import Token, TokenType, tokenize
 
 from ..html_text import UNSEEN, html_to_text, lay_out
 from ..limits import Allowance
+from ..pieces import ANYWHERE, substitute
 
 _MAY_HIDE = re.compile(
     r"style|color|hidden|size|<img|text\s*=|<(?:template|noscript|d[aei][tsa]|rp|video|audio|metad)"
@@ -25,7 +26,7 @@ class Seen(NamedTuple):
 
 
 def count_letters(text: str) -> int:
-    return len(_NOT_LETTERS.sub("", text))
+    return len(substitute(_NOT_LETTERS, "", text, ANYWHERE))
 
 
 def may_hide_text(html: str) -> bool:

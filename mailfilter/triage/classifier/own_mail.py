@@ -3,6 +3,7 @@
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.pieces import without_spaces
 from mailfilter.mail.tokens import tokenise
 from mailfilter.senders import Facts
 
@@ -12,7 +13,7 @@ SEAL_FIELD = "X-Site-Seal"
 def seal(subject: str, text: str) -> str:
     """It covers all that a reader sees, so it is of no use on other mail. Servers may rewrap lines."""
     return salted_hmac(
-        "mailfilter.own_mail", "".join(f"{subject}\0{text}".split()), algorithm="sha256"
+        "mailfilter.own_mail", without_spaces(f"{subject}\0{text}"), algorithm="sha256"
     ).hexdigest()[:40]
 
 
