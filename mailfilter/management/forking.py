@@ -1,22 +1,27 @@
-"""Runs a management command in a copy of this process, so that the two share what has been imported."""
+"""Runs management commands in a copy of this process, so that the two share what has been imported."""
 
 import atexit
 import gc
+import logging
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import NoReturn
 
-from django.core.management import execute_from_command_line
+from django.core.management import call_command, execute_from_command_line
 from django.db import connections
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+BESIDE = "+"
+"""Among the arguments, it begins another command for the same process."""
 
 
 class Fork:
@@ -67,6 +72,10 @@ class Fork:
         self.send_signal(signal.SIGKILL)
 
 
+def commands_in(arguments: Sequence[str]) -> list[list[str]]:
+    return [list(words) for is_sign, words in groupby(arguments, BESIDE.__eq__) if not is_sign]
+
+
 def _run(arguments: Sequence[str], environment: Mapping[str, str], stdin: int) -> NoReturn:
     """Never returns, as the frames above it are the parent's."""
     status = 1
@@ -74,7 +83,10 @@ def _run(arguments: Sequence[str], environment: Mapping[str, str], stdin: int) -
         atexit._clear()
         _leave_parent(arguments, stdin)
         os.environ.update(environment)
-        execute_from_command_line([sys.argv[0], *arguments])
+        first, *others = commands_in(arguments)
+        for command in others:
+            threading.Thread(target=_run_beside, args=[command], daemon=True).start()
+        execute_from_command_line([sys.argv[0], *first])
         status = 0
     except SystemExit as request:
         status = request.code if isinstance(request.code, int) else int(request.code is not None)
@@ -85,6 +97,16 @@ def _run(arguments: Sequence[str], environment: Mapping[str, str], stdin: int) -
         with suppress(OSError):
             sys.stdout.flush()
         os._exit(status)
+
+
+def _run_beside(command: Sequence[str]) -> None:
+    """If it ends, so does the process, which can then be started again whole."""
+    try:
+        call_command(*command)
+    except Exception:
+        logging.getLogger(__name__).exception("`%s` failed.", command[0])
+    finally:
+        os._exit(1)
 
 
 def _leave_parent(arguments: Sequence[str], stdin: int) -> None:
@@ -99,5 +121,6 @@ def _leave_parent(arguments: Sequence[str], stdin: int) -> None:
         with suppress(OSError):
             os.close(descriptor)
     # Every copy has the parent's command line, so `ps -e` and `top` need a name to tell them apart.
+    names = [command[-1 if "--queue" in command else 0] for command in commands_in(arguments)]
     with suppress(OSError):
-        Path("/proc/self/comm").write_text(f"mf-{arguments[-1 if '--queue' in arguments else 0]}")
+        Path("/proc/self/comm").write_text(f"mf-{BESIDE.join(names)}")

@@ -7,20 +7,24 @@ from django.core.management import load_command_class
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
+from mailfilter.mail.links import is_public_suffix
+from mailfilter.mail.tokens.english import english_cutter
+from mailfilter.triage.core.allocator import give_back
 from mailfilter.triage.core.queue import celery_app
 
 # Each is imported on first use, to spare the commands that never need it.
 _LATE_IMPORTS = (
+    "celery.app.amqp",
     "celery.apps.beat",
     "celery.apps.worker",
-    "celery.bin.celery",
+    "celery.backends.base",
     "celery.worker.consumer",
     "confusable_homoglyphs.confusables",
     "fugashi",
+    "kombu.transport.virtual",
     "mailfilter.mail.seeing.elements",
     "mailfilter.mail.seeing.sheets",
     "mailfilter.tasks",
-    "wordninja",
 )
 
 
@@ -33,3 +37,6 @@ def preload(commands: Iterable[str]) -> None:
         import_module(name)
     get_wsgi_application()
     reverse("home")
+    is_public_suffix("com")
+    english_cutter()
+    give_back()

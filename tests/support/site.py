@@ -92,7 +92,9 @@ class Site:
         return psutil.Process(self.process.pid).children()
 
     def child(self, name):
-        return wait_for(lambda: [child for child in self.children() if child.name() == f"mf-{name}"])[0]
+        """The system cuts a process's name short, so two letters have to do for the second of a pair."""
+        is_named = re.compile(rf"mf-{name}|mf-\w+\+{name[:2]}").match
+        return wait_for(lambda: [child for child in self.children() if is_named(child.name())])[0]
 
     def run(self, *arguments, check=True):
         if arguments == ("migrate",):

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from .english import english_cutter
+
 GONE = "\0"
 
 _LETTER = r"a-z0-9\xdf-\xf6\xf8-\u024f\u0370-\u04ff"
@@ -76,12 +78,9 @@ def _cut(letters: str) -> list[str]:
     """Cut letters into the likeliest English words, when no gap tells where words end."""
     if len(letters) < _SHORTEST_TO_CUT or not letters.isascii():
         return [letters]
-    # Imported here because it loads its word list.
-    import wordninja
-
     words: list[str] = []
     for run in _RUNS.finditer(letters):
-        found = wordninja.split(run[0]) if run[0].isalpha() else [run[0]]
+        found = english_cutter()(run[0]) if run[0].isalpha() else [run[0]]
         words += found
         if len(found) > _MOST_WORDS_A_RUN and run.end() < len(letters):
             words.append(letters[run.end() :])  # it is not English, and cutting is slow

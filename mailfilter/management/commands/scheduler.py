@@ -1,3 +1,4 @@
+import os
 from typing import Any
 
 from django.core.management import BaseCommand
@@ -12,4 +13,5 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         end_with_supervisor()
-        celery_app().start(["--quiet", "--skip-checks", "beat"])
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        celery_app().Beat(quiet=True).run()

@@ -1,12 +1,15 @@
 import socket
 from argparse import ArgumentParser
+from multiprocessing import get_context
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, call_command
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import connection
 from django.urls import reverse
 
 from mailfilter.management.arguments import add_address_arguments, as_in_url, port_number, require_free
+from mailfilter.management.forking import BESIDE, commands_in
 from mailfilter.management.gateway import open_listener
 from mailfilter.management.preloading import preload
 from mailfilter.management.supervisor import Supervisor
@@ -31,20 +34,20 @@ class Command(BaseCommand):
         }
         # Held here, so that a mail server's connection waits while a gateway starts or restarts.
         listeners = {name: open_listener(str(address)) for name, address in addresses.items() if address}
-        call_command("migrate", interactive=False, verbosity=0)
+        _migrate()
         setup_path = "" if first_admin.is_claimed() else reverse("setup", args=[first_admin.setup_key()])
 
         near_host = "localhost" if host in EVERY_ADDRESS else host
         url = settings.SITE_URL or f"http://{as_in_url(near_host)}:{port}"
+        gateways = [word for name, one in listeners.items() for word in (BESIDE, name, f"fd:{one.fileno()}")]
         commands = [
             ["web", "--host", host, "--port", str(port)],
             ["worker", "--queue", "learning"],
             ["worker", "--queue", "bulk"],
-            ["scheduler"],
-            ["imap"],
-            *([name, f"fd:{listener.fileno()}"] for name, listener in listeners.items()),
+            ["scheduler", BESIDE, "imap"],
+            *([gateways[1:]] if gateways else []),
         ]
-        preload(name for name, *_ in commands)
+        preload(name for arguments in commands for name, *_ in commands_in(arguments))
         Supervisor(commands, self.stderr.write).run(
             is_ready=lambda: _is_listening(near_host, port),
             announce=lambda: self._announce(url, setup_path),
@@ -58,6 +61,17 @@ class Command(BaseCommand):
             )
         self.stdout.write("Press Ctrl-C to stop.")
         self.stdout.flush()
+
+
+def _migrate() -> None:
+    """In a process of its own, since the memory that it takes would stay with ours."""
+    connection.ensure_connection()
+    connection.close()
+    process = get_context("fork").Process(target=call_command, args=["migrate", "--no-input", "-v0"])
+    process.start()
+    process.join()
+    if process.exitcode:
+        raise CommandError("The database could not be migrated.")
 
 
 def _is_listening(host: str, port: int) -> bool:

@@ -1,3 +1,5 @@
+import os
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -5,6 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 
 from mailfilter.management.supervisor import end_with_supervisor
+from mailfilter.triage.core.allocator import keep_heap_small
 from mailfilter.triage.core.queue import celery_app
 
 
@@ -17,6 +20,11 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, queue: str | None, **options: Any) -> None:
         end_with_supervisor()
-        quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        queues = ["--queues", queue] if queue else []
-        celery_app().worker_main(["--quiet", "--skip-checks", "worker", "--pool", "solo", *quiet, *queues])
+        if queue == "learning":
+            keep_heap_small()
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+        # Not through Celery's command line, whose imports take 9 MB.
+        worker = celery_app().Worker(quiet=True, pool_cls="solo", queues=queue, **alone)
+        worker.start()
+        sys.exit(worker.exitcode)
