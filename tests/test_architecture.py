@@ -19,9 +19,13 @@ WRITES |= {f"a{name}" for name in WRITES} | {"atomic", "select_for_update", "exe
 # Syntax cannot tell a dict or a set from a related manager, so what only looks like a write is named.
 NOT_WRITES = {
     ("gateways/imap/running.py", "cursor.execute"),  # an advisory lock
+    ("gateways/lmtp/server.py", "self._open.add"),
+    ("gateways/spamd/server.py", "clients.add"),
+    ("gateways/spamd/server.py", "clients.remove"),
     ("management/commands/evaluate.py", "line.clear"),
     ("management/commands/evaluate.py", "taken.add"),
     ("management/commands/import_mail.py", "line.clear"),
+    ("management/forking.py", "os.environ.update"),
     ("web/lab/curves.py", "axes.set"),
     ("web/lab/plane.py", "axes.set"),
     ("web/views/accounts.py", "form.save"),  # with commit=False
