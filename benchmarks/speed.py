@@ -2,6 +2,7 @@
 
 from . import (
     classify,
+    crowds,
     dashboard,
     hostile_mail,
     importing,
@@ -15,6 +16,7 @@ from .harness.options import speed_options
 
 BENCHMARKS = (
     classify,
+    crowds,
     importing,
     request_rate,
     storing_rate,

@@ -42,7 +42,7 @@ def by_spamd(user, raw, seconds=300):
         assert reply.startswith(b"SPAMD/1.1 0 ") and reply.endswith(raw[-20:]), reply[:100]
 
 
-def by_lmtp(user, raw, seconds=300):
+def by_lmtp(user, raw, seconds=900):
     with smtplib.LMTP("127.0.0.1", user.site.lmtp_port, "localhost", timeout=seconds) as client:
         client.sendmail("a@example.com", [user.name], raw)
 
