@@ -168,6 +168,14 @@ def test_a_failure_or_a_stalled_client_is_told_to_try_later(in_process, monkeypa
     assert exchange(b"CHECK SPAMC/1.5\r\n", then_close=False).startswith(b"SPAMD/1.0 75 ")
 
 
+def test_a_silent_or_stalled_client_is_dropped_with_nothing_logged(in_process, monkeypatch, caplog):
+    monkeypatch.setattr(server, "FIRST_WORD_SECONDS", 0.01)
+    assert exchange(b"", then_close=False) == b""
+    monkeypatch.setattr(server, "REQUEST_SECONDS", 0.2)
+    assert exchange(b"CHECK", then_close=False).startswith(b"SPAMD/1.0 75 ")
+    assert not caplog.records
+
+
 @given(st.sampled_from(["spam", "ham", "unsure"]), st.floats(-0.2, 0.2) | st.floats(-99, 99))
 def test_the_printed_points_reach_the_threshold_only_for_spam(verdict, past_threshold):
     assert (float(f"{points_for(verdict, past_threshold):.1f}") >= 5) == (verdict == "spam")
