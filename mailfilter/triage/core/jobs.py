@@ -186,8 +186,12 @@ class _Rota:
     def _step(self) -> None:
         owner_id, steps = self._waiting.popleft()
         self._within_a_step.append(owner_id)
+        turn_ends = timezone.now() + LOOK_EVERY
         try:
             next(steps)
+            # Turns are of time, so that a job of a few quick steps waits for one slow step only.
+            while self._others and timezone.now() < turn_ends:
+                next(steps)
         except StopIteration:
             return
         except Exception as error:

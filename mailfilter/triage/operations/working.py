@@ -13,7 +13,8 @@ from ..transfer.removing import REMOVAL
 from ..transfer.uploads import UPLOAD
 from .tidying import tidy
 
-JOBS = (REJUDGING, DIGEST, SHARING, UPLOAD, REMOVAL, REBUILD, LAB, DELETION, THREADING)
+JOBS = (UPLOAD, REJUDGING, DIGEST, SHARING, REMOVAL, REBUILD, LAB, DELETION, THREADING)
+"""A busy worker takes on the first that a user has waiting."""
 
 
 def work_on(job: jobs.Job, subject_id: int) -> None:

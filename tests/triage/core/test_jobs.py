@@ -121,6 +121,24 @@ def test_a_small_upload_waits_neither_for_a_large_file_to_be_unpacked_nor_for_ti
     assert seen[-1] == 2 and not owner.messages.exists()
 
 
+def test_a_job_of_quick_steps_is_done_in_one_turn(owner, outsider, monkeypatch):
+    now, done = [timezone.now()], []
+
+    def steps(user_id):
+        for _ in range(3):
+            done.append(user_id)
+            now[0] += timedelta(seconds=1 if user_id == owner.pk else 0.01)
+            yield
+
+    def unfinished():
+        return User.objects.exclude(pk__in=[one for one in done if done.count(one) == 3])
+
+    monkeypatch.setattr(timezone, "now", lambda: now[0])
+    job = jobs.Job("counting", unfinished, steps, owner_field="pk")
+    jobs.run(job, owner.pk, others=[job])
+    assert done == [owner.pk, *[outsider.pk] * 3, owner.pk, owner.pk]
+
+
 def test_an_upload_that_keeps_failing_is_given_up(owner, monkeypatch):
     mail_import = upload(owner, 1)
     monkeypatch.setattr(importing, "_store", lambda *_: 1 / 0)
