@@ -8,7 +8,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
 from mailfilter.mail.links import is_public_suffix
-from mailfilter.mail.tokens.english import english_cutter
+from mailfilter.mail.tokens.english import english_words
 from mailfilter.triage.core.allocator import give_back
 from mailfilter.triage.core.queue import celery_app
 
@@ -38,5 +38,5 @@ def preload(commands: Iterable[str]) -> None:
     get_wsgi_application()
     reverse("home")
     is_public_suffix("com")
-    english_cutter()
+    english_words()
     give_back()

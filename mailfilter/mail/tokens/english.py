@@ -1,31 +1,47 @@
-"""Cuts letters that run together into the likeliest English words."""
+"""Cuts letters that run together into the likeliest English words, by wordninja's list of them.
 
+wordninja's own cutter holds the list in 19 MB, and looks up 58 words for each letter.
+"""
+
+import gzip
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable
 from functools import cache
+from importlib.metadata import distribution
+from math import inf, log
+
+_ENDING = 3
 
 
-class _Costs:
-    """Stands in for wordninja's dictionary of words, in 2 MB where that takes 19."""
+class EnglishWords:
+    def __init__(self, commonest_first: list[str]) -> None:
+        ranks = {hash(word): rank for rank, word in enumerate(commonest_first, 1)}
+        self._hashes = array("q", sorted(ranks))
+        # By Zipf's law, this is minus the logarithm of a word's probability.
+        self._costs = array("d", (log(ranks[one] * log(len(commonest_first))) for one in self._hashes))
+        self._longest_ending_in = {word[-_ENDING:]: len(word) for word in sorted(commonest_first, key=len)}
 
-    def __init__(self, by_word: dict[str, float]) -> None:
-        words = sorted(by_word, key=hash)
-        self._hashes = array("q", map(hash, words))
-        self._costs = array("d", map(by_word.__getitem__, words))
+    def cut(self, letters: str) -> list[str]:
+        lower = letters.lower()
+        # For each position, the cost of the best cutting up to it, and the length of its last word.
+        best = [(0.0, 0)]
+        for end in range(1, len(lower) + 1):
+            longest = min(end, self._longest_ending_in.get(lower[max(end - _ENDING, 0) : end], _ENDING))
+            sizes = range(1, longest + 1)
+            best.append(min((best[-size][0] + self._cost(lower[end - size : end]), size) for size in sizes))
+        words, end = [], len(letters)
+        while end:
+            words.append(letters[end - best[end][1] : end])
+            end -= best[end][1]
+        return words[::-1]
 
-    def get(self, word: str, default: float) -> float:
-        place = bisect_left(self._hashes, wanted := hash(word), hi=len(self._hashes) - 1)
-        return self._costs[place] if self._hashes[place] == wanted else default
+    def _cost(self, word: str) -> float:
+        place = bisect_left(self._hashes, wanted := hash(word), 0, len(self._hashes) - 1)
+        return self._costs[place] if self._hashes[place] == wanted else inf
 
 
 @cache
-def english_cutter() -> Callable[[str], list[str]]:
-    # Imported here because it loads its word list.
-    import wordninja
-
-    model = wordninja.DEFAULT_LANGUAGE_MODEL
-    if isinstance(costs := model._wordcost, dict):
-        model._wordcost = _Costs(costs)
-    cut: Callable[[str], list[str]] = model.split
-    return cut
+def english_words() -> EnglishWords:
+    path = distribution("wordninja").locate_file("wordninja/wordninja_words.txt.gz")
+    with gzip.open(str(path)) as packed:
+        return EnglishWords(packed.read().decode().split())

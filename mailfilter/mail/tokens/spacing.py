@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from .english import english_cutter
+from .english import english_words
 
 GONE = "\0"
 
@@ -80,7 +80,7 @@ def _cut(letters: str) -> list[str]:
         return [letters]
     words: list[str] = []
     for run in _RUNS.finditer(letters):
-        found = english_cutter()(run[0]) if run[0].isalpha() else [run[0]]
+        found = english_words().cut(run[0]) if run[0].isalpha() else [run[0]]
         words += found
         if len(found) > _MOST_WORDS_A_RUN and run.end() < len(letters):
             words.append(letters[run.end() :])  # it is not English, and cutting is slow
