@@ -42,6 +42,7 @@ bench: bench-speed
 	$(BIN)/python -m benchmarks.checks "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.newcomer "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.sharing_cost "$(NEED_CORPORA)"
+	$(BIN)/python -m benchmarks.fairness "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.peer_accuracy "$(NEED_CORPORA)"
 
 bench-speed: .venv/installed-dev
