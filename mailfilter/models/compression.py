@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
-from zstandard import DICT_TYPE_RAWCONTENT, ZstdCompressionDict, ZstdCompressor, ZstdDecompressor
+from zstandard import (
+    DICT_TYPE_RAWCONTENT,
+    FRAME_HEADER,
+    ZstdCompressionDict,
+    ZstdCompressor,
+    ZstdDecompressor,
+)
 
 _LEVEL = 6
 _LEVEL_WITH_DICTIONARY = 9
-_MARK = b"\0mf\1"
-"""Begins a compressed value. The id of its dictionary, or 0, follows, and then one frame."""
 _ID_BYTES = 8
-_FRAME_AT = len(_MARK) + _ID_BYTES
+"""A compressed value is one frame, and then the id of its dictionary or 0."""
 
 if TYPE_CHECKING:
     _BinaryField = models.BinaryField[bytes, bytes]
@@ -31,15 +35,16 @@ class Compressed(bytes):
 
 def compress(data: bytes, dictionary: "CompressionDictionary | None" = None) -> bytes:
     compressor = dictionary.compressor if dictionary else ZstdCompressor(_LEVEL)
-    return _MARK + (dictionary.pk if dictionary else 0).to_bytes(_ID_BYTES) + compressor.compress(data)
+    return compressor.compress(data) + (dictionary.pk if dictionary else 0).to_bytes(_ID_BYTES)
 
 
 def decompress(stored: bytes) -> bytes:
-    if not stored.startswith(_MARK):
+    # 1.0.0 refused mail that begins so as an archive. Any mark of our own could begin mail that it stored.
+    if not stored.startswith(FRAME_HEADER):
         return stored
-    dictionary_id = int.from_bytes(stored[len(_MARK) : _FRAME_AT])
+    dictionary_id = int.from_bytes(stored[-_ID_BYTES:])
     decompressor = ZstdDecompressor(_stored_dictionary(dictionary_id) if dictionary_id else None)
-    return decompressor.decompress(memoryview(stored)[_FRAME_AT:])
+    return decompressor.decompress(memoryview(stored)[:-_ID_BYTES])
 
 
 def _text(stored: str | bytes | None) -> str | None:

@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mailfilter.mail.errors import NotMail
 from mailfilter.models import CompressionDictionary, Door, Lesson, Original, Reading
 from mailfilter.models.compression import compress, decompress
 from mailfilter.triage.classifier import dictionaries, reading
@@ -58,6 +59,11 @@ def test_rows_that_were_stored_plain_are_read_as_they_are(owner):
     execute("UPDATE mailfilter_lesson SET tokens = %s", tokens)
     assert original_bytes(message) == LONG
     assert trace(owner, "word7").lessons.get().tokens == tokens
+
+
+def test_no_mail_that_was_stored_plain_can_pass_for_a_compressed_value():
+    with pytest.raises(NotMail):
+        read(compress(b"other mail") + b"\n" + LONG)
 
 
 def test_mail_that_comes_with_a_label_has_its_tokens_once_and_is_not_parsed_again(owner, monkeypatch):
