@@ -32,7 +32,7 @@ def preload(commands: Iterable[str]) -> None:
     """It must start no thread and leave nothing open, since a fork inherits neither."""
     for name in commands:
         load_command_class("mailfilter", name)
-    celery_app()
+    celery_app().connection().get_transport_cls()  # imports the broker's client, and does not connect
     for name in _LATE_IMPORTS:
         import_module(name)
     get_wsgi_application()

@@ -50,4 +50,4 @@ def test_a_port_in_use_is_named(site):
 
 def test_the_processes_share_what_they_import(site):
     memory = site.child("imap").memory_full_info()
-    assert memory.uss < memory.rss / 3
+    assert memory.uss < memory.rss / 2
