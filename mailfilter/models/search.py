@@ -75,12 +75,13 @@ def terms_left_behind(at_once: int) -> Iterator[list[tuple[int, str]]]:
         if connection.vendor != "sqlite" or not cursor.execute(f"{_GONE} LIMIT 1").fetchone():
             return
         cursor.execute("DROP TABLE IF EXISTS temp.left_behind")
-        cursor.execute("CREATE TEMP TABLE left_behind (id INTEGER PRIMARY KEY, terms TEXT NOT NULL)")
+        # Not by INSERT, which would keep every writer at the turnstile while the index is read.
         cursor.execute(
-            "INSERT INTO left_behind SELECT doc, group_concat(term, ' ') FROM ("
+            "CREATE TEMP TABLE left_behind AS SELECT doc AS id, group_concat(term, ' ') AS terms FROM ("
             f"SELECT doc, term FROM mailfilter_terms_places WHERE doc IN ({_GONE}) "
             f"UNION ALL SELECT id, '' FROM ({_GONE})) GROUP BY doc"
         )
+        cursor.execute("CREATE INDEX temp.left_behind_by_id ON left_behind (id)")
         last = 0
         following = "SELECT id, terms FROM left_behind WHERE id > %s ORDER BY id LIMIT %s"
         while batch := cursor.execute(following, [last, at_once]).fetchall():

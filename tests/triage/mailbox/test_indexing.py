@@ -1,11 +1,13 @@
 import pytest
 from django.core.cache import cache
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from mailfilter import turnstile
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.search_terms import signless_terms_of
 from mailfilter.models import Message, SearchEntry
-from mailfilter.models.search import ids_with_any_term, unindexed
+from mailfilter.models.search import ids_with_any_term, terms_left_behind, unindexed
 from mailfilter.triage.core import jobs
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.indexing import replace_entries, search_entry
@@ -80,6 +82,16 @@ def test_tidying_takes_deleted_mail_out_of_the_index(owner):
         assert cursor.fetchall() == [(search(owner, '"shared words"').get().pk,)]
         if connection.vendor == "sqlite":
             assert cursor.execute("SELECT count(*) FROM mailfilter_terms_docsize").fetchone() == (1,)
+
+
+def test_looking_for_the_terms_of_deleted_mail_holds_up_no_writer(owner):
+    deliver(owner, make_mail("kept"))
+    gone = deliver(owner, make_mail("gone"))
+    delete_messages(owner, [gone.pk])
+    with CaptureQueriesContext(connection) as queries:
+        found = [message_id for batch in terms_left_behind(10) for message_id, _terms in batch]
+    assert found == ([gone.pk] if connection.vendor == "sqlite" else [])
+    assert not [one for one in queries if one["sql"].startswith(turnstile._WRITES)]
 
 
 def test_tidying_indexes_what_an_interrupted_restore_left(owner):
