@@ -112,6 +112,8 @@ def _undoing(action: Action, steps: QuerySet[Step], door: str, *, is_asked: bool
         yield
 
     action.refresh_from_db()
+    if not action.undone_at:
+        undone = steps.filter(is_undone=True).count()  # with those of an Undo that was cut short
     standing = action.steps.filter(is_undone=False).count()
     if standing == overruled:
         action.overruled_count = overruled

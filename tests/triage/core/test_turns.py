@@ -107,6 +107,15 @@ def test_an_undo_that_is_cut_short_can_be_finished(owner, watched):
 
 
 @committing
+def test_an_undo_that_is_cut_short_after_its_last_message_can_be_finished(owner, watched):
+    action = correcting.label(owner, [deliver(owner, spam_mail(n)).pk for n in range(2)], "spam", Door.WEB)
+    with pytest.raises(ZeroDivisionError):
+        watched(lambda: undo(action, Door.WEB), lambda: 1 / 0)
+    undo(action, Door.WEB)
+    assert not Action.objects.get().can_be_undone
+
+
+@committing
 def test_marking_deleting_a_folder_and_resetting_take_turns(owner, watched):
     messages = [deliver(owner, ham_mail(number)) for number in range(5)]
     unread = owner.messages.filter(is_read=False)
