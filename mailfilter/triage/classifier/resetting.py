@@ -11,6 +11,7 @@ from ..core.jobs import Steps
 from ..core.locks import lock_mail, lock_model_and_mail
 from ..core.turns import in_shares, take_turns
 from .counts import save_counts
+from .dictionaries import retire_dictionaries
 from .shared.outbox import note_everything
 from .trainer import Trainer
 
@@ -41,6 +42,7 @@ def forget_digests(owner_id: int, digests: Collection[str]) -> None:
     """Unlearn them, and drop their feedback and steps. It locks the model and the mail."""
     for classifier in lock_model_and_mail(owner_id).values():
         Trainer.forget_all(classifier, digests)
+        retire_dictionaries(classifier, digests)
         classifier.feedback.filter(digest__among=digests).delete()
     Step.objects.filter(action__owner_id=owner_id, digest__among=digests).delete()
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from mailfilter.models import Action, LoggedVerdict, Message, Place, Profile, Step, Tombstone
 
+from ..classifier.dictionaries import replace_retired_dictionaries
 from ..core.jobs import give_way
 from ..mailbox import verdict_log
 from ..mailbox.deleting import delete_messages
@@ -22,6 +23,7 @@ def tidy() -> None:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
     delete_expired()
     prune_history()
+    replace_retired_dictionaries()
     tidy_index()
 
 

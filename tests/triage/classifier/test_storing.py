@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mailfilter.mail.errors import NotMail
 from mailfilter.models import CompressionDictionary, Door, Lesson, Original, Reading
-from mailfilter.models.compression import compress, decompress
+from mailfilter.models.compression import _stored_dictionary, compress, decompress
 from mailfilter.triage.classifier import dictionaries, reading
 from mailfilter.triage.classifier.counts import KeptCounts, classifier_of
 from mailfilter.triage.classifier.reading import original_bytes, pack, read, stored_facts, stored_tokens
@@ -18,6 +18,7 @@ from mailfilter.triage.classifier.tracing import trace
 from mailfilter.triage.classifier.word_order import pack_text, unpack_text
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
+from mailfilter.triage.operations.tidying import tidy
 from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail
 
@@ -104,6 +105,25 @@ def test_a_dictionary_lasts_as_long_as_its_lessons(owner, monkeypatch):
     assert_counts_equal_lessons(owner)
     reset_model(owner)
     assert not CompressionDictionary.objects.exists()
+
+
+def test_the_words_of_forgotten_mail_leave_the_dictionaries_at_the_next_tidying(owner, monkeypatch):
+    def held():
+        return b"".join(CompressionDictionary.objects.values_list("content", flat=True))
+
+    monkeypatch.setattr(dictionaries, "FIRST_AT", 4)
+    monkeypatch.setattr(dictionaries, "_REWRITTEN_AT_ONCE", 2)
+    secrets = [make_mail(f"Results {number}", "diagnosis") for number in range(2)]
+    forgotten = teach(owner, [*secrets, *map(ham_mail, range(5))])[:2]
+    assert (b"diagnosis" in held()) == (connection.vendor == "sqlite")
+    delete_messages(owner, [one.pk for one in forgotten], forget=True)
+    lessons = Lesson.objects.order_by("pk").values_list("pk", "weight", "tokens", "facts")
+    before = list(lessons.all())
+    tidy()
+    _stored_dictionary.cache_clear()
+    assert b"diagnosis" not in held() and list(lessons.all()) == before
+    assert CompressionDictionary.objects.count() == (connection.vendor == "sqlite")
+    assert_counts_equal_lessons(owner)
 
 
 def test_counts_kept_between_batches_give_way_to_other_learning_and_to_a_rollback(owner, outsider):
