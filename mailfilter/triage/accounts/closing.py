@@ -1,7 +1,5 @@
 """Deleting an account with all its data, a little at a time."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,7 +11,7 @@ from mailfilter import models
 from ..classifier.shared.outbox import note_everything
 from ..classifier.shared.publishing import sharing
 from ..core import jobs
-from ..core.batches import by_size
+from ..core.batches import by_size, deleting_rows
 from ..core.errors import Refused
 from ..mailbox.deleting import BYTES_AT_ONCE
 
@@ -64,8 +62,8 @@ def _deleting(user_id: int) -> jobs.Steps:
         models.Source.objects.filter(owner=user_id),
         models.DigestAlias.objects.filter(owner=user_id),
     ):
-        yield from _delete_rows(rows, ROWS_AT_ONCE)
-    yield from _delete_rows(models.UploadChunk.objects.filter(mail_import__owner=user_id), CHUNKS_AT_ONCE)
+        yield from deleting_rows(rows, ROWS_AT_ONCE)
+    yield from deleting_rows(models.UploadChunk.objects.filter(mail_import__owner=user_id), CHUNKS_AT_ONCE)
     for classifier in models.Classifier.objects.filter(owner=user_id):
         yield from _delete_counts(classifier.token_counts.all())
     yield from _delete_mail(user_id)
@@ -88,12 +86,6 @@ def deactivate(user: User) -> None:
         raise Refused(_("This is the last superuser. Make another first."))
     User.objects.filter(pk=user.pk).update(is_active=False)
     user.is_active = False
-
-
-def _delete_rows(rows: QuerySet[Any], at_once: int) -> jobs.Steps:
-    while ids := list(rows.order_by().values_list("pk", flat=True)[:at_once]):
-        rows.model._default_manager.filter(pk__in=ids).delete()
-        yield
 
 
 def _delete_counts(counts: QuerySet[models.TokenCount]) -> jobs.Steps:

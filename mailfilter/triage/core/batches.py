@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
@@ -15,6 +15,13 @@ def in_batches(rows: QuerySet[Row], size: int = 500) -> Iterator[list[Row]]:
         last = batch[-1].pk
         yield batch
         batch = list(ordered.filter(pk__gt=last)[:size]) if len(batch) == size else []
+
+
+def deleting_rows(rows: QuerySet[Any], at_once: int) -> Iterator[None]:
+    """It yields after each batch, as a job's steps do."""
+    while ids := list(rows.order_by().values_list("pk", flat=True)[:at_once]):
+        rows.model._default_manager.filter(pk__among=ids).delete()
+        yield
 
 
 def slices(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:

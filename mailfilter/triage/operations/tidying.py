@@ -9,7 +9,8 @@ from django.utils import timezone
 from mailfilter.models import Action, LoggedVerdict, Message, Place, Profile, Step, Tombstone
 
 from ..classifier.dictionaries import replace_retired_dictionaries
-from ..core.jobs import give_way
+from ..core.batches import deleting_rows
+from ..core.jobs import finish, give_way
 from ..mailbox import verdict_log
 from ..mailbox.deleting import delete_messages
 from ..mailbox.indexing import tidy_index
@@ -47,9 +48,7 @@ def prune_history() -> None:
         Action.objects.filter(created_at__lt=long_ago),
         LoggedVerdict.objects.filter(created_at__lt=timezone.now() - verdict_log.KEPT),
     ):
-        while ids := list(rows.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
-            give_way()
-            rows.model.objects.filter(pk__among=ids).delete()
+        finish(deleting_rows(rows, ROWS_AT_ONCE), give_way)
     old = Tombstone.objects.filter(created_at__lt=long_ago)
     for owner_id in set(old.values_list("owner_id", flat=True)):
         in_order = old.filter(owner_id=owner_id).order_by("change", "message_id")
