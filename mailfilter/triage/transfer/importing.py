@@ -110,6 +110,8 @@ def plan_import(
     """An import that is not stored yet, which is enough for a survey."""
     if label not in ("", *Label.values):
         raise Refused(_("A label is spam or ham."))
+    if label and keep_folders:
+        raise Refused(_("An import that keeps folders takes its labels from them."))
     name = storable(", ".join(file_names))[:200]
     return MailImport(
         owner=owner,

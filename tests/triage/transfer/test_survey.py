@@ -125,6 +125,12 @@ def test_an_upload_with_nothing_readable_is_not_headed_done(owner, client):
     assert "Nothing could be read" in page and "Done" not in page
 
 
+def test_one_label_for_all_does_not_go_with_keeping_folders(owner):
+    with pytest.raises(Refused, match="keeps folders"):
+        uploads.upload(owner, [("a.eml", BytesIO(spam_mail()))], label="spam", keep_folders=True)
+    assert not MailImport.objects.exists()
+
+
 def test_the_command_has_a_dry_run_and_can_change_a_row(owner, zipped, capsys):
     arguments = ["import_mail", "owner", zipped, "--keep-folders", "--take", "Offers=spam"]
     call_command(*arguments, "--dry-run")
