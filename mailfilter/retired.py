@@ -7,22 +7,27 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from django.db import transaction
+from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext
 
 from .bayes import Explanation, Scorer
 from .mail.refusals import Refusal
+from .mail.search_terms import Phrase
 from .models import Classifier, RemoteFolder
+from .models.search import ids_matching
 from .triage.accounts.closing import DELETION
 from .triage.classifier.breakdown.naming import ShownToken, show_token
 from .triage.classifier.counts import SpamState
 from .triage.classifier.judging import Judge, Judgement
-from .triage.classifier.learning import learn_batch
+from .triage.classifier.lab import LAB
+from .triage.classifier.learning import learn_batch, let_corrections_through
 from .triage.classifier.rulings import RuleSet
 from .triage.core import jobs
 from .triage.core.locks import lock_model_and_mail
 from .triage.core.queue import send
 from .triage.sync.departures import note_presence
 from .triage.sync.mirroring import note_reading
+from .triage.transfer.uploads import job_for
 from .web.explanation.waterfall import Bar, Scale, Threshold, round_keeping_sum
 
 STRONGEST = 10
@@ -76,6 +81,21 @@ def wake_for_job(task: str, row_id: int) -> None:
 def finish_deletions() -> None:
     for user_id in DELETION.waiting().values_list("pk", flat=True):
         jobs.run(DELETION, user_id)
+
+
+def run_lab(run_id: int) -> None:
+    jobs.run(LAB, run_id, let_corrections_through)
+
+
+def run_upload(import_id: int) -> None:
+    """Import or remove an upload, going on from where an earlier attempt stopped."""
+    jobs.run(job_for(import_id), import_id, let_corrections_through)
+
+
+def ids_with_terms(prefixes: Sequence[str]) -> RawSQL:
+    """A subquery for the messages that have a term beginning with each prefix. These hold no quotes."""
+    phrases = [Phrase((one,), is_open=True) for one in prefixes]
+    return ids_matching(phrases, phrases)
 
 
 def note_flags(remote: RemoteFolder, present: set[int], unseen: set[int]) -> None:

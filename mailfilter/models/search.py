@@ -39,20 +39,14 @@ class SearchEntry(models.Model):
         return f"Search entry of message {self.pk}"
 
 
-def ids_with_terms(prefixes: Sequence[str]) -> RawSQL:
-    """A subquery for the messages that have a term beginning with each prefix. These hold no quotes."""
-    phrases = [Phrase((one,), is_open=True) for one in prefixes]
-    return _matching(phrases, phrases)
-
-
 def ids_with_any_term(terms: Sequence[str]) -> RawSQL:
     phrases = [Phrase((one,), is_open=False) for one in terms]
-    return _matching(phrases, phrases, is_any=True)
+    return ids_matching(phrases, phrases, is_any=True)
 
 
 def with_phrases(phrases: Sequence[Phrase], old_phrases: Sequence[Phrase]) -> Q:
     """The messages that have all `phrases` or, if 1.0.0 made their entries, all `old_phrases`."""
-    found = Q(pk__in=_matching(phrases, old_phrases or phrases))
+    found = Q(pk__in=ids_matching(phrases, old_phrases or phrases))
     if phrases == old_phrases and all(len(one.terms) == 1 for one in phrases):
         return found
     is_right = Q(search_entry__subject__isnull=False)
@@ -114,7 +108,7 @@ def _holding(phrases: Sequence[Phrase]) -> Q:
     return Q(*(Contains(terms, str(one)) for one in phrases))
 
 
-def _matching(phrases: Sequence[Phrase], old_phrases: Sequence[Phrase], is_any: bool = False) -> RawSQL:
+def ids_matching(phrases: Sequence[Phrase], old_phrases: Sequence[Phrase], is_any: bool = False) -> RawSQL:
     if connection.vendor == "postgresql":
         return RawSQL(
             "SELECT message_id FROM mailfilter_searchentry "

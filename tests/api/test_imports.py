@@ -1,6 +1,6 @@
 from mailfilter.mail.limits import Limits
 from mailfilter.models import MailImport
-from mailfilter.triage.transfer.uploads import run_upload
+from mailfilter.tasks import run_upload
 from tests.api.client import error_of
 from tests.support.mail import spam_mail
 

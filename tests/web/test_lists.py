@@ -1,7 +1,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mailfilter.models import MailImport
-from mailfilter.triage.transfer.uploads import run_upload
+from mailfilter.tasks import run_upload
 from mailfilter.web import paging
 from tests.support.mail import deliver, make_mail, train
 

@@ -97,10 +97,6 @@ def waiting_runs() -> QuerySet[LabRun]:
     return LAB.waiting()
 
 
-def run_lab(run_id: int) -> None:
-    jobs.run(LAB, run_id, let_corrections_through)
-
-
 def _unfinished() -> QuerySet[LabRun]:
     return LabRun.objects.filter(status__in=[LabStatus.WAITING, LabStatus.RUNNING])
 

@@ -17,7 +17,6 @@ from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.models import ImportStatus, MailImport, Profile, UploadChunk
 
-from ..classifier.learning import let_corrections_through
 from ..core import jobs
 from ..core.errors import OverQuota, Refused
 from ..mailbox.storage import require_room
@@ -113,11 +112,6 @@ def _waiting_bytes(owner: User) -> int:
 def waiting_uploads() -> QuerySet[MailImport]:
     """Those whose import or removal is not begun, and those whose worker has gone quiet."""
     return UPLOAD.waiting() | REMOVAL.waiting()
-
-
-def run_upload(import_id: int) -> None:
-    """Import or remove an upload, going on from where an earlier attempt stopped."""
-    jobs.run(job_for(import_id), import_id, let_corrections_through)
 
 
 def job_for(import_id: int) -> jobs.Job:

@@ -4,6 +4,7 @@ from datetime import timedelta
 from django.core.management import call_command
 from django.utils import timezone
 
+from mailfilter import tasks
 from mailfilter.models import Door, LabRun, Lease, SiteEvent
 from mailfilter.triage.classifier import lab
 from mailfilter.triage.classifier.reading import original_bytes
@@ -22,7 +23,7 @@ def requested(owner):
 def test_the_figures_are_those_of_evaluate_and_the_model_is_untouched(owner, tmp_path, capsys):
     samples.add_samples(owner)
     counts = stored_counts(owner)
-    lab.run_lab(requested(owner).pk)
+    tasks.run_lab(requested(owner).pk)
     trials = lab.LabResults.of(LabRun.objects.get()).trials
     labels = lab.LabMail.of(owner.pk).labels
     for message_id, _ in labels:
@@ -46,7 +47,7 @@ def test_too_little_mail_starts_no_run_and_the_page_says_how_much_is_needed(clie
 def test_a_run_learns_another_users_correction_on_its_way(owner, outsider):
     train(owner, each=10)
     correcting.label(outsider, [deliver(outsider, spam_mail()).pk], "spam", Door.WEB)
-    lab.run_lab(requested(owner).pk)
+    tasks.run_lab(requested(owner).pk)
     assert (LabRun.objects.get().status, model_status(outsider).spam_labels) == ("done", 1)
 
 
@@ -55,10 +56,10 @@ def test_a_run_is_taken_up_again_only_once_its_worker_has_gone_quiet(owner):
     run = requested(owner)
     LabRun.objects.update(status="running", attempts=1)
     Lease.objects.create(job=lab.LAB.name, subject_id=run.pk, held_until=timezone.now() + timedelta(hours=1))
-    lab.run_lab(run.pk)
+    tasks.run_lab(run.pk)
     assert LabRun.objects.get().status == "running"
     Lease.objects.update(held_until=timezone.now())
-    lab.run_lab(run.pk)
+    tasks.run_lab(run.pk)
     assert LabRun.objects.get().status == "done"
 
 

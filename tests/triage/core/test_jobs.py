@@ -144,8 +144,8 @@ def test_an_upload_that_keeps_failing_is_given_up(owner, monkeypatch):
     monkeypatch.setattr(importing, "_store", lambda *_: 1 / 0)
     for _ in range(jobs.ATTEMPTS):
         with pytest.raises(ZeroDivisionError):
-            uploads.run_upload(mail_import.pk)
-    uploads.run_upload(mail_import.pk)
+            tasks.run_upload(mail_import.pk)
+    tasks.run_upload(mail_import.pk)
     assert MailImport.objects.get().status == "failed" and not Lease.objects.exists()
 
 

@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from mailfilter import tasks
 from mailfilter.mail.identity import digest_of, old_digests
 from mailfilter.mail.mailboxes import mbox_entry
 from mailfilter.models import Door, Feedback, Lesson, Profile, Source
@@ -27,7 +28,7 @@ FORMS = [PLAIN, CRLF, TAKEOUT, PLAIN + b"\n", b"From a@example.com Thu Jan  1 00
 def imported(owner, numbers, label=""):
     mbox = b"".join(mbox_entry(ham_mail(number), timezone.now()) for number in numbers)
     mail_import = uploads.upload(owner, [("mail", BytesIO(mbox))], label=label)
-    uploads.run_upload(mail_import.pk)
+    tasks.run_upload(mail_import.pk)
     return mail_import
 
 

@@ -4,6 +4,7 @@ import pytest
 from django.db.models import Sum
 from django.urls import reverse
 
+from mailfilter import tasks
 from mailfilter.models import Profile, Tally
 from mailfilter.triage.core.errors import OverQuota
 from mailfilter.triage.mailbox.deleting import delete_messages
@@ -35,7 +36,7 @@ def test_mail_past_the_quota_is_refused_until_some_is_deleted(owner):
 def test_an_import_past_the_quota_says_why(owner):
     mail_import = uploads.upload(owner, [("a.eml", BytesIO(ham_mail()))])
     Profile.objects.update(quota_bytes=10)
-    uploads.run_upload(mail_import.pk)
+    tasks.run_upload(mail_import.pk)
     mail_import.refresh_from_db()
     assert mail_import.status == "failed" and "does not fit" in mail_import.problems[0]["reason"]
 
@@ -46,7 +47,7 @@ def test_an_upload_stores_what_fits_and_names_the_rest(owner, client):
 
     def upload():
         mail_import = uploads.upload(owner, [(f"{name}.eml", BytesIO(raw)) for name, raw in mails.items()])
-        uploads.run_upload(mail_import.pk)
+        tasks.run_upload(mail_import.pk)
         mail_import.refresh_from_db()
         return mail_import
 

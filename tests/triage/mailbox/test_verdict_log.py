@@ -3,6 +3,7 @@ from queue import Queue
 
 from django.utils import timezone
 
+from mailfilter import tasks
 from mailfilter.gateways.spamd.answering import answer
 from mailfilter.gateways.spamd.protocol import Request
 from mailfilter.models import Door, LoggedVerdict
@@ -59,7 +60,7 @@ def test_a_check_is_counted_and_only_once_if_the_mail_is_then_stored(owner):
 
 
 def test_imports_are_not_logged_and_entries_expire(owner):
-    uploads.run_upload(uploads.upload(owner, [("a.eml", BytesIO(ham_mail()))]).pk)
+    tasks.run_upload(uploads.upload(owner, [("a.eml", BytesIO(ham_mail()))]).pk)
     spamd_check(SPAM)
     LoggedVerdict.objects.update(created_at=timezone.now() - verdict_log.KEPT)
     receive(owner, ham_mail(1), Door.API)

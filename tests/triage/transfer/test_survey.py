@@ -6,6 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from mailfilter import tasks
 from mailfilter.mail.mailboxes import mbox_entry
 from mailfilter.models import Lesson, MailImport, UploadChunk
 from mailfilter.triage.classifier.learning import learn_all
@@ -33,7 +34,7 @@ def uploaded(owner, folders=FOLDERS, **options):
 
 
 def run(mail_import):
-    uploads.run_upload(mail_import.pk)
+    tasks.run_upload(mail_import.pk)
     return MailImport.objects.get(pk=mail_import.pk)
 
 

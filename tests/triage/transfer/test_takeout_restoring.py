@@ -6,6 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from django.core.management import call_command
 
+from mailfilter import tasks
 from mailfilter.models import Door, Lesson, MailImport, Unsubscription
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.mailbox import correcting
@@ -48,7 +49,7 @@ def everything(user):
 
 def imported(user, content):
     mail_import = uploads.upload(user, [("mine.zip", BytesIO(content))], keep_folders=True)
-    uploads.run_upload(mail_import.pk)
+    tasks.run_upload(mail_import.pk)
     return MailImport.objects.get(pk=mail_import.pk)
 
 

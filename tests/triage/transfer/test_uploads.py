@@ -4,9 +4,11 @@ from io import BytesIO
 import pytest
 from django.utils import timezone
 
+from mailfilter import tasks
 from mailfilter.mail.mailboxes import mbox_entry
 from mailfilter.models import Door, Lease, Lesson, MailImport, Profile, UploadChunk
 from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.core import jobs
 from mailfilter.triage.core.errors import OverQuota, Refused
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.transfer import importing, removing, uploads
@@ -21,7 +23,7 @@ def test_an_upload_in_many_chunks_is_imported_and_its_bad_files_named(owner, mon
     monkeypatch.setattr(uploads, "CHUNK_BYTES", 300)
     files = [("Inbox", mbox(5)), ("empty.eml", BytesIO()), ("one.eml", BytesIO(ham_mail(9)))]
     mail_import = uploads.upload(owner, files, label="ham")
-    uploads.run_upload(mail_import.pk)
+    tasks.run_upload(mail_import.pk)
     mail_import.refresh_from_db()
     assert (mail_import.status, mail_import.imported, mail_import.labelled) == ("done", 6, 6)
     assert [problem["name"] for problem in mail_import.problems] == ["empty.eml"]
@@ -31,13 +33,12 @@ def test_an_upload_in_many_chunks_is_imported_and_its_bad_files_named(owner, mon
 def test_an_interrupted_upload_goes_on_from_where_it_stopped(owner, monkeypatch):
     monkeypatch.setattr(importing, "BATCH_MESSAGES", 2)
     mail_import = uploads.upload(owner, [("Inbox", mbox(5))])
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(uploads, "let_corrections_through", lambda: 1 / 0)
-        uploads.run_upload(mail_import.pk)
+    with pytest.raises(ZeroDivisionError):
+        jobs.run(uploads.UPLOAD, mail_import.pk, lambda: 1 / 0)
     assert MailImport.objects.get().imported == 2
 
     Lease.objects.update(held_until=timezone.now())
-    uploads.run_upload(mail_import.pk)
+    tasks.run_upload(mail_import.pk)
     mail_import.refresh_from_db()
     assert (mail_import.status, mail_import.imported, mail_import.duplicates) == ("done", 5, 0)
 
@@ -51,16 +52,16 @@ def test_an_upload_that_was_cut_off_is_closed_and_its_pieces_dropped(owner):
 
 def test_a_large_import_is_removed_by_the_worker_with_all_that_it_taught(owner, monkeypatch):
     monkeypatch.setattr(removing, "REMOVED_AT_ONCE", 2)
-    uploads.run_upload(uploads.upload(owner, [("Inbox", mbox(5))], label="ham").pk)
+    tasks.run_upload(uploads.upload(owner, [("Inbox", mbox(5))], label="ham").pk)
     assert not removing.request_removal(MailImport.objects.get())
     assert owner.messages.count() == 5
-    uploads.run_upload(uploads.waiting_uploads().get().pk)
+    tasks.run_upload(uploads.waiting_uploads().get().pk)
     assert not (MailImport.objects.exists() or owner.messages.exists() or Lesson.objects.exists())
 
 
 def test_removing_an_import_takes_back_its_labels_from_mail_that_was_here(owner):
     untouched, corrected = deliver(owner, ham_mail(0)), deliver(owner, ham_mail(1))
-    uploads.run_upload(uploads.upload(owner, [("Inbox", mbox(3))], label="spam").pk)
+    tasks.run_upload(uploads.upload(owner, [("Inbox", mbox(3))], label="spam").pk)
     assert owner.messages.filter(label="spam").count() == 3
     correcting.label(owner, [corrected.pk], "ham", Door.WEB)
     removing.request_removal(MailImport.objects.get())
@@ -72,8 +73,8 @@ def test_removing_an_import_takes_back_its_labels_from_mail_that_was_here(owner)
 
 def test_a_worker_stops_when_another_has_taken_up_its_import(owner, monkeypatch):
     monkeypatch.setattr(importing, "BATCH_MESSAGES", 2)
-    monkeypatch.setattr(uploads, "let_corrections_through", lambda: MailImport.objects.update(attempts=2))
-    uploads.run_upload(uploads.upload(owner, [("Inbox", mbox(5))]).pk)
+    mail_import = uploads.upload(owner, [("Inbox", mbox(5))])
+    jobs.run(uploads.UPLOAD, mail_import.pk, lambda: MailImport.objects.update(attempts=2))
     assert MailImport.objects.values_list("status", "imported").get() == ("running", 2)
     assert owner.messages.count() == 2 and UploadChunk.objects.exists()
 
