@@ -1,13 +1,14 @@
 """Makes SQLite's writers take turns, across threads and processes.
 
 A writer that waits for SQLite only tries again now and then, so one that begins anew as soon as it has
-committed would keep it out for good. Here each holds a file's lock while it waits, and so is next.
+committed would keep it out for good. Here each holds a lock while it waits, and so is next.
 """
 
 import fcntl
 import os
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -37,7 +38,8 @@ class _Writer:
             return result
         if not sql.startswith(_WRITES) or connection.is_in_memory_db():
             return execute(sql, *arguments)
-        turnstile = os.open(f"{connection.settings_dict['NAME']}-turn", os.O_RDWR | os.O_CREAT, 0o600)
+        # The folder, since a lock file that root had once made would shut the site out.
+        turnstile = os.open(Path(connection.settings_dict["NAME"]).parent, os.O_RDONLY)
         try:
             self._enter(turnstile)
             return execute(sql, *arguments)

@@ -1,6 +1,7 @@
 """A large change commits a share at a time, and is still one action."""
 
 import fcntl
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import astuple
@@ -180,6 +181,19 @@ def test_large_messages_are_deleted_fewer_at_a_time():
     assert list(by_size(enumerate([1, 1, 1, 1, 9, 20, 1]), 3, 10)) == [[0, 1, 2], [3, 4], [5], [6]]
 
 
+class Folder:
+    """Open, so that it can be locked."""
+
+    def __init__(self, path):
+        self.descriptor = os.open(path, os.O_RDONLY)
+
+    def fileno(self):
+        return self.descriptor
+
+    def close(self):
+        os.close(self.descriptor)
+
+
 def test_a_writer_that_waits_for_sqlite_goes_before_the_next_transaction(tmp_path, django_db_blocker):
     databases = ConnectionHandler({"default": database("", tmp_path)})
 
@@ -188,7 +202,7 @@ def test_a_writer_that_waits_for_sqlite_goes_before_the_next_transaction(tmp_pat
             other.cursor().execute("INSERT INTO writes VALUES ('waited')")
 
     def is_waiting():
-        with (tmp_path / "mailfilter.sqlite3-turn").open() as turnstile:
+        with closing(Folder(tmp_path)) as turnstile:
             try:
                 fcntl.flock(turnstile, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -222,7 +236,7 @@ def test_after_a_long_transaction_a_writer_rests_only_if_another_waits(
             execute("BEGIN IMMEDIATE")
             clock.now += 0.25
             execute("COMMIT")
-        with (tmp_path / "mailfilter.sqlite3-turn").open() as other:
-            fcntl.flock(other, fcntl.LOCK_EX)
-            execute("BEGIN IMMEDIATE")
+        other = Folder(tmp_path)
+        fcntl.flock(other, fcntl.LOCK_EX)
+        execute("BEGIN IMMEDIATE")
     assert rests == [0.25]
