@@ -151,7 +151,7 @@ def test_the_pages_say_why(taught, client):
     message = deliver(taught, case("borrowed-name"))
     sentence = "The name is さくらんぼ銀行, but that sender has always written from sakuranbo-bank.example."
     assert "Borrowed name" in client.get("/unsure/").text
-    page = client.get(f"/messages/{message.pk}/", {"without": "明細"}).text
+    page = client.get(f"/messages/{message.pk}/", {"without": "明細", "clues": "all"}).text
     assert sentence in page and "No credit for its words" in page
     assert explain(message, ["check:borrowed_name"]).judgement.verdict == "ham"
 
