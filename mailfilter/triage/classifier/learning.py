@@ -22,17 +22,17 @@ from .trainer import Trainer
 logger = logging.getLogger(__name__)
 
 # Small enough that SQLite's one writer is never kept long.
-BATCH = 100
+BATCH = 50
 FEW = 20
-"""The most labels that a request learns by itself. The rest wait for the worker."""
+"""The most labels that a request or a long job learns by itself. The rest wait for the learning worker."""
 
 
-def learn(classifier_id: int) -> int:
+def learn(classifier_id: int, most: int = BATCH) -> int:
     """Learn the next batch of a classifier's pending feedback, and return how much there was."""
     if not has_pending(classifier_id):
         return 0
     with recorded_run(classifier_id) as run, transaction.atomic():
-        run.labels = learn_batch(lock_classifier(classifier_id))
+        run.labels = learn_batch(lock_classifier(classifier_id), most)
     return run.labels
 
 
@@ -167,6 +167,6 @@ def let_corrections_through() -> None:
     """Long jobs call this as they go, so that they hold up nobody's learning even on a single worker."""
     for classifier_id in classifiers_with_pending():
         try:
-            learn(classifier_id)
+            learn(classifier_id, FEW)
         except Exception:
             logger.exception("Classifier %s failed to learn.", classifier_id)

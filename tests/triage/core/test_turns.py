@@ -177,6 +177,13 @@ def test_a_large_label_puts_no_more_calls_in_the_queue_than_a_small_one(owner, w
     assert sent.count("mailfilter.learn") == 1
 
 
+def test_a_long_job_learns_only_a_few_of_a_users_waiting_labels_between_its_steps(owner):
+    ids = [deliver(owner, spam_mail(number)).pk for number in range(learning.FEW + 3)]
+    correcting.label(owner, ids, "spam", Door.WEB)
+    learning.let_corrections_through()
+    assert classifier_of(owner.pk).feedback.filter(learned_at=None).count() == 3
+
+
 def test_large_messages_are_deleted_fewer_at_a_time():
     assert list(by_size(enumerate([1, 1, 1, 1, 9, 20, 1]), 3, 10)) == [[0, 1, 2], [3, 4], [5], [6]]
 
