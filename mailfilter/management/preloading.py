@@ -8,6 +8,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
 from mailfilter.mail.links import is_public_suffix
+from mailfilter.mail.tokens.confusables import ascii_twins
 from mailfilter.mail.tokens.english import english_words
 from mailfilter.triage.core.allocator import give_back
 from mailfilter.triage.core.queue import celery_app
@@ -19,7 +20,6 @@ _LATE_IMPORTS = (
     "celery.apps.worker",
     "celery.backends.base",
     "celery.worker.consumer",
-    "confusable_homoglyphs.confusables",
     "fugashi",
     "kombu.transport.virtual",
     "mailfilter.mail.seeing.elements",
@@ -30,6 +30,9 @@ _LATE_IMPORTS = (
 
 def preload(commands: Iterable[str]) -> None:
     """It must start no thread and leave nothing open, since a fork inherits neither."""
+    # First, so that the imports fill the room which these leave behind.
+    ascii_twins()
+    english_words()
     for name in commands:
         load_command_class("mailfilter", name)
     celery_app().connection().get_transport_cls()  # imports the broker's client, and does not connect
@@ -38,5 +41,4 @@ def preload(commands: Iterable[str]) -> None:
     get_wsgi_application()
     reverse("home")
     is_public_suffix("com")
-    english_words()
     give_back()

@@ -3,6 +3,8 @@
 import unicodedata
 from functools import cache, lru_cache
 
+from mailfilter.mail.tokens.confusables import ascii_twins
+
 _SHAPES = str.maketrans("01i力工口卜二一夕八", "ollカエロトニータハ") | {
     hiragana: hiragana + 0x60 for hiragana in range(0x3041, 0x3097)
 }
@@ -52,12 +54,4 @@ def _imitated(letter: str) -> str:
 
 @cache
 def _latin_twins() -> dict[str, str]:
-    # Imported late, as it loads a large table that most mail never needs.
-    from confusable_homoglyphs.confusables import confusables_data
-
-    return {
-        letter: twin["c"].lower()
-        for letter, twins in confusables_data.items()
-        for twin in twins
-        if twin["c"].isascii() and twin["c"].isalnum()
-    }
+    return {letter: twin.lower() for letter, twin in ascii_twins()}

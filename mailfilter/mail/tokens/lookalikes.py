@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from functools import cache
 
+from .confusables import ascii_twins
+
 _OTHER_ALPHABETS = r"\u0370-\u058f\u13a0-\u13ff\u2c80-\u2cff\ua4d0-\ua4ff\uab70-\uabbf"
 # Phonetic letters, small capitals, and letters in black circles and squares.
 _ODD_LATIN = r"\u0250-\u02af\u1d00-\u1d2b\ua730\ua731\ua7af\U0001f150-\U0001f189"
@@ -84,15 +86,11 @@ def _bare(letter: str) -> str:
 @cache
 def _twins() -> dict[int, str]:
     """The Latin letter that each suspect letter imitates, by Unicode's confusables (UTS 39) or by name."""
-    from confusable_homoglyphs.confusables import confusables_data
-
     twins: dict[int, str] = {}
-    for letter, alikes in confusables_data.items():
-        if _SUSPECT.fullmatch(letter):
-            for twin in (alike["c"] for alike in alikes):
-                if len(twin) == 1 and twin.isascii() and twin.isalpha():
-                    # The list makes one letter of I and l.
-                    twins[ord(letter)] = "I" if twin == "l" and letter.isupper() else twin
+    for letter, twin in ascii_twins():
+        if _SUSPECT.fullmatch(letter) and len(twin) == 1 and twin.isalpha():
+            # The list makes one letter of I and l.
+            twins[ord(letter)] = "I" if twin == "l" and letter.isupper() else twin
     for code in (
         *range(0x250, 0x2B0),
         *range(0x1D00, 0x1D2C),
