@@ -7,6 +7,7 @@ from mailfilter.bayes import TokenCounts
 from mailfilter.models import Action, Feedback, Lesson, Message, Place, Source, Step
 from mailfilter.senders import SENT
 
+from ..core.batches import digests_in
 from ..core.jobs import Steps
 from ..core.locks import lock_mail, lock_model_and_mail
 from ..core.turns import in_shares, take_turns
@@ -18,13 +19,12 @@ from .trainer import Trainer
 
 def reset_model(owner: User) -> None:
     """Forget every label and its history. Mail, folders, rules and settings stay as they are."""
-    traces = (
-        Message.objects.filter(owner=owner),
+    digests = digests_in(
         Lesson.objects.filter(classifier__owner=owner),
+        Message.objects.filter(owner=owner),
         Feedback.objects.filter(classifier__owner=owner),
         Step.objects.filter(action__owner=owner),
     )
-    digests = list(dict.fromkeys(one for rows in traces for one in rows.values_list("digest", flat=True)))
 
     def forget(some: Sequence[str]) -> None:
         forget_digests(owner.pk, some)

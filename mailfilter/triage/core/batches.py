@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -22,6 +23,12 @@ def deleting_rows(rows: QuerySet[Any], at_once: int) -> Iterator[None]:
     while ids := list(rows.order_by().values_list("pk", flat=True)[:at_once]):
         rows.model._default_manager.filter(pk__among=ids).delete()
         yield
+
+
+def digests_in(*tables: QuerySet[Any]) -> list[str]:
+    """Each once, in the order stored, so that a batch's rows lie together and share a dictionary."""
+    columns = (rows.order_by("pk").values_list("digest", flat=True) for rows in tables)
+    return list(dict.fromkeys(chain.from_iterable(columns)))
 
 
 def slices(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:

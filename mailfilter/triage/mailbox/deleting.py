@@ -8,11 +8,12 @@ from django.db.models import QuerySet, Sum
 
 from mailfilter.models import Action, Message, Tombstone
 
-from ..classifier.learning import BATCH, keep_tokens_for_pending, lock_and_learn
+from ..classifier.learning import keep_tokens_for_pending, lock_and_learn
 from ..classifier.resetting import forget_digests
 from ..core.batches import by_size
 from ..core.jobs import give_way
 from ..core.locks import lock_mail
+from ..core.turns import MESSAGES_A_TURN
 from .correcting import Selection, selected
 from .sent import note_unsent
 from .sources import drop_sources
@@ -26,7 +27,7 @@ def delete_messages(owner: User, selection: Selection, *, forget: bool = False) 
     sizes = list(selected(owner.pk, selection).values_list("pk", "size"))
     matching = selection if isinstance(selection, QuerySet) else Message.objects.all()
     deleted = 0
-    for ids in by_size(sizes, BATCH, BYTES_AT_ONCE):
+    for ids in by_size(sizes, MESSAGES_A_TURN, BYTES_AT_ONCE):
         deleted += _delete_batch(owner, matching.filter(pk__among=ids), forget)
         give_way()
     return deleted

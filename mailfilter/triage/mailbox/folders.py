@@ -23,6 +23,7 @@ from mailfilter.models import (
 
 from ..classifier.learning import lock_and_learn
 from ..classifier.rebuilding import request_rebuild
+from ..core.batches import digests_in
 from ..core.errors import Refused
 from ..core.jobs import Steps
 from ..core.locks import lock_mail, lock_model_and_mail
@@ -53,9 +54,7 @@ def delete_folder(folder: Folder) -> None:
     named = Q(folder=folder) | Q(folder_label=folder.label) | Q(suggested_folder=folder)
     messages = Message.objects.filter(named, owner_id=folder.owner_id)
     lessons = Lesson.objects.filter(classifier__owner_id=folder.owner_id, label=folder.label)
-    digests = list(
-        dict.fromkeys(one for rows in (messages, lessons) for one in rows.values_list("digest", flat=True))
-    )
+    digests = digests_in(lessons, messages)
 
     def steps() -> Steps:
         yield from in_shares(digests, lambda some: _release(folder, Q(digest__among=some)))

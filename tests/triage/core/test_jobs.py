@@ -115,7 +115,7 @@ def test_a_small_upload_waits_neither_for_a_large_file_to_be_unpacked_nor_for_ti
 
     owner.messages.update(place="trash", moved_at=timezone.now() - timedelta(days=99))
     monkeypatch.setattr(tidying, "prune_history", lambda: seen.append(outsider.messages.count()))
-    monkeypatch.setattr("mailfilter.triage.mailbox.deleting.BATCH", 1)
+    monkeypatch.setattr("mailfilter.triage.mailbox.deleting.MESSAGES_A_TURN", 1)
     upload(outsider, 2)
     tasks.tidy()
     assert seen[-1] == 2 and not owner.messages.exists()
