@@ -43,9 +43,14 @@ def kill_with_children(process):
     """As a power cut would. Returns when none of them runs."""
     if process.poll() is not None:
         return
-    parent = psutil.Process(process.pid)
-    parent.suspend()
-    family = [parent, *parent.children(recursive=True)]
+    # Each is halted before its children are listed, as one born later would live on and hold the sockets.
+    halted = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
+    family = [psutil.Process(process.pid)]
+    for member in family:
+        with suppress(psutil.NoSuchProcess):
+            member.suspend()
+            wait_for(lambda member=member: member.status() in halted, pause=0.001)
+            family.extend(member.children())
     for member in family:
         with suppress(psutil.NoSuchProcess):
             member.kill()
