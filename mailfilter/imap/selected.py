@@ -120,9 +120,9 @@ class Selected:
             or (limit and last_uid - first_uid >= limit)
         ):
             return None
-        # IMAPClient's own `fetch` takes no range.
-        since = f"(CHANGEDSINCE {earlier.modseq})"
-        result, lines = self._client._imap.uid("FETCH", f"{first_uid}:{last_uid}", "(FLAGS)", since)
+        # IMAPClient's own `fetch` takes no range, and from Python 3.15 imaplib takes no third argument.
+        wanted = f"(FLAGS) (CHANGEDSINCE {earlier.modseq})"
+        result, lines = self._client._imap.uid("FETCH", f"{first_uid}:{last_uid}", wanted)
         if result != "OK":
             return None
         items = parse_fetch_response([line for line in lines if line and b"UID " in line] or [None])
