@@ -165,7 +165,8 @@ def names():
     for module in modules():
         yield f"name {module.__name__}", ""
         defined = set(defined_names(module))
-        for name in filter(is_public, defined.union(getattr(module, "__all__", ()))):
+        # Not by `getattr`: an earlier release's path makes up an `__all__` of everything that it can reach.
+        for name in filter(is_public, defined.union(vars(module).get("__all__", ()))):
             value, entry = getattr(module, name), f"name {module.__name__}:{name}"
             if not isinstance(value, logging.Logger | TypeVar):
                 yield entry, parameters(value) if has_own_parameters(value) else ""
