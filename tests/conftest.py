@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mailfilter.senders import one_click
+from mailfilter.triage.accounts import request_limit
 from tests.support import newsletters
 from tests.support.postgres import Postgres
 from tests.support.site import Site
@@ -21,6 +22,12 @@ def pytest_collection_modifyitems(items):
     """Files that run a site take longest, and would leave the other processes idle if they came last."""
     long = {item.path for item in items if hasattr(item.module, "Site") or "site" in item.fixturenames}
     items.sort(key=lambda item: item.path not in long)
+
+
+@pytest.fixture(autouse=True)
+def no_requests_counted():
+    """Users' ids recur, so earlier tests' requests would bring on a write where queries are counted."""
+    request_limit._counts_in.cache_clear()
 
 
 @pytest.fixture
