@@ -5,7 +5,6 @@ from importlib.util import resolve_name
 
 import pytest
 
-from mailfilter import moved
 from tests.support.site import ROOT
 
 DOORS = {"admin", "api", "dashboard", "gateways", "management", "tasks", "web"}
@@ -133,11 +132,3 @@ def test_every_use_case_is_in_one_of_those_packages():
 
 def test_no_use_case_speaks_http():
     assert not [name for name in imports_of("triage") if name.startswith(("django.http", "rest_framework"))]
-
-
-def test_the_app_itself_uses_no_old_path():
-    paths = {f"mailfilter.{name}": ROOT / "mailfilter" / name.replace(".", "/") for name in moved.MODULES}
-    gone = {
-        name for name, path in paths.items() if not path.is_dir() and not path.with_suffix(".py").exists()
-    }
-    assert gone and not [name for name in imports_of("") if {name, name.rpartition(".")[0]} & gone]

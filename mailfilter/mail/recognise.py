@@ -39,9 +39,3 @@ def format_refusal(head: bytes) -> Refusal | None:
     """Say what a file that is not mail is, from its first 512 bytes. None means that it may be mail."""
     found = _SIGNATURE.match(head[:512])
     return _FORMATS[found.lastindex - 1][1] if found and found.lastindex else None
-
-
-def foreign_format(head: bytes) -> str | None:
-    """The same, in English."""
-    refusal = format_refusal(head)
-    return refusal.reason() if refusal else None

@@ -7,7 +7,6 @@ from mailfilter.mail.errors import OverLimit, RefusedMail
 from mailfilter.mail.limits import Limits
 from mailfilter.mail.mailboxes import Unreadable
 from mailfilter.mail.parse import parse_message
-from mailfilter.mail.recognise import foreign_format
 from mailfilter.mail.refusals import Refusal
 from tests.support.site import ROOT
 
@@ -43,8 +42,3 @@ def test_a_refusal_can_still_be_made_from_text():
     problem = pickle.loads(pickle.dumps(Unreadable.from_error("a.eml", RefusedMail("100% wrong"))))
     assert (problem.reason, problem.code, problem.values) == ("100% wrong", "", {})
     assert {Unreadable("a", "The file is empty.")} == {Unreadable.of("a", Refusal.EMPTY_FILE)}
-
-
-def test_a_foreign_format_is_named_in_english():
-    assert foreign_format(b"%PDF-1.7").startswith("This is a PDF, not a message. Save")
-    assert foreign_format(b"From: a@example.com") is None

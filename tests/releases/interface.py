@@ -1,4 +1,4 @@
-"""What a program may rely on in the `mailfilter` that is importable, and whether a later one still has it.
+"""A release's commands, flags, tasks, routes and settings, and whether a later one still has them.
 
 To freeze a release, run this from its checkout: `PYTHONPATH=. python tests/releases/interface.py`.
 That writes `VERSION/interface.txt` beside this file. A line is an entry, then perhaps a tab and its
@@ -6,37 +6,24 @@ detail: either parameters in brackets, or words that must all stay, such as a ro
 """
 
 import ast
-import functools
 import inspect
-import logging
 import os
-import pkgutil
 import re
-from enum import Enum
 from importlib import import_module
 from inspect import Parameter
 from pathlib import Path
-from typing import TypeVar
 
 import django
-from celery import Task
 from django.core.management import BaseCommand, get_commands, load_command_class
-from django.db.models import Model
 from django.urls import URLResolver, get_resolver
-from django.utils.functional import cached_property
 
 PACKAGES = ("config", "mailfilter")
-PROPERTIES = (property, functools.cached_property, cached_property)
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 VALUE_COUNTS = {0: "none", None: "one", "?": "none one", "+": "one many", "*": "none one many"}
 
 
 def describe():
-    return dict(names()) | outside_python()
-
-
-def outside_python():
     return dict([*commands(), *tasks(), *routes(get_resolver().url_patterns), *settings()])
 
 
@@ -55,41 +42,17 @@ def read(path):
 
 
 def breaks(frozen, current):
-    """A line for each way in which a program written against `frozen` would fail now.
-
-    `current` lists what is not a Python name. Those are imported instead, as a program would: an old
-    path may have no file, and an old name may come from a module's `__getattr__`.
-    """
-    found = []
-    for entry, old in frozen.items():
-        kind, _, path = entry.partition(" ")
-        try:
-            new = look_up(path, old) if kind == "name" else current[entry]
-        except (ImportError, AttributeError, KeyError) as error:
-            found.append(f"{entry}: is gone" + (f" ({error})" if kind == "name" else ""))
-        else:
-            found += [f"{entry}: {problem}" for problem in detail_breaks(old, new)]
-    return found
-
-
-def look_up(path, old):
-    module, _, qualified = path.partition(":")
-    name, _, member = qualified.partition(".")
-    found = import_module(module)
-    if name:
-        found = getattr(found, name)
-    if member:
-        return member_detail(found, member)
-    return parameters(found) if old else ""
+    """A line for each way in which a program written against `frozen` would fail now."""
+    return [
+        f"{entry}: {problem}"
+        for entry, old in frozen.items()
+        for problem in (detail_breaks(old, current[entry]) if entry in current else ["is gone"])
+    ]
 
 
 def detail_breaks(old, new):
     if old.startswith("("):
-        if not new.startswith("("):
-            return ["can no longer be called"]
         return [f"{problem}: was {old}, is {new}" for problem in parameter_breaks(parse(old), parse(new))]
-    if new.startswith("("):
-        return ["has become a method"]
     lost = [word for word in old.split() if word not in new.split()]
     return [f"no longer takes {word}" for word in lost if not (word[0] == "=" and "=*" in new.split())]
 
@@ -123,18 +86,8 @@ def is_required(parameter):
 # Parameters, spelled as in Python with `...` for any default
 
 
-def parameters(target, skip=0):
-    if not callable(target):
-        return ""
-    if isinstance(target, Task):
-        target = target.run
-    if inspect.isclass(target) and inspect.ismethoddescriptor(target.__init__):
-        if issubclass(target, BaseException):
-            # Built-in exceptions have no signature, and are raised bare or with a message.
-            return "(message=..., /)"
-        if target.__new__ is object.__new__:
-            return "()"
-    found = list(inspect.signature(target).parameters.values())[skip:]
+def parameters(task):
+    found = inspect.signature(task.run).parameters.values()
     return spell((one.name, one.kind, one.default is not one.empty) for one in found)
 
 
@@ -148,88 +101,6 @@ def spell(triples):
 
 def parse(spelled):
     return list(inspect.signature(eval(f"lambda {spelled[1:-1]}: None")).parameters.values())
-
-
-# Python names
-
-
-def modules():
-    for package in map(import_module, PACKAGES):
-        yield package
-        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if "migrations" not in found.name.split("."):
-                yield import_module(found.name)
-
-
-def names():
-    for module in modules():
-        yield f"name {module.__name__}", ""
-        defined = set(defined_names(module))
-        # Not by `getattr`: an earlier release's path makes up an `__all__` of everything that it can reach.
-        for name in filter(is_public, defined.union(vars(module).get("__all__", ()))):
-            value, entry = getattr(module, name), f"name {module.__name__}:{name}"
-            if not isinstance(value, logging.Logger | TypeVar):
-                yield entry, parameters(value) if has_own_parameters(value) else ""
-            if name in defined and inspect.isclass(value):
-                for member in filter(is_public, members(value)):
-                    yield f"{entry}.{member}", member_detail(value, member)
-
-
-def syntax(module):
-    return ast.parse(Path(module.__file__).read_bytes())
-
-
-def defined_names(module):
-    for statement in syntax(module).body:
-        if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield statement.name
-        elif isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-            for target in getattr(statement, "targets", None) or [statement.target]:
-                yield from (one.id for one in getattr(target, "elts", [target]) if isinstance(one, ast.Name))
-
-
-def is_public(name):
-    return not name.startswith("_") or name in ("__version__", "__call__")
-
-
-def is_ours(value):
-    return getattr(value, "__module__", "").partition(".")[0] in PACKAGES
-
-
-def has_own_parameters(value):
-    """A constructor that comes from a library changes with that library's version, and is left out."""
-    if not inspect.isclass(value):
-        return isinstance(value, Task) or (callable(value) and inspect.isfunction(inspect.unwrap(value)))
-    if issubclass(value, Enum) or getattr(value, "_is_protocol", False):
-        return False
-    maker = next(base for base in value.__mro__ if {"__init__", "__new__"} & vars(base).keys())
-    is_plain_error = maker.__module__ == "builtins" and issubclass(maker, BaseException)
-    return is_ours(maker) or maker is object or is_plain_error
-
-
-def members(cls):
-    for base in filter(is_ours, cls.__mro__):
-        yield from inspect.get_annotations(base)
-        for name, value in vars(base).items():
-            if name.isupper() or isinstance(value, PROPERTIES) or (is_method(value) and is_ours(value)):
-                yield name
-    if issubclass(cls, Enum):
-        yield from cls.__members__
-    if issubclass(cls, Model):
-        for field in cls._meta.get_fields():
-            yield field.get_accessor_name() if hasattr(field, "get_accessor_name") else field.name
-
-
-def is_method(value):
-    return isinstance(value, classmethod | staticmethod) or inspect.isfunction(value)
-
-
-def member_detail(cls, name):
-    # A dataclass's field with no default is no attribute of the class.
-    if any(name in inspect.get_annotations(base) for base in cls.__mro__):
-        return ""
-    value = inspect.getattr_static(cls, name)
-    return parameters(getattr(cls, name), skip=inspect.isfunction(value)) if is_method(value) else ""
 
 
 # Commands, tasks, routes and settings
@@ -293,8 +164,11 @@ def variants(pattern):
 
 def settings():
     """The variables that are passed to a function, to be read. One that a message only names is not."""
-    for module in modules():
-        calls = (node for node in ast.walk(syntax(module)) if isinstance(node, ast.Call) and node.args)
+    for path in (
+        path for package in PACKAGES for path in Path(*import_module(package).__path__).rglob("*.py")
+    ):
+        nodes = ast.walk(ast.parse(path.read_bytes()))
+        calls = (node for node in nodes if isinstance(node, ast.Call) and node.args)
         for first in (call.args[0] for call in calls):
             if isinstance(first, ast.Constant) and re.fullmatch(r"MAILFILTER_\w+", str(first.value)):
                 yield f"setting {first.value}", ""

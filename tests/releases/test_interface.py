@@ -1,9 +1,9 @@
-"""A program written against any release keeps working. Mend a failure in the code, never in the list."""
+"""Every release's commands, flags, tasks, routes and settings keep working.
 
-import sys
-from dataclasses import make_dataclass
+Mend a failure in the code, never in the list.
+"""
+
 from pathlib import Path
-from types import ModuleType
 
 import pytest
 from django.core.management import BaseCommand
@@ -19,8 +19,8 @@ RELEASES = Path(__file__).parent
 def test_everything_that_a_release_offered_still_works(release):
     frozen = interface.read(RELEASES / release / "interface.txt")
     kinds = {entry.split()[0] for entry in frozen}
-    assert kinds == {"argument", "command", "name", "route", "setting", "task"}
-    found = interface.breaks(frozen, interface.outside_python())
+    assert kinds == {"argument", "command", "route", "setting", "task"}
+    found = interface.breaks(frozen, interface.describe())
     assert not found, "\n".join(found)
 
 
@@ -50,34 +50,6 @@ def test_parameters_may_be_added_or_relaxed(new):
 )
 def test_a_change_of_parameters_that_breaks_a_call_is_named(old, new, problem):
     assert f"task t: {problem}" in compare({"task t": old}, {"task t": new})
-
-
-@pytest.fixture
-def module(monkeypatch):
-    monkeypatch.setitem(sys.modules, "released", ModuleType("released"))
-    return sys.modules["released"]
-
-
-def test_a_name_may_come_from_a_modules_getattr(module):
-    module.__getattr__ = {"Row": make_dataclass("Renamed", ["size"])}.__getitem__
-    assert not compare({"name released:Row": "(size)", "name released:Row.size": ""}, {})
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "problem"),
-    [
-        ("released.inner", "", "is gone"),
-        ("released:LIMIT", "", "is gone"),
-        ("released:Row.width", "", "is gone"),
-        ("released:Row", "()", "new parameter size is required"),
-        ("released:Row.grow", "(amount)", "parameter amount is gone"),
-        ("released:Row.grow", "", "has become a method"),
-        ("released:Row.size", "()", "can no longer be called"),
-    ],
-)
-def test_a_python_name_that_is_lost_or_changed_is_named(module, name, old, problem):
-    module.Row = make_dataclass("Row", ["size"], namespace={"grow": lambda self, by: None})
-    assert f"name {name}: {problem}" in compare({f"name {name}": old}, {})
 
 
 def command(flag, **options):

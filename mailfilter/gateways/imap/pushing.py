@@ -35,10 +35,6 @@ class Pusher:
         self._settled_change: int | None = None
 
     @property
-    def was_refused(self) -> bool:
-        return bool(self.refused_folders)
-
-    @property
     def refused_folders(self) -> set[str]:
         """A move that failed because the user had just moved the message does not count."""
         held = RemoteCopy.objects.filter(pk__among=self._refused, uid__isnull=False)

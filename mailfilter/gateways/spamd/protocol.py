@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import IO
 
@@ -39,11 +39,6 @@ class Request:
     headers: dict[str, str] = field(default_factory=dict)
     """By lower-case name."""
     message: bytes = field(default=b"", repr=False)
-
-
-def read_request(stream: io.BufferedIOBase, size_limit: int) -> Request:
-    message = io.BytesIO()
-    return replace(spool_request(stream, size_limit, message), message=message.getvalue())
 
 
 def spool_request(stream: io.BufferedIOBase, size_limit: int, message: IO[bytes]) -> Request:

@@ -6,7 +6,6 @@ from django.contrib.auth.models import User
 
 from mailfilter import tasks
 from mailfilter.models import Door
-from mailfilter.retired import finish_deletions
 from mailfilter.triage.accounts import closing, staffing
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.core.errors import Refused
@@ -52,7 +51,7 @@ def test_a_deletion_that_was_cut_short_cannot_be_enabled_and_is_finished_later(o
         closing.delete_account(owner)
     with pytest.raises(Refused, match="partly deleted"):
         staffing.enable(outsider, owner)
-    finish_deletions()
+    tasks.delete_account(*closing.DELETION.waiting().values_list("pk", flat=True))
     assert list(User.objects.all()) == [outsider]
 
 
