@@ -183,6 +183,30 @@ def test_nothing_is_lost_when_a_part_is_killed_in_mid_delivery(stack, part):
     assert labels(stack, mark) == ["none"] and "status=bounced" not in stack.postfix.log.read_text()
 
 
+def test_the_milter_refuses_on_words_only_when_the_site_blocks_the_sender(stack):
+    def flagrant(mark):
+        return make_mail(" ".join(words[::20]), " ".join([*words, mark]), "Pills <sales@pills.example>")
+
+    words = [f"pill{number}" for number in range(160)]
+    taught = [make_mail(words[at], " ".join(words[at : at + 20])) for at in range(0, 160, 20)]
+    score = stack.site.python(
+        f"{AS_ANN}from mailfilter.triage.classifier.classifying import classify\n"
+        "from tests.support.mail import Arrival, read, receive_all\n"
+        f"receive_all(ann, [Arrival(read(raw), 'spam') for raw in {[*taught, flagrant('')]!r}], 'import')\n"
+        f"print(classify(ann, {flagrant('ref8x')!r}).log_odds)"
+    )
+    assert float(score) > 15
+    stack.postfix.send(flagrant("ref8x"), ANN, port=stack.postfix.milter_port)
+    assert arrived(stack, ANN, "Junk", "ref8x")
+    stack.site.python(
+        "from mailfilter.models import Rule\n"
+        "Rule.objects.create(effect='block', scope='domain', value='pills.example')"
+    )
+    with pytest.raises(smtplib.SMTPDataError) as refusal:
+        stack.postfix.send(flagrant("ref9x"), ANN, port=stack.postfix.milter_port)
+    assert refusal.value.smtp_code == 550
+
+
 def test_the_milter_refuses_flagrant_spam_and_mail_flows_without_it(stack):
     port = stack.postfix.milter_port
     with pytest.raises(smtplib.SMTPDataError) as refusal:

@@ -181,6 +181,12 @@ def test_the_printed_points_reach_the_threshold_only_for_spam(verdict, past_thre
     assert (float(f"{points_for(verdict, past_threshold):.1f}") >= 5) == (verdict == "spam")
 
 
+@given(st.floats(9.7, 10.3) | st.floats(0, 9999))
+def test_the_printed_points_reach_the_recipes_refusal_only_with_proof(past_threshold):
+    assert float(f"{points_for('spam', past_threshold):.1f}") < 15
+    assert points_for("spam", past_threshold, is_proven=True) == round(5 + past_threshold, 1)
+
+
 def test_spam_inside_51_levels_is_still_spam(spamc):
     header, _, body = spam_mail().replace(b"\r\n", b"\n").partition(b"\n\n")
     header = re.sub(rb"(?im)^content-.*\n", b"", header + b"\n")

@@ -8,11 +8,14 @@ from mailfilter import __version__, policy
 from mailfilter.bayes import Contribution
 from mailfilter.mail.romaji import in_ascii
 from mailfilter.senders import Finding
+from mailfilter.senders.assessing import PROOF
 from mailfilter.triage.classifier.classifying import Classification
 from mailfilter.triage.classifier.sentences import sentence_of
 
 REQUIRED = 5.0
 """SpamAssassin's usual threshold, which existing set-ups expect."""
+REFUSED = 15.0
+"""From here deploy/spamass-milter refuses mail. That cannot be undone, so it takes more than learned words."""
 STRONGEST = 5
 _LONGEST_TOKEN = 60
 _LONGEST_SENTENCE = 240
@@ -37,7 +40,8 @@ class Report:
         site_rule = f"{rule.effect} {rule.scope} {rule.value}" if rule and rule.is_site else ""
         tests += ["MAILFILTER_SITE_RULE"] if site_rule else []
         tests += [f"MAILFILTER_{one.check.upper()}" for one in judgement.findings]
-        points = points_for(judgement.verdict, judgement.log_odds - reasoned.spam_threshold)
+        is_proven = bool(site_rule) or any(one.weight >= PROOF for one in judgement.findings)
+        points = points_for(judgement.verdict, judgement.log_odds - reasoned.spam_threshold, is_proven)
         return cls(
             judgement.verdict, points, tuple(tests), tuple(reasoned.strongest), judgement.findings, site_rule
         )
@@ -79,10 +83,12 @@ UNREADABLE = Report(policy.UNSURE, 0.0, ("MAILFILTER_UNREADABLE",))
 UNJUDGED = Report(policy.UNSURE, 0.0, ("MAILFILTER_UNJUDGED",))
 
 
-def points_for(verdict: str, past_threshold: float) -> float:
+def points_for(verdict: str, past_threshold: float, is_proven: bool = False) -> float:
     """Clients compare the rounded points themselves, so these must fall on the verdict's side."""
     points = round(REQUIRED + past_threshold, 1) or 0.0
-    return max(points, REQUIRED) if verdict == policy.SPAM else min(points, REQUIRED - 0.1)
+    if verdict != policy.SPAM:
+        return min(points, REQUIRED - 0.1)
+    return max(points if is_proven else min(points, REFUSED - 0.1), REQUIRED)
 
 
 def _readable(token: str) -> str:
