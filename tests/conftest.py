@@ -5,6 +5,7 @@ from ipaddress import ip_network
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mailfilter.mail import faults
 from mailfilter.senders import one_click
 from mailfilter.triage.accounts import request_limit
 from tests.support import newsletters
@@ -28,6 +29,16 @@ def pytest_collection_modifyitems(items):
 def no_requests_counted():
     """Users' ids recur, so earlier tests' requests would bring on a write where queries are counted."""
     request_limit._counts_in.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def no_fault_tolerated(monkeypatch):
+    """A site reads on past an error, which would hide that from the tests."""
+
+    def fail(record):
+        pytest.fail(f"Reading met {record.exc_info[1]!r}")
+
+    monkeypatch.setattr(faults.logger, "filters", [fail])
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from mailfilter.bayes import (
     TokenCounts,
 )
 from mailfilter.bayes.base import Features
+from mailfilter.mail.faults import noting_faults
 from mailfilter.mail.measurements import MEASUREMENT_NAMES, measure
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import terms, tokenise
@@ -33,7 +34,9 @@ class Recipe(Generic[Features]):
     has_checks: bool = False
 
     def example(self, message: ParsedMessage, label: str) -> Example[Features]:
-        return Example(self.features(message), label, Facts.of(message) if self.has_checks else None)
+        with noting_faults() as faults:
+            features = self.features(message)
+        return Example(features, label, Facts.of(message.marked(faults)) if self.has_checks else None)
 
     def model(self, task: Task, smoothing: float | None = None) -> NaiveBayes[Features]:
         """An empty model, with its usual smoothing unless another is given."""

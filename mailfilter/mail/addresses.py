@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from .faults import tolerating_faults
 from .headers import decode_words
 from .parsed import Correspondent
 
@@ -23,9 +24,11 @@ _Token = tuple[str | None, str]
 
 def parse_addresses(value: str) -> tuple[Correspondent, ...]:
     """Everyone in an unfolded field whose encoded words are still encoded."""
-    if "@" not in value and "=?" in value and "@" in (decoded := decode_words(value)):
-        value = decoded  # the sender encoded the address along with the name
-    return tuple(person for entry in _entries(value) if (person := _correspondent(entry)))
+    with tolerating_faults():
+        if "@" not in value and "=?" in value and "@" in (decoded := decode_words(value)):
+            value = decoded  # the sender encoded the address along with the name
+        return tuple(person for entry in _entries(value) if (person := _correspondent(entry)))
+    return ()
 
 
 def _entries(value: str) -> Iterator[list[_Token]]:

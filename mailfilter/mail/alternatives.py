@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from .faults import tolerating_faults
 from .html_text import html_to_text
 from .limits import Allowance
 from .seeing.seen import Seen, count_letters, has_image_or_link, may_hide_text, see
@@ -23,7 +24,8 @@ class BodyText:
     @cached_property
     def seen(self) -> Seen:
         if self.is_html and self.allowance.elements > 0 and may_hide_text(self.source):
-            return see(self.source, self.allowance)
+            with tolerating_faults():
+                return see(self.source, self.allowance)
         return Seen(self.whole, 0, self.is_html and has_image_or_link(self.source))
 
     @cached_property

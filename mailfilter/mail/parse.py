@@ -1,23 +1,28 @@
 """From the bytes that arrived to a parsed message."""
 
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from .addresses import parse_addresses
+from .charsets import decode_text
 from .content import Content
 from .dates import parse_date
 from .errors import NotMail, OverLimit, RefusedMail
+from .faults import noting_faults, tolerating_faults
 from .flattening import flatten
 from .headers import decode_words, unfold
 from .limits import DEFAULT_LIMITS, MEGABYTE, Allowance, Limits
-from .mime import Splitter
+from .mime import Field, Part, Splitter
 from .parsed import Correspondent, ParsedMessage
 from .pdf_text import pdf_text
 from .recognise import format_refusal
 from .refusals import Refusal
 from .saved_forms import as_sent
 from .seeing.seen import count_letters
+from .transfer import decode_body
 
 MAX_ATTACHED_MESSAGES = 20
 MAX_ATTACHED_BYTES = 10 * MEGABYTE
@@ -41,14 +46,18 @@ def parse_message(
     """Read a message, however damaged. Raises only NotMail and OverLimit.
 
     With `read_past_limits`, too many parts or too deep a nesting sets `is_past_limits` and raises nothing.
+    Any other error sets `has_fault`.
     """
-    allowance = Allowance()
-    message, content = _parse(raw, limits, read_past_limits, allowance)
-    if content.messages or content.pdfs:
-        message = _with_attached_text(message, content, limits, allowance)
-    if message.text and not message.seen_text:
-        return replace(message, seen_text=" ")
-    return message
+    allowance, message = Allowance(), None
+    with noting_faults() as faults, tolerating_faults():
+        message, content = _parse(raw, limits, read_past_limits, allowance)
+        if content.messages or content.pdfs:
+            message = _with_attached_text(message, content, limits, allowance)
+        if message.text and not message.seen_text:
+            message = replace(message, seen_text=" ")
+    if message is None:
+        message = ParsedMessage(text=(text := _as_it_is(raw)), seen_text=text)
+    return message.marked(faults)
 
 
 def _with_attached_text(
@@ -93,32 +102,34 @@ def _parse(
     needed = 1 if begins_with_field else 2
     if len(_MAIL_FIELDS.intersection([name for name, _ in fields])) < needed:
         raise NotMail.of(_why_not_mail(raw))
-    try:
-        root, is_past_limits = splitter.split(fields, body_start), False
-    except OverLimit:
-        if not read_past_limits:
-            raise
-        root, is_past_limits = flatten(splitter, fields, body_start), True
+    root, is_past_limits = Part({}, "text/plain", {}, body_start, len(raw)), False
+    with tolerating_faults():
+        try:
+            root = splitter.split(fields, body_start)
+        except OverLimit:
+            if not read_past_limits:
+                raise
+            root, is_past_limits = flatten(splitter, fields, body_start), True
     charsets = tuple(dict.fromkeys(_printable(part.charset) for part in splitter.parts if part.charset))
     likely_charset = charsets[0] if charsets else ""
     content = Content(raw, likely_charset, allowance, limits)
-    text = content.read(root)
-    seen_text, hidden_characters = content.seen()
+    text, seen_text, hidden_characters = _texts(raw, root, content)
     attachments, inline_images = content.files()
 
-    unfolded = [(name, unfold(value, likely_charset)) for name, value in fields]
+    unfolded = [_unfolded(field, likely_charset) for field in fields]
+    headers = tuple([(name, _decoded(value)) for name, value in unfolded])
     first = dict(reversed(unfolded))
     senders = parse_addresses(first.get("from", ""))
     sender = senders[0] if senders else _NOBODY
     message = ParsedMessage(
-        subject=decode_words(first.get("subject", "")),
+        subject=_decoded(first.get("subject", "")),
         from_name=sender.name,
         from_address=sender.address,
         to=_recipients(unfolded, "to"),
         cc=_recipients(unfolded, "cc"),
-        date=parse_date(first.get("date", "")),
+        date=_date(first.get("date", "")),
         list_id=first.get("list-id", "").rpartition("<")[2].partition(">")[0].strip(),
-        headers=tuple([(name, decode_words(value)) for name, value in unfolded]),
+        headers=headers,
         text=text,
         html="\n".join(content.html),
         part_types=tuple(part.content_type for part in splitter.parts),
@@ -132,6 +143,49 @@ def _parse(
         is_encrypted=content.is_encrypted,
     )
     return message, content
+
+
+def _texts(raw: bytes, root: Part, content: Content) -> tuple[str, str, int]:
+    """The text to display, the text to score, and how many letters are hidden."""
+    with tolerating_faults():
+        return content.read(root), *content.seen()
+    text = "\n".join(_sources(raw, root))
+    return text, text, 0
+
+
+def _sources(raw: bytes, part: Part) -> Iterator[str]:
+    """Every text part, markup and all."""
+    for child in part.children:
+        yield from _sources(raw, child)
+    if not part.children and part.content_type.startswith(("text/", "multipart/")):
+        data, text = raw[part.start : part.end], None
+        with tolerating_faults():
+            data, _ = decode_body(data, part.keyword("content-transfer-encoding"), is_text=True)
+            text = decode_text(data, part.charset)
+        yield text or _as_it_is(data)
+
+
+def _unfolded(field: Field, likely_charset: str) -> tuple[str, str]:
+    name, value = field
+    with tolerating_faults():
+        return name, unfold(value, likely_charset)
+    return name, " ".join(_as_it_is(value).split())
+
+
+def _decoded(value: str) -> str:
+    with tolerating_faults():
+        return decode_words(value)
+    return value
+
+
+def _date(value: str) -> datetime | None:
+    with tolerating_faults():
+        return parse_date(value)
+    return None
+
+
+def _as_it_is(data: bytes) -> str:
+    return data.decode(errors="replace").replace("\0", "")
 
 
 def _why_not_mail(raw: bytes) -> Refusal:

@@ -1,7 +1,9 @@
 """A message once it has been read. No string here holds a NUL or a lone surrogate."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+
+from .faults import Faults
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +52,8 @@ class ParsedMessage:
     is_past_limits: bool = False
     """It has more parts, or deeper ones, than the limits allow, and was read as far as it could be."""
     is_encrypted: bool = False
+    has_fault: bool = False
+    """Reading it met an error of ours, so anything may be missing."""
+
+    def marked(self, faults: Faults) -> "ParsedMessage":
+        return replace(self, has_fault=True, partly_read=True) if faults.were_met else self

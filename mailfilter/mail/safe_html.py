@@ -9,6 +9,7 @@ import turbohtml
 from turbohtml import Element, Text
 
 from .errors import OverLimit
+from .faults import tolerating_faults
 from .links import DeceptiveLink, check_link, click_counters
 from .parsed import ParsedMessage
 from .refusals import Refusal
@@ -63,6 +64,12 @@ def sanitise(
     """`warning` words the mark after a deceptive link, given its real host. Raises `OverLimit`."""
     if len(parsed.html) > MAX_CHARACTERS or parsed.html.count("<") > 2 * MAX_TAGS:
         raise OverLimit.of(Refusal.HTML_TOO_LARGE)
+    with tolerating_faults():
+        return _sanitised(parsed, load_remote, warning)
+    raise OverLimit.of(Refusal.HTML_TOO_COMPLEX)
+
+
+def _sanitised(parsed: ParsedMessage, load_remote: bool, warning: Callable[[str], str]) -> SafeHtml:
     tree = turbohtml.parse(parsed.html)
     tree.remove(_DROPPED)
     tree.strip_tags("noscript")

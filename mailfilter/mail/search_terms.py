@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from .faults import tolerating_faults
 from .parsed import ParsedMessage
 from .tokens.folding import fold
 from .tokens.japanese import KANA, KANJI
@@ -64,7 +65,10 @@ def terms_of_message(message: ParsedMessage) -> str:
     # 田中 太郎 is also written 田中太郎.
     joined = ["".join(name.split()) for name in names if UNSPACED.search(name) and len(name.split()) > 1]
     fields = (", ".join(joined + names[1:]), message.from_name, message.from_address, message.subject, files)
-    return terms_of(" ".join([*(field[:2000] for field in fields), message.text[:SEARCHED_CHARACTERS]]))
+    text = " ".join([*(field[:2000] for field in fields), message.text[:SEARCHED_CHARACTERS]])
+    with tolerating_faults():
+        return terms_of(text)
+    return _words(text.encode("ascii", "replace").decode().lower())
 
 
 def terms_of(text: str) -> str:

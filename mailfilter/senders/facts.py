@@ -2,9 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from mailfilter.mail.addresses import parse_addresses
+from mailfilter.mail.faults import noting_faults, tolerating_faults
 from mailfilter.mail.parsed import Correspondent, ParsedMessage
 
 from .authentication import Report, reports_in
@@ -63,9 +64,18 @@ class Facts:
     recipients: tuple[Party, ...] = ()
     is_own_mail: bool = False
     """The site itself wrote it."""
+    has_fault: bool = False
 
     @classmethod
     def of(cls, message: ParsedMessage, *, is_sent: bool = False) -> "Facts":
+        facts = None
+        with noting_faults() as faults, tolerating_faults():
+            facts = cls._read(message, is_sent)
+        facts = facts or cls(is_gtube=_has_gtube(message))
+        return replace(facts, has_fault=True) if message.has_fault or faults.were_met else facts
+
+    @classmethod
+    def _read(cls, message: ParsedMessage, is_sent: bool) -> "Facts":
         sender = Party.of(Correspondent(message.from_name, message.from_address))
         list_id = message.list_id[-_LONGEST_TEXT:].lower()
         first = dict(reversed(message.headers))
@@ -84,7 +94,7 @@ class Facts:
             program=" ".join(disguised_program(message.attachments).split())[-_LONGEST_TEXT:],
             hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.seen_text) / 2),
             is_past_limits=message.is_past_limits,
-            is_gtube=any(GTUBE in text for text in (message.text, message.html, message.seen_text)),
+            is_gtube=_has_gtube(message),
             message_id="".join(_ids(first.get("message-id", ""))[:1]) if is_sent else "",
             recipients=tuple(map(Party.of, recipients)) if is_sent else (),
         )
@@ -104,6 +114,10 @@ class Facts:
 
 
 _FIELDS = [field.name for field in fields(Facts)]
+
+
+def _has_gtube(message: ParsedMessage) -> bool:
+    return any(GTUBE in text for text in (message.text, message.html, message.seen_text))
 
 
 def _listed(party: Party) -> list[str]:

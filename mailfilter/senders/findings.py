@@ -11,7 +11,7 @@ from mailfilter.bayes import Contribution, Explanation
 
 PREFIX = "check:"
 NO_CREDIT = f"{PREFIX}no_credit"
-"""The term that takes back what the words earned, which an impostor copies from real mail."""
+"""Takes back what a message earned: an impostor copies real mail, and unread text may say anything."""
 
 
 class Check(StrEnum):
@@ -23,6 +23,7 @@ class Check(StrEnum):
     DISGUISED_PROGRAM = "disguised_program"
     HIDDEN_TEXT = "hidden_text"
     PAST_LIMITS = "past_limits"
+    READING_FAULT = "reading_fault"
     WRITTEN_TO = "written_to"
     REPLY = "reply"
     OWN_MAIL = "own_mail"
@@ -32,6 +33,7 @@ class Check(StrEnum):
         return self not in (
             Check.HIDDEN_TEXT,
             Check.PAST_LIMITS,
+            Check.READING_FAULT,
             Check.WRITTEN_TO,
             Check.REPLY,
             Check.OWN_MAIL,
@@ -78,13 +80,18 @@ class Assessment:
         """One that no model or rule can change, if there is such."""
         return next(filter(None, (_FIXED_VERDICTS.get(one.check) for one in self.findings)), "")
 
+    @property
+    def has_fault(self) -> bool:
+        return any(one.check is Check.READING_FAULT for one in self.findings)
+
     def without(self, tokens: Collection[str]) -> "Assessment":
         return replace(self, findings=tuple(one for one in self.findings if one.token not in tokens))
 
     def terms(self, of_words: float) -> list[Contribution]:
         terms = [Contribution(one.token, one.weight) for one in self.findings]
-        if of_words < 0 and any(one.check.is_deceit for one in self.findings):
-            terms.append(Contribution(NO_CREDIT, -of_words))
+        if self.has_fault or any(one.check.is_deceit for one in self.findings):
+            credit = of_words + sum(min(one.weight, 0) for one in self.findings)
+            terms += [Contribution(NO_CREDIT, -credit)] if credit < 0 else []
         return terms
 
     def log_odds(self, of_words: float) -> float:

@@ -184,15 +184,19 @@ def test_nothing_is_lost_when_a_part_is_killed_in_mid_delivery(stack, part):
 
 
 def test_the_milter_refuses_on_words_only_when_the_site_blocks_the_sender(stack):
-    def flagrant(mark):
-        return make_mail(" ".join(words[::20]), " ".join([*words, mark]), "Pills <sales@pills.example>")
+    def long_mail(word, number, mark=""):
+        text = " ".join(f"{word}{index}" for index in range(300))
+        return make_mail(word, text, f"{word} <sales@{word}.example>", X_Mark=f"{number} {mark}")
 
-    words = [f"pill{number}" for number in range(160)]
-    taught = [make_mail(words[at], " ".join(words[at : at + 20])) for at in range(0, 160, 20)]
+    def flagrant(mark):
+        return long_mail("pills", 9, mark)
+
+    taught = [(long_mail(word, 0), "ham") for word in ("budget", "agenda", "draft", "minutes")]
+    taught += [(long_mail("pills", number), "spam") for number in range(3)]
     score = stack.site.python(
         f"{AS_ANN}from mailfilter.triage.classifier.classifying import classify\n"
         "from tests.support.mail import Arrival, read, receive_all\n"
-        f"receive_all(ann, [Arrival(read(raw), 'spam') for raw in {[*taught, flagrant('')]!r}], 'import')\n"
+        f"receive_all(ann, [Arrival(read(raw), label) for raw, label in {taught!r}], 'import')\n"
         f"print(classify(ann, {flagrant('ref8x')!r}).log_odds)"
     )
     assert float(score) > 15
@@ -205,6 +209,11 @@ def test_the_milter_refuses_on_words_only_when_the_site_blocks_the_sender(stack)
     with pytest.raises(smtplib.SMTPDataError) as refusal:
         stack.postfix.send(flagrant("ref9x"), ANN, port=stack.postfix.milter_port)
     assert refusal.value.smtp_code == 550
+    stack.site.python(
+        f"{AS_ANN}from mailfilter.triage.classifier.learning import learn_all\n"
+        "from mailfilter.triage.mailbox.correcting import unlabel\n"
+        "unlabel(ann, ann.messages.filter(from_address__startswith='sales@'), 'api'); learn_all(ann.pk)"
+    )
 
 
 def test_the_milter_refuses_flagrant_spam_and_mail_flows_without_it(stack):

@@ -11,6 +11,7 @@ from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.mailbox.senders import act_on_sender
 from mailfilter.triage.operations import tidying
 from mailfilter.triage.sync import mail_accounts, outgoing, remote_folders
+from tests.support.faults import break_stage, poisoned
 from tests.support.mail import HAM_WORDS, ham_mail, make_mail, spam_mail
 
 ODD = make_mail("Odd", "Zirconium amulets", "druid@amulets.example")
@@ -180,3 +181,12 @@ def test_a_copy_whose_original_is_deleted_later_was_a_move(owner, mailbox, accou
     mailbox.client.add_flags(mailbox.select(ODD, "INBOX"), [DELETED])
     assert not sync(account)
     assert (newest(owner).place, corrections(), outgoing.has_pending(account)) == ("archive", [], False)
+
+
+def test_a_fault_in_reading_one_message_does_not_stop_the_sync(owner, mailbox, account, sync, monkeypatch):
+    break_stage(monkeypatch)
+    mailbox.deliver(poisoned(ham_mail(1)))
+    mailbox.deliver(ham_mail(2))
+    assert not sync(account)
+    fetched = owner.messages.filter(label="").order_by("pk")
+    assert list(fetched.values_list("place", "partly_read")) == [("unsure", True), ("inbox", False)]

@@ -15,6 +15,7 @@ from mailfilter.gateways.lmtp.forwarding import Forwarding
 from mailfilter.gateways.lmtp.storing import Storing
 from mailfilter.mail.romaji import in_ascii
 from mailfilter.models import Direction, Door, LoggedVerdict, Profile, Tally
+from mailfilter.senders.facts import GTUBE
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.reading import original_bytes, read
 from mailfilter.triage.mailbox import correcting
@@ -22,6 +23,7 @@ from mailfilter.triage.mailbox.folders import create_folder
 from mailfilter.triage.mailbox.receiving import Arrival, receive, receive_all
 from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.sync.remote_folders import map_folder
+from tests.support.faults import POISON, break_stage, poisoned
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
 
 SPAM = spam_mail().replace(b"\n", b"\r\n")
@@ -250,3 +252,15 @@ def test_mail_filed_by_our_own_suggestion_teaches_nothing(
     assert not sync(account)
     filed = owner.messages.filter(folder=folder).order_by("snippet")
     assert list(filed.values_list("label", "folder_label")) == [("", ""), ("", ""), ("ham", str(folder.pk))]
+
+
+@pytest.mark.parametrize(
+    ("raw", "verdict"), [(poisoned(ham_mail()), "unsure"), (make_mail(body=f"{POISON} {GTUBE}"), "spam")]
+)
+def test_mail_that_meets_a_fault_is_judged_passed_on_and_kept(next_server, owner, monkeypatch, raw, verdict):
+    train(owner)
+    break_stage(monkeypatch)
+    assert pass_on(raw.replace(b"\n", b"\r\n")) == "250 2.0.0 Saved"
+    [taken] = next_server.taken
+    assert field(taken, "X-Mailfilter-Verdict") == owner.messages.get(partly_read=True).verdict == verdict
+    assert "MAILFILTER_READING_FAULT" in field(taken, "X-Spam-Status")

@@ -15,7 +15,7 @@ from mailfilter.triage.classifier.sentences import sentence_of
 REQUIRED = 5.0
 """SpamAssassin's usual threshold, which existing set-ups expect."""
 REFUSED = 15.0
-"""From here deploy/spamass-milter refuses mail. That cannot be undone, so it takes more than learned words."""
+"""From here deploy/spamass-milter refuses mail. That is final, so it takes more than learned words."""
 STRONGEST = 5
 _LONGEST_TOKEN = 60
 _LONGEST_SENTENCE = 240

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from mailfilter.bayes.document import Document
 
+from ..faults import tolerating_faults
 from ..parsed import Correspondent, ParsedMessage
 from .emphasis import capitals_tokens, opening_tokens, subject_pair_tokens
 from .headers import correspondent_tokens, header_tokens
@@ -28,29 +29,34 @@ _EXTENSION = re.compile(r"\.[a-z0-9]{1,8}\Z")
 def tokenise(message: ParsedMessage) -> Document:
     """The distinct tokens of a message, always in the same order, and the words of its text."""
     text = message.seen_text or message.text
-    tokens = correspondent_tokens(
-        TokenSource.SENDER, [Correspondent(message.from_name, message.from_address)]
-    )
-    tokens += correspondent_tokens(TokenSource.RECIPIENT, message.to + message.cc)
-    tokens += header_tokens(message.headers)
-    tokens += _part_tokens(message)
-    if markup := visible_markup(message.html):
-        tokens += tag_tokens(markup)
-        tokens += link_tokens(markup)
-    tokens += link_tokens(text)
+    tokens: list[str] = []
+    in_body: list[str] = []
+    with tolerating_faults():
+        sender = Correspondent(message.from_name, message.from_address)
+        tokens += correspondent_tokens(TokenSource.SENDER, [sender])
+        tokens += correspondent_tokens(TokenSource.RECIPIENT, message.to + message.cc)
+        tokens += header_tokens(message.headers)
+        tokens += _part_tokens(message)
+    with tolerating_faults():
+        if markup := visible_markup(message.html):
+            tokens += tag_tokens(markup)
+            tokens += link_tokens(markup)
+        tokens += link_tokens(text)
     if max(map(len, tokens), default=0) > MAX_TOKEN_LENGTH:
         tokens = [token[:MAX_TOKEN_LENGTH] for token in tokens]
-    subject = without_verdict_tags(message.subject)
-    in_subject, in_body = subject_words(message.subject), words(text)
-    tokens += spell(TokenSource.SUBJECT, in_subject)
-    tokens += subject_pair_tokens(in_subject)
-    tokens += punctuation_tokens("subject", subject)
-    tokens += capitals_tokens(subject, text)
-    tokens += opening_tokens(in_body)
-    # Bare too, so that what texts have taught about a word carries over to subjects, and back.
-    tokens += in_subject
-    tokens += in_body[:WORDS_COUNTED]
-    tokens += punctuation_tokens("body", text)
+    with tolerating_faults():
+        subject = without_verdict_tags(message.subject)
+        in_subject, in_body = subject_words(message.subject), words(text)
+        tokens += spell(TokenSource.SUBJECT, in_subject)
+        with tolerating_faults():
+            tokens += subject_pair_tokens(in_subject)
+            tokens += punctuation_tokens("subject", subject)
+            tokens += capitals_tokens(subject, text)
+            tokens += opening_tokens(in_body)
+        # Bare too, so that what texts have taught about a word carries over to subjects, and back.
+        tokens += in_subject
+        tokens += in_body[:WORDS_COUNTED]
+        tokens += punctuation_tokens("body", text)
     return Document(dict.fromkeys(tokens), in_body)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from ..faults import tolerating_faults
 from .names import TokenSource
 from .subject import MAX_SUBJECT_WORDS, without_verdict_tags
 from .unmasking import unmask_with_origins
@@ -36,8 +37,9 @@ def locate_subject_words(subject: str) -> list[Span]:
 def _spans(text: str, prefix: str) -> Iterator[Span]:
     end = 0
     for offset, block in blocks(text):
-        folded, places = unmask_with_origins(block)
-        for position, word in placed_words(folded):
-            start = max(end, offset + places[position][0])
-            end = offset + places[position + len(word) - 1][1]
-            yield Span(start, end, prefix + word)
+        with tolerating_faults():
+            folded, places = unmask_with_origins(block)
+            for position, word in placed_words(folded):
+                start = max(end, offset + places[position][0])
+                end = offset + places[position + len(word) - 1][1]
+                yield Span(start, end, prefix + word)

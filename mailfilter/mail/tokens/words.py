@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from ..faults import tolerating_faults
 from .japanese import KANA, KANJI, japanese_words
 from .unmasking import unmask
 
@@ -37,16 +38,21 @@ def words(text: str, limit: int = MAX_BODY_WORDS) -> list[str]:
     """The first words of a text, folded and without disguise, with repeats."""
     found: list[str] = []
     for _, block in blocks(text):
-        folded = unmask(block)
-        if folded.isascii():
-            found += _ASCII_WORD.findall(folded)
-        elif _RUN.search(folded):
-            found += [word for _, word in islice(placed_words(folded), limit - len(found))]
-        else:
-            found += _WORD.findall(folded)
+        found += _words_of_block(block, limit - len(found))
         if len(found) >= limit:
             break
     return found[:limit]
+
+
+def _words_of_block(block: str, limit: int) -> list[str]:
+    with tolerating_faults():
+        folded = unmask(block)
+        if folded.isascii():
+            return _ASCII_WORD.findall(folded)
+        if _RUN.search(folded):
+            return [word for _, word in islice(placed_words(folded), limit)]
+        return _WORD.findall(folded)
+    return _WORD.findall(block.lower())
 
 
 def blocks(text: str) -> Iterator[tuple[int, str]]:

@@ -10,13 +10,13 @@ from django.contrib.auth.models import User
 from mailfilter import policy
 from mailfilter.bayes import Contribution, Scorer
 from mailfilter.mail.origin import Origin
-from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.senders import assess
 
 from .counts import NOBODY, SpamState, spam_state
 from .judging import Judge, Judgement
-from .own_mail import facts_of, tokens_of
+from .own_mail import facts_of
+from .reading import parse_and_tokenise
 from .rulings import RuleSet, Ruling, ruling_for
 from .senders import load_known
 
@@ -51,8 +51,7 @@ def classify(owner: User, raw: bytes) -> Judgement:
 
 def classify_with_reasons(owner: User | None, raw: bytes, number: int) -> Classification:
     """Raises `RefusedMail`. Reads only the rows of tokens not met since the model last changed."""
-    parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
-    return classify_parsed(owner, parsed, tokens_of(parsed), number)
+    return classify_parsed(owner, *parse_and_tokenise(raw, settings.MAIL_LIMITS), number)
 
 
 def classify_parsed(

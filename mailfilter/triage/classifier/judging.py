@@ -10,12 +10,12 @@ from mailfilter.bayes import Blended, Multinomial, Scorer, every_token, sigmoid
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.mail.origin import Origin
-from mailfilter.mail.parse import parse_message
 from mailfilter.models import Classifier
 from mailfilter.senders import Assessment, Finding, Known, assess
 
 from .counts import SpamState, spam_state
-from .own_mail import facts_of, tokens_of
+from .own_mail import facts_of
+from .reading import parse_and_tokenise
 from .rulings import RuleSet, Ruling
 from .shared.colleagues import shared_state
 
@@ -122,9 +122,9 @@ class Judge:
 
     def _judge_found(self, message: FoundMessage) -> tuple[str, Judgement] | Unreadable:
         try:
-            parsed = parse_message(message.raw, settings.MAIL_LIMITS, read_past_limits=True)
+            parsed, tokens = parse_and_tokenise(message.raw, settings.MAIL_LIMITS)
         except RefusedMail as error:
             return Unreadable.from_error(message.name, error)
         assessment = assess(facts_of(parsed), self.known or Known())
         ruling = self.rules.ruling(Origin.of(parsed), assessment) if self.rules else Ruling()
-        return message.name, self.assessed(tokens_of(parsed), assessment).under(ruling)
+        return message.name, self.assessed(tokens, assessment).under(ruling)

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from mailfilter import policy
 from mailfilter.bayes.document import Document, text_of
+from mailfilter.mail.faults import Faults, noting_faults, tolerating_faults
 from mailfilter.mail.identity import digest_of
 from mailfilter.mail.limits import Limits
 from mailfilter.mail.origin import Origin
@@ -73,16 +74,25 @@ def read_delivered(raw: bytes, sender: str) -> Incoming:
 
 
 def _read(raw: bytes, digest: str, limits: Limits) -> Incoming:
-    parsed = parse_message(raw, limits, read_past_limits=True)
-    return Incoming(
-        raw,
-        digest,
-        parsed,
-        tokens_of(parsed),
-        terms_of_message(parsed),
-        Origin.of(parsed),
-        facts_of(parsed),
-    )
+    parsed, tokens = parse_and_tokenise(raw, limits)
+    with noting_faults() as faults:
+        search_terms = terms_of_message(parsed)
+    facts = facts_of(parsed.marked(faults))
+    parsed = parsed.marked(Faults(facts.has_fault))
+    return Incoming(raw, digest, parsed, tokens, search_terms, Origin.of(parsed), facts)
+
+
+def parse_and_tokenise(raw: bytes, limits: Limits) -> tuple[ParsedMessage, list[str]]:
+    """Raises only `RefusedMail`."""
+    return _tokenised(parse_message(raw, limits, read_past_limits=True))
+
+
+def _tokenised(parsed: ParsedMessage) -> tuple[ParsedMessage, list[str]]:
+    """The message comes back marked if a fault was met, and passes that on to its facts."""
+    tokens: list[str] = []
+    with noting_faults() as faults, tolerating_faults():
+        tokens = tokens_of(parsed)
+    return parsed.marked(faults), tokens
 
 
 def pack(tokens: Iterable[str]) -> str:
@@ -148,7 +158,8 @@ def new_reading(message_id: int, mail: Incoming, lesson: Lesson | None) -> Readi
     reading = Reading(message_id=message_id, **mail.packed.reading)
     if lesson and lesson.tokens == reading.tokens:
         reading.tokens, reading.lesson_checksum = "", checksum_of(lesson.tokens)
-    if lesson and lesson.facts == reading.facts:
+    # Reading the facts alone again would not meet a fault of another stage.
+    if lesson and lesson.facts == reading.facts and not mail.facts.has_fault:
         reading.facts = ""
     return reading
 
@@ -165,8 +176,9 @@ def reading_fields(tokens: list[str]) -> dict[str, Any]:
 
 
 def read_again(message_id: int) -> list[str]:
-    tokens = tokens_of(open_message(message_id))
-    Reading.objects.filter(pk=message_id).update(**reading_fields(tokens))
+    """The facts too, since a fault may have come or gone with the tokeniser."""
+    parsed, tokens = _tokenised(open_message(message_id))
+    Reading.objects.filter(pk=message_id).update(**reading_fields(tokens), facts=facts_of(parsed).pack())
     return tokens
 
 

@@ -37,11 +37,15 @@ class Ruling:
     """A rule of the site that matched, but the user has since labelled this address the other way."""
     filing: Rule | None = None
     """The file or keep rule that matched, unless the sender may be forged."""
+    has_fault: bool = False
+    """What could not be read might have shown a forgery, so an allow rule only keeps it out of Spam."""
 
     def verdict(self, of_model: str) -> str:
         if self.rule is None:
             return of_model
-        return policy.HAM if self.rule.effect == RuleEffect.ALLOW else policy.SPAM
+        if self.rule.effect != RuleEffect.ALLOW:
+            return policy.SPAM
+        return policy.UNSURE if self.has_fault else policy.HAM
 
     def filing_for(self, verdict: str, assessment: Assessment | None) -> Rule | None:
         """A filing rule rescues neither spam, nor unsure mail that a check speaks against."""
@@ -76,7 +80,8 @@ class RuleSet:
         keys = list(_keys(origin))
         matching = filter(None, map(self._filing.get, keys))
         filing = next((rule for rule in matching if not _may_be_forged(rule, origin, assessment)), None)
-        return replace(self._on_verdict(keys, origin, assessment), filing=filing)
+        has_fault = assessment is not None and assessment.has_fault
+        return replace(self._on_verdict(keys, origin, assessment), filing=filing, has_fault=has_fault)
 
     def _on_verdict(
         self, keys: list[tuple[str, str]], origin: Origin, assessment: Assessment | None

@@ -15,6 +15,7 @@ _TITLES = {
     Check.DISGUISED_PROGRAM: gettext_lazy("Disguised program"),
     Check.HIDDEN_TEXT: gettext_lazy("Hidden text"),
     Check.PAST_LIMITS: gettext_lazy("Too many parts"),
+    Check.READING_FAULT: gettext_lazy("Not fully read"),
     Check.WRITTEN_TO: gettext_lazy("Someone you wrote to"),
     Check.REPLY: gettext_lazy("Reply to your message"),
     Check.OWN_MAIL: gettext_lazy("From this site"),
@@ -34,6 +35,9 @@ _SENTENCES = {
     Check.DISGUISED_PROGRAM: gettext_lazy("The attachment %(seen)s is a program that poses as a document."),
     Check.HIDDEN_TEXT: gettext_lazy("Much of its text is hidden from the reader."),
     Check.PAST_LIMITS: gettext_lazy("It has more parts, or deeper ones, than ordinary mail has."),
+    Check.READING_FAULT: gettext_lazy(
+        "The filter met an error while reading it, and may have missed something."
+    ),
     Check.WRITTEN_TO: gettext_lazy("You have written to %(seen)s."),
     Check.REPLY: gettext_lazy("It answers a message that you sent."),
     Check.OWN_MAIL: gettext_lazy("This site sent it, so it is neither judged nor learned."),

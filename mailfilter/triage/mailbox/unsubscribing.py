@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from mailfilter.mail import unsubscribe as header
+from mailfilter.mail.faults import tolerating_faults
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import Label, Message, Place, Unsubscription
 from mailfilter.models.messages import list_key
@@ -49,10 +50,11 @@ class Offer:
 def set_list(message: Message, parsed: ParsedMessage) -> None:
     """What every server reports is kept, as the one to believe may become known only later."""
     message.list_key = list_key(message.list_id)
-    url, mailto = header.web_address(parsed), header.mail_address(parsed)
-    signed = coverage(parsed.headers, header.FIELDS) if header.asks_for_one_click(parsed) else {}
-    ways = {"url": url, "mailto": mailto, "signed": list(signed.items())}
-    message.unsubscribe = ways if url or mailto else None
+    with tolerating_faults():
+        url, mailto = header.web_address(parsed), header.mail_address(parsed)
+        signed = coverage(parsed.headers, header.FIELDS) if header.asks_for_one_click(parsed) else {}
+        ways = {"url": url, "mailto": mailto, "signed": list(signed.items())}
+        message.unsubscribe = ways if url or mailto else None
 
 
 class Offers:

@@ -103,7 +103,10 @@ def _in_full(
         "left_out": [(show_token(word), inquiry.toggling(word)) for word in inquiry.left_out],
         "contrary": _contrary_clues(explained.explanation, message.label),
         "can_overrule": message.label != Label.HAM
-        and any(one.weight > 0 and one.check is not Check.GTUBE for one in explained.judgement.findings),
+        and any(
+            one.weight > 0 and one.check not in (Check.GTUBE, Check.READING_FAULT)
+            for one in explained.judgement.findings
+        ),
         "stays_put": _stays_put(message, explained.judgement.verdict),
         "rule_targets": _rule_targets(message),
         "rule_folders": message.owner.folders.all(),

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy, pgettext
 
 from mailfilter import policy
 from mailfilter.models import Place, Rule, RuleEffect
-from mailfilter.senders import Assessment, is_check
+from mailfilter.senders import Assessment, Check, is_check
 from mailfilter.senders.findings import NO_CREDIT
 
 from ..explaining import ExplainedVerdict
@@ -69,6 +69,8 @@ def summarise(explained: ExplainedVerdict, groups: Groups) -> str:
     for finding in explained.judgement.findings:
         if Assessment((finding,)).fixed_verdict:
             return sentence_of(finding)
+        if finding.check is Check.READING_FAULT and explained.judgement.verdict == policy.UNSURE:
+            return _("The filter could not read all of this message, so it leaves the decision to you.")
     score = explained.explanation.log_odds
     is_spammy = score > 0
     pulls = _pulls(groups, explained.by_passage)
