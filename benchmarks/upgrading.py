@@ -14,14 +14,17 @@ from .harness.tables import print_table
 
 SPAM_KEPT = {"None": 0.0, "The newest 10%": 0.1, "All": 1.0}
 COLUMNS = ["Spam still stored", "Model", "(1-ROCA)%", "Spam caught", "Ham lost"]
-# This runs in the earlier release, so it uses only names that every release has.
+# This runs in the earlier release.
 JUDGE_BEFORE = """
 import json, pathlib
 from mailfilter import policy
 from mailfilter.mail.mailboxes.index import read_index
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.tokens import tokenise
-from mailfilter.triage.counts import classifier_of, load_model
+try:
+    from mailfilter.triage.classifier.counts import classifier_of, load_model
+except ImportError:  # 1.0.0
+    from mailfilter.triage.counts import classifier_of, load_model
 entries = read_index(pathlib.Path({index!r}))
 mail = [(tokenise(parse_message(entry.path.read_bytes())), entry.label) for entry in entries]
 model = load_model(classifier_of(User.objects.get().pk))

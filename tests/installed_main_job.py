@@ -27,5 +27,5 @@ def test_it_serves_pages_files_and_translations_and_learns(tmp_path):
             user.post_mail(ham_mail(number), "ham")
         user.wait_until_learned()
         assert [user.post_mail(make(9))["verdict"] for make in (spam_mail, ham_mail)] == ["spam", "ham"]
-        site.python("from mailfilter.triage.samples import add_samples; add_samples(User.objects.get())")
+        site.python("from mailfilter.triage.transfer.samples import *; add_samples(User.objects.get())")
         assert len(user.get("messages/?limit=500")["results"]) == 94

@@ -13,8 +13,11 @@ from tests.support.site import PASSWORD, Site
 
 CHECKS = """
 import hashlib, json
-from mailfilter.triage import api_tokens, correcting, explaining, learning, mail_accounts, searching, tracing
-from mailfilter.triage.reading import original_bytes
+from mailfilter.triage.accounts import api_tokens
+from mailfilter.triage.classifier import explaining, learning, tracing
+from mailfilter.triage.classifier.reading import original_bytes
+from mailfilter.triage.mailbox import correcting, searching
+from mailfilter.triage.sync import mail_accounts
 from tests.support.counts import assert_counts_equal_lessons
 
 expected = json.loads(open({expected!r}, encoding="utf-8").read())

@@ -11,7 +11,6 @@ from mailfilter.models import Door
 from mailfilter.triage.classifier.breakdown.grouping import group
 from mailfilter.triage.classifier.breakdown.naming import ShownToken, show_token
 from mailfilter.triage.mailbox import correcting
-from mailfilter.web.explanation import waterfall
 from mailfilter.web.explanation.tinting import PHRASES_FOR
 from mailfilter.web.explanation.waterfall import Opened, chart, round_keeping_sum
 from tests.support.explanations import random_explanation
@@ -85,14 +84,6 @@ def test_good_mail_that_the_user_calls_spam_is_explained_at_once(signed_in, owne
     train(owner)
     correcting.label(owner, [deliver(owner, ham_mail()).pk], "spam", Door.WEB)
     assert 'id="why"' in open_page(signed_in, owner, ham_mail()).text
-
-
-def test_the_chart_of_the_first_release_can_still_be_made():
-    explanation, _parsed = random_explanation(0)
-    drawn = waterfall.waterfall(explanation, {}, waterfall.STRONGEST)
-    bars = [drawn.prior, *(bar for _token, _shown, bar in drawn.tokens), drawn.others]
-    assert len(bars) == 12
-    assert sum(bar.figure for bar in bars) == drawn.total.figure == round(Decimal(explanation.log_odds), 2)
 
 
 def test_markup_in_mail_stays_text(signed_in, owner):

@@ -10,7 +10,7 @@ from django.utils import translation
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import Limits
 from mailfilter.mail.parse import parse_message
-from mailfilter.web.refusals import translated
+from mailfilter.web.refusals import reason_of
 from tests.support.services import require
 from tests.support.site import ROOT
 
@@ -55,4 +55,5 @@ def test_the_reason_for_refusing_a_file_is_translated(raw):
     with pytest.raises(RefusedMail) as refusal:
         parse_message(raw, Limits(message_bytes=100))
     with translation.override("ja"):
-        assert translated(str(refusal.value)).endswith("。") and " is " not in translated(str(refusal.value))
+        reason = reason_of({"code": refusal.value.code, "values": refusal.value.values})
+    assert reason.endswith("。") and " is " not in reason

@@ -8,7 +8,7 @@ from mailfilter.mail.mailboxes import messages_in_file
 from mailfilter.mail.refusals import Refusal
 from mailfilter.models import Door, MailImport
 from mailfilter.triage.transfer.importing import import_messages
-from mailfilter.web.refusals import reason_of, translated
+from mailfilter.web.refusals import reason_of
 
 VALUES = {"limit": 20_000, "limit_bytes": MEGABYTE, "detail": "EIO"}
 
@@ -45,4 +45,3 @@ def test_every_code_has_a_translation(refusal):
         assert all(translation.gettext(sentence) != sentence for sentence in refusal.sentences)
         reason = reason_of({"code": refusal.code, "values": VALUES, "reason": ""})
         assert reason.endswith("。")
-        assert translated(refusal.reason(VALUES)) == reason

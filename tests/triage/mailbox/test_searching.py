@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mailfilter.mail.search_terms import terms_of
 from mailfilter.models import Direction, Door, Message
-from mailfilter.models.search import ids_with_any_term, ids_with_terms
+from mailfilter.models.search import ids_with_any_term
 from mailfilter.triage.classifier.reading import read
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting, folders
@@ -147,7 +147,6 @@ def test_terms_can_be_looked_up_by_themselves(owner, mail):
 
     assert subjects(ids_with_any_term(["due", "三会", "$", ".5"])) == ["bill", "meeting"]
     assert subjects(ids_with_any_term(["invoice"])) == []
-    assert subjects(ids_with_terms(["due", "invoice"])) == ["bill"]
 
 
 def test_deleted_mail_is_not_found(owner, mail):
