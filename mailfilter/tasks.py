@@ -10,6 +10,7 @@ from .triage.classifier.lab import LAB
 from .triage.classifier.rebuilding import REBUILD
 from .triage.classifier.shared.publishing import SHARING
 from .triage.core import jobs, queue
+from .triage.mailbox.backlog import BACKLOG
 from .triage.mailbox.rejudging import REJUDGING
 from .triage.mailbox.threads import THREADING
 from .triage.operations import sweeping
@@ -30,6 +31,11 @@ def learn(classifier_id: int) -> None:
 @shared_task(name="mailfilter.rejudge")
 def rejudge(owner_id: int) -> None:
     jobs.run(REJUDGING, owner_id)
+
+
+@shared_task(name="mailfilter.judge_backlog")
+def judge_backlog(owner_id: int) -> None:
+    work_on(BACKLOG, owner_id)
 
 
 @shared_task(name="mailfilter.rebuild")

@@ -30,7 +30,10 @@ class ActionSerializer(serializers.ModelSerializer[Action]):
             *("created_at", "undone_at", "overruled_count", "dismissed_at"),
         ]
         extra_kwargs = {
-            "kind": {"help_text": "`rejudge` is a move that the worker made after learning."},
+            "kind": {
+                "help_text": "`rejudge` is a move that the worker made after learning. "
+                "Its `place` is null if it judged all mail again."
+            },
             "message_count": {"help_text": "`messages/?action=ID` lists those that are still here."},
         }
 

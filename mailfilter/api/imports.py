@@ -38,7 +38,17 @@ class ImportFolderSerializer(serializers.Serializer[Any]):
     into = serializers.CharField(help_text="Your folder, where it is taken for one.")
 
 
+class DisagreementSerializer(serializers.Serializer[Any]):
+    label = serializers.ChoiceField(Label.choices)  # type: ignore[assignment]
+    checked = serializers.IntegerField(help_text="A sample of the messages that came with this label.")
+    contradicted = serializers.IntegerField(help_text="Those of them whose score leans the other way.")
+
+
 class ImportSerializer(serializers.ModelSerializer[MailImport]):
+    disagreement = DisagreementSerializer(
+        read_only=True, allow_null=True, help_text="Set if the model contradicts many of its labels."
+    )
+    warning = serializers.CharField(read_only=True, help_text="What `disagreement` means, and what to do.")
     label = ChoiceOrNull(Label.choices, help_text="Given to every message.")  # type: ignore[assignment]
     problems = ProblemSerializer(many=True, read_only=True, help_text="The first refusals.")
     folders = ImportFolderSerializer(
@@ -50,7 +60,7 @@ class ImportSerializer(serializers.ModelSerializer[MailImport]):
         fields = read_only_fields = [
             *("id", "name", "door", "label", "label_by_folder", "status", "created_at"),
             *("imported", "duplicates", "labelled", "refused", "over_quota", "problems", "missed_labels"),
-            *("keep_folders", "folders", "total", "skipped"),
+            *("keep_folders", "folders", "total", "skipped", "disagreement", "warning"),
         ]
 
 

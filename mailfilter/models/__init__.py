@@ -3,6 +3,7 @@
 from . import lookups
 from .accounts import Address, ApiToken, DigestPeriod, Profile
 from .actions import Action, ActionKind, Step
+from .backlogs import Backlog
 from .choices import Direction, Door, Label, Place, Verdict
 from .classifiers import (
     Classifier,
@@ -36,6 +37,7 @@ __all__ = [
     "ActionKind",
     "Address",
     "ApiToken",
+    "Backlog",
     "Classifier",
     "ClassifierKind",
     "CompressionDictionary",

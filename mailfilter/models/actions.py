@@ -53,6 +53,11 @@ class Action(models.Model):
         return f"Action {self.pk}"
 
     @property
+    def is_of_backlog(self) -> bool:
+        """The filter judged all mail again, and moved it to any number of places."""
+        return self.kind == ActionKind.REJUDGE and not self.place
+
+    @property
     def can_be_undone(self) -> bool:
         """What was overruled can be undone once the later change has been."""
         return self.undone_at is None or self.overruled_count > 0

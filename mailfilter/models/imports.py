@@ -61,6 +61,9 @@ class MailImport(models.Model):
     missed_labels = models.BooleanField(
         default=False, help_text="It met sorted mail, and was not asked to learn from that."
     )
+    disagreement = models.JSONField(
+        null=True, help_text="Set if the model that it built contradicts many of its labels."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)
 
@@ -81,6 +84,29 @@ class MailImport(models.Model):
         if self.status == ImportStatus.DONE and self.refused and self.refused == self.seen:
             return str(_("Nothing could be read"))
         return self.get_status_display()
+
+    @property
+    def warning(self) -> str:
+        """What its `disagreement` means, and what to do about it."""
+        if not self.disagreement:
+            return ""
+        if self.disagreement["label"] == Label.HAM:
+            finding = _(
+                "Even after learning, the filter finds %(contradicted)s of %(checked)s good messages "
+                "from this import spam-like. They keep their label, but new mail like them may go to Spam."
+            )
+        else:
+            finding = _(
+                "Even after learning, the filter finds %(contradicted)s of %(checked)s spam messages "
+                "from this import like good mail. They keep their label, but new mail like them "
+                "may reach the Inbox."
+            )
+        advice = _(
+            "Usually this means that similar mail is labelled both ways. Correct the wrong labels "
+            "under Second look, or remove this import and import it again "
+            "without the folders that are a mixture."
+        )
+        return f"{finding % self.disagreement} {advice}"
 
     @property
     def is_busy(self) -> bool:

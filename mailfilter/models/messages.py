@@ -105,6 +105,9 @@ class Message(models.Model):
     moved_at = models.DateTimeField(help_text="When it came to its place.")
     is_placed = models.BooleanField(default=False, help_text="The user chose its place.")
     is_read = models.BooleanField(default=False)
+    came_read = models.BooleanField(
+        default=False, db_default=False, help_text="It was read before it came, and has not been opened here."
+    )
     change = models.BigIntegerField(help_text="The owner's change number when it last changed.")
 
     class Meta:

@@ -7,8 +7,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from mailfilter.models import Action, ActionKind, Feedback, Label, Place, RuleEffect
-from mailfilter.triage.classifier.explaining import teaching_of
+from mailfilter.models import Action, ActionKind, Feedback, Label, Message, Place, RuleEffect
+from mailfilter.triage.classifier.explaining import explain, teaching_of
 from mailfilter.triage.mailbox.listing import whereabouts
 
 NAMED_PLACES = 5
@@ -30,9 +30,14 @@ class Announcement:
         pending = Feedback.objects.filter(classifier__owner_id=action.owner_id, learned_at=None)
         is_pending = pending.filter(step__action=action).exists()
         step = action.steps.first() if action.message_count == 1 and action.label and not is_pending else None
-        was_known = bool(step and step.message and teaching_of(step.message).weight == 0)
+        was_known = bool(step and step.message and _was_known(step.message))
         text = outcome_of_undo(action) or f"{summary(action)} {_destination(action)}".strip()
         return cls(text, action, is_pending, was_known)
+
+
+def _was_known(message: Message) -> bool:
+    """Its words may have had nothing to teach, while a rule or a check still goes against the label."""
+    return teaching_of(message).weight == 0 and explain(message).judgement.verdict == message.label
 
 
 def outcome_of_undo(action: Action) -> str:
@@ -88,7 +93,13 @@ def _of_new_mail(action: Action, change: dict[str, Any]) -> str:
 
 def _of_mail(action: Action) -> str:
     count = getattr(action, "standing_count", action.message_count)
-    if action.kind == ActionKind.REJUDGE:
+    if action.is_of_backlog:
+        text = ngettext(
+            "The filter judged your mail again and moved %(count)s message.",
+            "The filter judged your mail again and moved %(count)s messages.",
+            count,
+        )
+    elif action.kind == ActionKind.REJUDGE:
         text = ngettext(
             "%(count)s similar message moved to %(place)s.",
             "%(count)s similar messages moved to %(place)s.",

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from mailfilter.models import Action, Door
+from mailfilter.models import Action, Door, Rule
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.rejudging import rejudge
@@ -42,6 +42,17 @@ def test_a_message_that_added_nothing_is_said_to_be_known(signed_in, owner):
     learn_all(owner.pk)
     assert "already knew it well" in signed_in.get(f"/messages/{message.pk}/").text
     assert "already knew it well" in signed_in.get(f"/actions/{Action.objects.get().pk}/learned/").text
+
+
+def test_a_message_is_not_said_to_be_known_beside_a_verdict_that_contradicts_its_label(signed_in, owner):
+    train(owner)
+    message = deliver(owner, spam_mail())
+    mark(signed_in, message, "spam")
+    learn_all(owner.pk)
+    action = Action.objects.get()
+    Rule.objects.create(owner=owner, effect="allow", scope="address", value="win@lottery.example")
+    for page in (f"/messages/{message.pk}/", f"/actions/{action.pk}/learned/"):
+        assert "already knew it well" not in signed_in.get(page).text
 
 
 def test_an_unknown_label_is_refused(signed_in, owner):

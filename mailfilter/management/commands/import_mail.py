@@ -145,6 +145,8 @@ class Command(BaseCommand):
                 f"{mail_import.imported:,} imported, {mail_import.duplicates:,} already there, "
                 f"{mail_import.unreadable:,} not read; {mail_import.labelled:,} labels learned."
             )
+            if mail_import.warning:
+                self.stdout.write(mail_import.warning)
             if mail_import.missed_labels:
                 self.stdout.write(
                     "This mail has a spam folder or Gmail's labels. To learn from them, "

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 
 from mailfilter import policy
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.models import Feedback
+from mailfilter.models import Backlog, Feedback
 
 from .counts import classifier_of
 from .shared.colleagues import shared_state
@@ -26,6 +26,12 @@ class ModelStatus:
     """Rises whenever anything changes in the user's mail."""
     has_colleagues: bool = False
     """The shared model gives verdicts, however few the user's own labels."""
+    backlog: Backlog | None = None
+    """The pass over all mail, while one is under way."""
+
+    @property
+    def messages_to_judge(self) -> int:
+        return self.backlog.left if self.backlog else 0
 
     @property
     def spam_labels_needed(self) -> int:
@@ -54,4 +60,5 @@ def model_status(owner: User) -> ModelStatus:
         is_rebuilding=classifier.needs_rebuild or classifier.tokeniser_version != TOKENISER_VERSION,
         last_change=classifier.owner.profile.last_change,
         has_colleagues=shared_state(owner.pk) is not None,
+        backlog=Backlog.objects.filter(pk=owner.pk).exclude(next_id=None).first(),
     )

@@ -58,7 +58,21 @@ def label(owner: User, selection: Selection, label: str, door: str) -> Action | 
 
 def unlabel(owner: User, selection: Selection, door: str) -> Action | None:
     action = Action(owner=owner, kind=ActionKind.UNLABEL, door=door)
-    return perform(action, selection, lambda message: Standing.of(message).unlabelled(message.verdict))
+    ids = ids_of(selection)
+    verdict_of = verdicts_before_labelling(ids)
+    return perform(action, ids, lambda message: Standing.of(message).unlabelled(verdict_of(message)))
+
+
+def verdicts_before_labelling(message_ids: Collection[int]) -> Callable[[Message], str]:
+    """A labelled message's own verdict echoes its label, so it cannot say where to go without one."""
+    said = Feedback.objects.filter(classifier__kind=ClassifierKind.SPAM, message__among=message_ids)
+    before: dict[int, str] = {}
+    for message_id, label, verdict in said.order_by("pk").values_list("message_id", "label", "verdict"):
+        if not label:
+            before.pop(message_id, None)
+        elif verdict:
+            before.setdefault(message_id, verdict)
+    return lambda message: before.get(message.pk, message.arrival_verdict)
 
 
 def move(

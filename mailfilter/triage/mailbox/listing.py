@@ -1,7 +1,7 @@
 """What the lists show around the messages."""
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Case, Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -33,8 +33,12 @@ def standing_moves(owner: User) -> QuerySet[Action]:
         ~Exists(later), action=OuterRef("pk"), is_undone=False, message__place=OuterRef("place")
     )
     count = Subquery(standing.values("action").annotate(number=Count("*")).values("number"))
-    moves: QuerySet[Action] = automatic_moves(owner).filter(Exists(standing)).annotate(standing_count=count)
-    return moves
+    # A pass over the backlog can be too large to count for every page.
+    is_of_backlog = Q(place="")
+    count_or_all = Case(When(is_of_backlog, "message_count"), default=count, output_field=IntegerField())
+    moves = automatic_moves(owner).filter(is_of_backlog | Exists(standing))
+    counted: QuerySet[Action] = moves.annotate(standing_count=count_or_all)
+    return counted
 
 
 def whereabouts(action: Action) -> list[tuple[str, str | None, int]]:

@@ -17,6 +17,8 @@ class Opening(StrEnum):
 def open_for_reading(message: Message, after_action_id: int | None = None) -> Opening:
     """One that opened by itself after an action is read only if the filter then leaves it where it is."""
     if message.is_read:
+        if message.came_read:
+            Message.objects.filter(pk=message.pk).update(came_read=False)
         return Opening.READ
     if after_action_id is not None and not (message.is_placed or message.label):
         # In the worker's own order, so that a move made meanwhile is not missed.

@@ -246,7 +246,7 @@ class _Intake:
             self.senders.add(Facts.of(arrival.mail.parsed, is_sent=True), SENT)
         elif message.is_sent and not is_sent:
             sent.make_received(message, self._route(arrival.mail))
-            message.is_read = arrival.is_read
+            message.is_read = message.came_read = arrival.is_read
         else:
             return
         message.change = self.change
@@ -302,6 +302,7 @@ class _Intake:
             folder_id=route.folder_id,
             moved_at=self.now,
             is_read=arrival.is_read,
+            came_read=arrival.is_read,
             change=self.change,
         )
 

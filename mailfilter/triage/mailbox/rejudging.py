@@ -1,59 +1,62 @@
 """After the model or a rule has changed, recent mail that the user has not touched is judged again."""
 
 from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 
-from mailfilter.bayes import every_token
 from mailfilter.models import (
     Action,
     ActionKind,
     Classifier,
+    ClassifierKind,
     Door,
     Feedback,
     FeedbackKind,
+    ImportStatus,
+    MailImport,
     Message,
+    Place,
     Profile,
-    Step,
 )
-from mailfilter.senders import assess
 
-from ..classifier.judging import Judge
-from ..classifier.reading import stored_facts, stored_tokens
-from ..classifier.senders import load_known
 from ..core import jobs
 from ..core.locks import lock_mail
 from ..core.turns import REJUDGING_NAME
+from . import backlog
 from .correcting import perform
-from .routing import Route, Router
+from .following import Target, routes_for, store_verdicts, target_of
 from .standing import Standing
 
 RECENT = 300
-"""How many of the newest untouched messages are looked at."""
+"""How many of the newest untouched messages are looked at. The rest are the `backlog`'s."""
 
 
 def rejudge(owner_id: int) -> list[Action]:
-    """Returns an action for each place that mail was moved to, which the inbox shows with Undo."""
+    """Returns an action for each place that mail was moved to, which the inbox shows with Undo.
+
+    After a large change it also begins a pass over the backlog.
+    """
     classifiers = list(Classifier.objects.filter(owner_id=owner_id).order_by("pk"))
     if not any(classifier.needs_rejudging for classifier in classifiers) or _is_undoing(owner_id):
         return []
-    learned = [_learned_since_followed(classifier) for classifier in classifiers]
+    learned = {classifier: _learned_through(classifier) for classifier in classifiers}
+    causes = {cause for one, through in learned.items() for cause in _causes(one, through)}
     doubted = list(Action.objects.filter(owner_id=owner_id, is_in_doubt=True).values_list("pk", flat=True))
-    unread = _unplaced(owner_id).filter(is_read=False).order_by("-received_at", "-pk")[:RECENT]
-    in_doubt = _unplaced(owner_id).filter(steps__action__among=doubted) if doubted else []
-    routes = routes_for(owner_id, list({*unread, *in_doubt}))
-    with transaction.atomic():
-        causes = {action_id for found in learned for action_id in found.values()}
-        moves = _follow(owner_id, routes, doubted, causes) if routes else []
-        Action.objects.filter(pk__among=doubted).update(is_in_doubt=False)
+    # An import asks again at its end. Until then its model is half taught, and only corrections are followed.
+    is_importing = MailImport.objects.filter(owner_id=owner_id, status=ImportStatus.RUNNING).exists()
+    spam = next(one for one in classifiers if one.kind == ClassifierKind.SPAM)
+    moves = _follow(spam, doubted, causes) if causes or doubted or not is_importing else []
     # Last, so that a failure leaves the request standing, and so does a change made meanwhile.
-    for classifier, found in zip(classifiers, learned, strict=True):
+    for classifier, through in learned.items():
         row = Classifier.objects.filter(pk=classifier.pk)
-        if found:
-            row.update(followed_through=max(found))
+        if through:
+            row.update(followed_through=through)
         unchanged = row.filter(version=classifier.version, rejudging_requests=classifier.rejudging_requests)
         unchanged.update(needs_rejudging=False)
+    if backlog.BACKLOG.work_of(owner_id).exists():
+        jobs.call(backlog.BACKLOG, owner_id)
     return moves
 
 
@@ -81,51 +84,66 @@ def _is_undoing(owner_id: int) -> bool:
     return _pending_undos().filter(classifier__owner_id=owner_id).exists()
 
 
-def _learned_since_followed(classifier: Classifier) -> dict[int, int]:
-    """The action behind each feedback's id."""
-    learned = classifier.feedback.filter(pk__gt=classifier.followed_through, learned_at__isnull=False)
-    return dict(learned.filter(step__is_undone=False).values_list("pk", "step__action_id"))
+def _unfollowed(classifier: Classifier) -> QuerySet[Feedback]:
+    return classifier.feedback.filter(pk__gt=classifier.followed_through)
 
 
-def routes_for(owner_id: int, messages: list[Message]) -> dict[int, Route]:
-    tokens = stored_tokens([message.pk for message in messages])
-    if not tokens:
-        return {}
-    judge = Judge.load(owner_id, every_token(*tokens.values()))
-    router = Router(owner_id, [message.origin for message in messages], tokens.values())
-    facts = stored_facts(tokens)
-    known = load_known(owner_id, facts.values())
-    judged = {pk: judge.assessed(tokens[pk], assess(facts[pk], known)) for pk in facts}
+def _learned_through(classifier: Classifier) -> int:
+    """The id up to which all new feedback is learned, or 0. An import's may be learned out of turn."""
+    ids = _unfollowed(classifier).aggregate(
+        last=Max("pk", default=0), pending=Min("pk", filter=Q(learned_at=None))
+    )
+    return int(ids["pending"] - 1 if ids["pending"] else ids["last"])
+
+
+def _causes(classifier: Classifier, through: int) -> list[int]:
+    """The ids of the actions whose labels have been learned since the last time."""
+    standing = _unfollowed(classifier).filter(pk__lte=through, step__is_undone=False)
+    return list(standing.values_list("step__action_id", flat=True).distinct())
+
+
+def _follow(classifier: Classifier, doubted: Collection[int], causes: Collection[int]) -> list[Action]:
+    owner_id = classifier.owner_id
+    unplaced = Message.objects.filter(owner_id=owner_id, is_placed=False, label="")
+    unread = list(unplaced.filter(is_read=False).order_by("-received_at", "-pk")[: RECENT + 1])
+    in_doubt = _in_doubt(unplaced, doubted) if doubted else set()
+    # A message that was just labelled stays where it is, but its verdict is out of date.
+    newest = _unfollowed(classifier).order_by("-pk").values_list("message_id", flat=True)[:RECENT]
+    relabelled = Message.objects.filter(pk__among=[pk for pk in newest if pk], is_sent=False)
+    routes = routes_for(owner_id, list({*unread[:RECENT], *in_doubt, *relabelled}))
+    is_large = backlog.is_due(classifier, doubted)
+    if not (routes or doubted or is_large):
+        return []
+    with transaction.atomic():
+        targets = {
+            message.pk: target
+            for message in store_verdicts(routes, lock_mail(owner_id))
+            if (target := target_of(message, routes[message.pk], is_in_doubt=message in in_doubt))
+        }
+        Action.objects.filter(pk__among=doubted).update(is_in_doubt=False)
+        if is_large:
+            begun = backlog.begin(classifier, causes)
+            # Where older mail is to follow, these moves and its are one action.
+            if len(unread) > RECENT or unplaced.filter(place=Place.UNSURE, came_read=True).exists():
+                return [action] if (action := backlog.move(begun, targets)) else []
+        return _move_by_place(owner_id, targets, causes)
+
+
+def _in_doubt(unplaced: QuerySet[Message], doubted: Collection[int]) -> set[Message]:
+    """What a pass over the backlog moved is left to the next pass, unless it has been opened."""
+    is_of_backlog = Q(place="")
+    moves = Action.objects.filter(pk__among=doubted)
+    opened = unplaced.filter(is_read=True, came_read=False)
     return {
-        message.pk: router.route(
-            judged[message.pk], message.origin, tokens[message.pk], filed_in=message.filed_in
-        )
-        for message in messages
-        if message.pk in judged
+        *unplaced.filter(steps__action__in=moves.exclude(is_of_backlog)),
+        *opened.filter(steps__action__in=moves.filter(is_of_backlog)),
     }
 
 
-def _unplaced(owner_id: int) -> QuerySet[Message]:
-    return Message.objects.filter(owner_id=owner_id, is_placed=False, label="")
-
-
-def _follow(owner_id: int, routes: dict[int, Route], doubted: list[int], causes: set[int]) -> list[Action]:
-    change = lock_mail(owner_id)
-    # Read again under the lock: the user may have opened one since.
-    in_doubt = Q(pk__in=Step.objects.filter(action__among=doubted).values("message_id"))
-    messages = list(_unplaced(owner_id).filter(Q(is_read=False) | in_doubt, pk__among=routes))
+def _move_by_place(owner_id: int, targets: Mapping[int, Target], causes: Collection[int]) -> list[Action]:
     moving = defaultdict(list)
-    for message in messages:
-        route = routes[message.pk]
-        shown = route.verdict, route.rule.pk if route.rule else None, route.suggested_folder_id, route.checks
-        if shown != (message.verdict, message.rule_id, message.suggested_folder_id, message.checks):
-            message.verdict, message.rule_id, message.suggested_folder_id, message.checks = shown
-            message.change = change
-            message.save(update_fields=["verdict", "rule", "suggested_folder", "checks", "change"])
-        message.log_odds = route.log_odds
-        if (route.place, route.folder_id) != (message.place, message.folder_id):
-            moving[route.place, route.folder_id].append(message.pk)
-    Message.objects.bulk_update(messages, ["log_odds"])
+    for message_id, target in targets.items():
+        moving[target].append(message_id)
     moves = [action for target, ids in moving.items() if (action := _move(owner_id, ids, *target))]
     for move in moves:
         move.causes.set(Action.objects.filter(pk__among=causes))

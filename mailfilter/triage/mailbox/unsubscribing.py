@@ -21,7 +21,7 @@ from mailfilter.senders.signatures import coverage
 from ..classifier.senders import load_known
 from ..core.errors import Refused
 from ..core.tries import count_try
-from .rejudging import routes_for
+from .following import routes_for
 
 _FAILURES = {
     Answer.REDIRECTED: gettext_lazy("%(host)s sent the request elsewhere, so it may not have worked."),

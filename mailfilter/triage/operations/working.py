@@ -7,13 +7,14 @@ from ..classifier.learning import let_corrections_through
 from ..classifier.rebuilding import REBUILD
 from ..classifier.shared.publishing import SHARING
 from ..core import jobs
+from ..mailbox.backlog import BACKLOG
 from ..mailbox.rejudging import REJUDGING
 from ..mailbox.threads import THREADING
 from ..transfer.removing import REMOVAL
 from ..transfer.uploads import UPLOAD
 from .tidying import tidy
 
-JOBS = (UPLOAD, REJUDGING, DIGEST, SHARING, REMOVAL, REBUILD, LAB, DELETION, THREADING)
+JOBS = (UPLOAD, REJUDGING, DIGEST, SHARING, REMOVAL, REBUILD, BACKLOG, LAB, DELETION, THREADING)
 """A busy worker takes on the first that a user has waiting."""
 
 

@@ -29,7 +29,7 @@ from mailfilter.models import (
 )
 
 from ..classifier.counts import KeptCounts, classifier_of
-from ..classifier.learning import learn
+from ..classifier.learning import learn, request_rejudging
 from ..classifier.reading import read
 from ..classifier.rebuilding import mixing_in
 from ..core.errors import OverQuota, Refused
@@ -38,6 +38,7 @@ from ..mailbox.receiving import Arrival, receive_all
 from ..mailbox.sources import recognised
 from ..mailbox.storage import room_left
 from ..mailbox.undoing import undo
+from .disagreement import find_disagreement
 from .keeping_folders import Filing, file_all, unfile_spam
 from .survey import Row, Table, storable
 from .takeout_reading import SavedMessage
@@ -161,6 +162,8 @@ def importing(
     for _step in _learning(mail_import):
         keep_claim(mail_import)
         yield []
+    mail_import.disagreement = find_disagreement(mail_import) if mail_import.labelled else None
+    keep_claim(mail_import, "disagreement")
     finish(mail_import, ImportStatus.FAILED if mail_import.over_quota else ImportStatus.DONE)
 
 
@@ -204,6 +207,8 @@ def keep_claim(mail_import: MailImport, *changed: str) -> None:
 def finish(mail_import: MailImport, status: str) -> None:
     mail_import.status = status
     keep_claim(mail_import, "status")
+    if mail_import.is_finished:
+        request_rejudging(mail_import.owner_id)
 
 
 def _read(item: FoundMessage | Unreadable, mail_import: MailImport, table: Table) -> _Outcome:

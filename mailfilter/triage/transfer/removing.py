@@ -31,7 +31,7 @@ from ..classifier.shared.outbox import note_everything
 from ..core import jobs
 from ..core.errors import Refused
 from ..core.locks import lock_mail
-from ..mailbox.correcting import Change, apply_changes
+from ..mailbox.correcting import Change, apply_changes, verdicts_before_labelling
 from ..mailbox.deleting import delete_messages, forget_messages
 from ..mailbox.folders import delete_folder
 from ..mailbox.rules import delete_rule
@@ -165,6 +165,7 @@ def _take_back_labels(owner_id: int, others: dict[str, list[Source]]) -> None:
         said.filter(classifier__kind=ClassifierKind.SPAM).order_by("pk").values_list("digest", "label")
     )
     messages = {one.digest: one for one in Message.objects.filter(owner_id=owner_id, digest__among=others)}
+    verdict_of = verdicts_before_labelling([one.pk for one in messages.values()])
     changes = []
     for digest, sources in others.items():
         label = next((source.label for source in reversed(sources) if source.label), "")
@@ -174,7 +175,11 @@ def _take_back_labels(owner_id: int, others: dict[str, list[Source]]) -> None:
         message = messages.get(digest)
         old = Standing.of(message) if message else Standing.of_deleted(labels.get(digest, ""))
         if label != old.label:
-            new = old.labelled(label) if label else old.unlabelled(message.verdict if message else old.label)
+            new = (
+                old.labelled(label)
+                if label
+                else old.unlabelled(verdict_of(message) if message else old.label)
+            )
             changes.append(Change(digest, message, old, new))
     apply_changes(owner_id, changes, Door.IMPORT, FeedbackKind.IMPORT, lock_mail(owner_id))
 

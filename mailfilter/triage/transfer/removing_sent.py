@@ -12,7 +12,7 @@ from ..core.locks import lock_mail
 from ..mailbox import sent
 from ..mailbox.answering import label_if_answered
 from ..mailbox.correcting import Change, apply_changes
-from ..mailbox.rejudging import routes_for
+from ..mailbox.following import routes_for
 from ..mailbox.standing import Standing
 from ..mailbox.undoing import undo
 

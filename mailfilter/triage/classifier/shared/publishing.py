@@ -123,7 +123,8 @@ def _maturity(site: SharedModel) -> int:
 def _follow(made: Collection[str], withdrawn: Collection[str], is_for_everyone: bool) -> None:
     """Have mail judged again, for those users alone whose unread mail the change could move."""
     untouched = Message.objects.filter(is_read=False, is_placed=False, label="")
-    owner_ids = set(untouched.values_list("owner_id", flat=True).distinct()) if is_for_everyone else set()
+    waiting = untouched | Message.objects.filter(came_read=True, is_placed=False, place=Place.UNSURE)
+    owner_ids = set(waiting.values_list("owner_id", flat=True).distinct()) if is_for_everyone else set()
     for tokens, messages in (
         (made, untouched.exclude(place=Place.SPAM)),
         (withdrawn, untouched.filter(place=Place.SPAM)),
