@@ -43,6 +43,7 @@ NEED_CORPORA = $(or $(CORPORA),$(error Give CORPORA=path, as docs/benchmarks.md 
 bench: bench-speed
 	$(BIN)/python -m benchmarks.accuracy "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.checks "$(NEED_CORPORA)"
+	$(BIN)/python -m benchmarks.filing "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.newcomer "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.sharing_cost "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.fairness "$(NEED_CORPORA)"

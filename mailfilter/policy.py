@@ -28,7 +28,7 @@ HAM_THRESHOLD = -0.75
 SPAM_THRESHOLD_CHOICES = (1.0, SPAM_THRESHOLD, 4.5, 7.0)
 """What the settings page offers, from eager to very cautious."""
 
-# The best folder's lead over the runner-up, in log-odds, for a suggestion and for filing without asking.
+# The best folder's lead over every rival, in log-odds, for a suggestion and for filing without asking.
 FOLDER_SUGGESTION_LEAD = 1.0
 FOLDER_SURE_LEAD = 4.0
 FOLDER_LABELS_NEEDED = 3

@@ -78,7 +78,10 @@ class FilingSerializer(serializers.Serializer[FolderChoice]):
     is_suggested = serializers.BooleanField()
     is_sure = serializers.BooleanField(help_text="Sure enough to file such mail, if that is turned on.")
     log_odds = serializers.FloatField(source="explanation.log_odds", help_text="Against the runner-up.")
-    prior = serializers.FloatField(source="explanation.prior", help_text="From your recent filing.")
+    prior = serializers.FloatField(
+        source="explanation.prior",
+        help_text="From your recent filing or, against no folder, from the sender.",
+    )
     summary = serializers.CharField(read_only=True)
     groups = GroupSerializer(many=True, read_only=True)
     contributions = ContributionSerializer(source="explanation.contributions", many=True)

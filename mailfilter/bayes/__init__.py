@@ -4,7 +4,7 @@ from .base import Contribution, Explanation, NaiveBayes, sigmoid
 from .bernoulli import ABSENT_TOKENS, Bernoulli
 from .counts import TokenCounts
 from .document import Document, every_token
-from .filing import FilingMultinomial, FilingSettings
+from .filing import NONE_OF_THESE, FilingMultinomial, FilingSettings
 from .gaussian import Gaussian
 from .multinomial import Multinomial, MultinomialSettings
 from .scorer import Scorer
@@ -14,6 +14,7 @@ from .textbook import TextbookMultinomial
 
 __all__ = [
     "ABSENT_TOKENS",
+    "NONE_OF_THESE",
     "Bernoulli",
     "Blended",
     "Colleagues",

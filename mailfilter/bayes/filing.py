@@ -1,15 +1,19 @@
 """The default model as it sorts into folders, which are many, uneven in size, and busy by turns."""
 
+import math
 from collections import deque
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
 
-from .base import Floats
+from .base import Contribution, Explanation, Floats
 from .counts import Integers, TokenCounts
 from .multinomial import Multinomial, MultinomialSettings
 from .sections import Ratios, Weighing
+
+NONE_OF_THESE = ""
+"""The class of mail that belongs in no folder. Nobody labels it, so it has no counts of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +27,15 @@ class FilingSettings:
     idle_share: float = 0.02
     """Added to each folder's share of them, so that none is ruled out."""
     prior_weight: float = 0.3
+    own_share: float = 0.3
+    """The part of a message's tokens that comes from its folder. The rest could be in any mail."""
+    none_slope: float = 30.0
+    """Turns the tokens' mean term against none of these into log-odds."""
+    possible_senders: int = 100_000
+    """Mail that belongs in no folder is as likely to come from any of this many."""
+    new_sender_smoothing: float = 0.0001
+    """Small, so that a folder which only ever held regular senders takes no stranger's mail."""
+    sender_prefix: str = "from:"
 
 
 class FilingMultinomial(Multinomial):
@@ -58,6 +71,37 @@ class FilingMultinomial(Multinomial):
         tokens, weights, _by_passage = super().weigh(features)
         in_subject = [token.startswith(self.filing.subject_prefixes) for token in tokens]
         return Weighing(tokens, weights * np.where(in_subject, self.filing.subject_weight, 1.0))
+
+    def explain_against_none(
+        self, features: Sequence[str], label: str, sender: str, senders: Mapping[str, int]
+    ) -> Explanation:
+        """The log-odds of a folder against none of these. `senders` counts its messages by who sent them.
+
+        None of these draws its tokens from all the folders together, and new ones as often as they have
+        (Witten-Bell). So a token speaks for a folder only if it is commoner there than in mail at large.
+        """
+        counts, filing, column = self.counts, self.filing, self.classes.index(label)
+        tokens = self.weigh(features).tokens
+        rows = counts.of(tokens)
+        in_folder = rows[:, column] / max(counts.totals[column], 1)
+        at_large = np.maximum(rows.sum(axis=1), 1) / max(counts.totals.sum() + counts.vocabulary_size, 1)
+        ratios = 1 - filing.own_share + filing.own_share * in_folder / at_large
+        terms = (np.log(ratios) * filing.none_slope / max(len(tokens), 1)).tolist()
+        contributions = sorted(map(Contribution, tokens, terms), key=lambda one: -abs(one.contribution))
+        prior = self._sender_log_odds(column, sender, senders)
+        return Explanation(label, NONE_OF_THESE, prior, tuple(contributions), math.fsum([prior, *terms]))
+
+    def _sender_log_odds(self, column: int, sender: str, senders: Mapping[str, int]) -> float:
+        """A folder expects a new sender as often as it holds senders that came once (Good-Turing)."""
+        if not sender:
+            return 0.0
+        filing, messages = self.filing, sum(senders.values())
+        # The counts still know a sender whose messages have been deleted.
+        is_counted = self.counts.of([filing.sender_prefix + sender])[0, column] > 0
+        if times := senders.get(sender, int(is_counted)):
+            return math.log(filing.possible_senders * times / (messages + 1))
+        came_once = sum(count == 1 for count in senders.values())
+        return math.log((came_once + filing.new_sender_smoothing) / (messages + filing.new_sender_smoothing))
 
     def _say(self, rows: Integers, chances: Floats) -> Floats:
         """A token that is as likely in many folders tells little about which is right."""

@@ -240,7 +240,7 @@ def test_mail_filed_by_our_own_suggestion_teaches_nothing(
 ):
     folder = create_folder(owner, "請求書 と 領収書" * 4)
     choice = SimpleNamespace(folder=folder, is_suggested=True)
-    monkeypatch.setattr(forwarding, "FolderJudge", lambda *_: SimpleNamespace(choose=lambda tokens: choice))
+    monkeypatch.setattr(forwarding, "FolderJudge", lambda *_: SimpleNamespace(choose=lambda *_: choice))
     for number in (1, 2):
         pass_on(ham_mail(number))
     owner.messages.filter(snippet__contains="ref1x").delete()

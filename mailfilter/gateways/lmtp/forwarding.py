@@ -99,7 +99,7 @@ def _folder_for(owner: User, mail: Incoming, classification: Classification) -> 
         return rule.folder
     if verdict != Verdict.HAM or (assessment and assessment.is_reply):
         return None
-    choice = FolderJudge(owner.pk, mail.tokens).choose(mail.tokens)
+    choice = FolderJudge(owner.pk, mail.tokens).choose(mail.tokens, mail.origin.address)
     return choice.folder if choice and choice.is_suggested else None
 
 

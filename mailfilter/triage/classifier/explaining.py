@@ -74,7 +74,7 @@ def explain(message: Message, leave_out: Collection[str] = ()) -> ExplainedVerdi
 
 def explain_folder(message: Message, leave_out: Collection[str] = ()) -> FolderChoice | None:
     tokens = _tokens(message, leave_out)
-    return FolderJudge(message.owner_id, tokens).choose(tokens)
+    return FolderJudge(message.owner_id, tokens).choose(tokens, message.from_address)
 
 
 def _assessment(message: Message) -> Assessment:

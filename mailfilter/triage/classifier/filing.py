@@ -1,24 +1,42 @@
 """What the folder classifier says of a message."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import cast
 
-from mailfilter import policy
-from mailfilter.bayes import Explanation
-from mailfilter.models import Classifier, ClassifierKind, Folder
+from mailfilter.bayes import NONE_OF_THESE, Explanation, FilingMultinomial
+from mailfilter.folder_policy import decide_folder
+from mailfilter.models import Classifier, ClassifierKind, Folder, Message
 
+from ..core.plain_sql import fetch
 from .counts import classifier_of, load_model
+
+SENDERS_FROM = 1000
+"""How many of a folder's newest messages say who writes to it."""
+
+_SENDERS = (
+    f"SELECT from_address FROM {Message._meta.db_table} "
+    # The first condition on the label is the index's own, without which SQLite would not use it.
+    "WHERE owner_id = %s AND folder_label > '' AND folder_label = %s "
+    "ORDER BY received_at DESC, id DESC LIMIT %s"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class FolderChoice:
-    """The best class and the runner-up. A folder of None stands for staying in the Inbox."""
+    """The best class and its rival. A folder of None stands for staying in the Inbox."""
 
     folder: Folder | None
     runner_up: Folder | None
     explanation: Explanation
     is_suggested: bool
     is_sure: bool
+
+    @property
+    def is_against_none(self) -> bool:
+        return self.explanation.against == NONE_OF_THESE
 
 
 class FolderJudge:
@@ -27,20 +45,22 @@ class FolderJudge:
     def __init__(self, owner_id: int, tokens: Iterable[str], classifier: Classifier | None = None) -> None:
         classifier = classifier or classifier_of(owner_id, ClassifierKind.FOLDER)
         self.files_when_sure = classifier.owner.profile.files_when_sure
-        has_rivals = len(classifier.examples) > 1
-        self._model = load_model(classifier, set(tokens)) if has_rivals else None
-        folders = Folder.objects.filter(owner_id=owner_id) if has_rivals else []
+        is_taught = bool(classifier.examples)
+        self._model = cast(FilingMultinomial, load_model(classifier, set(tokens))) if is_taught else None
+        folders = Folder.objects.filter(owner_id=owner_id) if is_taught else []
         self._folders = {folder.label: folder for folder in folders}
+        self._senders_in = cache(partial(_senders_in, owner_id))
 
-    def choose(self, tokens: Sequence[str]) -> FolderChoice | None:
-        """None until mail has been filed in two ways."""
-        if self._model is None:
+    def choose(self, tokens: Sequence[str], sender: str) -> FolderChoice | None:
+        """None until mail has been filed."""
+        decision = self._model and decide_folder(self._model, tokens, sender, self._folders, self._senders_in)
+        if not decision:
             return None
-        (best, _), (second, _) = self._model.ranking(tokens)[:2]
-        explanation = self._model.explain(tokens, best, second)
-        # Recent filing may choose between folders, but is no reason to take mail out of the Inbox.
-        folder, lead = self._folders.get(best), explanation.log_odds - max(explanation.prior, 0)
-        is_suggested = folder is not None and lead > policy.FOLDER_SUGGESTION_LEAD
-        is_well_known = self._model.counts.examples_of(best) >= policy.FOLDER_LABELS_NEEDED
-        is_sure = is_suggested and is_well_known and lead > policy.FOLDER_SURE_LEAD
-        return FolderChoice(folder, self._folders.get(second), explanation, is_suggested, is_sure)
+        explanation = decision.explanation
+        folder, runner_up = self._folders.get(explanation.label), self._folders.get(explanation.against)
+        return FolderChoice(folder, runner_up, explanation, decision.is_suggested, decision.is_sure)
+
+
+def _senders_in(owner_id: int, label: str) -> Counter[str]:
+    """Of the mail that the user filed, never of what the filter did."""
+    return Counter(address for (address,) in fetch(_SENDERS, owner_id, label, SENDERS_FROM))

@@ -86,7 +86,8 @@ def _release(folder: Folder, which: Q) -> None:
     # For the mirror the folder is gone already, or it would empty the server's.
     RemoteCopy.objects.filter(message__in=filed, agreed_folder_id=folder.pk).update(agreed_folder_id=0)
     filed.filter(is_sent=True).update(place=Place.SENT, folder=None, moved_at=timezone.now(), change=change)
-    filed.update(place=Place.INBOX, folder=None, moved_at=timezone.now(), change=change)
+    # Placed, as the user was told where it goes: judging again must not send it on to another folder.
+    filed.update(place=Place.INBOX, folder=None, is_placed=True, moved_at=timezone.now(), change=change)
 
 
 def find_folder(owner_id: int, name: str) -> Folder | None:

@@ -55,7 +55,7 @@ class Router:
             return replace(route, place=place, folder_id=filing.folder_id)
         if verdict != Verdict.HAM:
             return route
-        choice = self._folders.choose(tokens)
+        choice = self._folders.choose(tokens, origin.address)
         suggested = choice.folder.pk if choice and choice.folder and choice.is_suggested else None
         if not (choice and self._folders.files_when_sure):
             # Nothing is filed now, which is no reason to unfile what was.

@@ -47,7 +47,7 @@ class Standing:
         is_gone = self.folder_label.isdigit() and int(self.folder_label) not in folder_ids
         standing = replace(self, folder_label="") if is_gone else self
         if self.folder_id and self.folder_id not in folder_ids:
-            return standing.at(Place.INBOX, is_placed=self.is_placed)
+            return standing.at(Place.INBOX)
         return standing
 
     def fit_for(self, message: Message) -> "Standing":

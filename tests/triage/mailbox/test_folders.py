@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from django.db.models import F
+from django.urls import reverse
 
 from mailfilter import policy
 from mailfilter.models import Direction, Door, Place
@@ -62,8 +63,51 @@ def test_the_prior_favours_the_folder_of_the_newest_mail_whenever_it_was_filed(o
 def test_recent_filing_alone_suggests_no_folder(owner, filed, monkeypatch):
     monkeypatch.setattr(policy, "FILING", replace(policy.FILING, prior_weight=1000))
     message = deliver(owner, b"Subject: unrelated\n\nnothing known")
-    assert explain_folder(message).explanation.prior > policy.FOLDER_SURE_LEAD
-    assert message.suggested_folder is None
+    assert message.suggested_folder is None and not explain_folder(message).is_suggested
+
+
+def stranger(owner):
+    """Good mail that shares a few words with one folder, and none with the other."""
+    text = (
+        "The meeting agenda and project report: your order of the day, the total budget, a card for the team"
+    )
+    return deliver(owner, make_mail("Project meeting", text, "colleague@work.example"))
+
+
+def test_a_strangers_mail_is_neither_filed_nor_given_a_suggestion(owner, filed, client):
+    file_when_sure(owner)
+    message = stranger(owner)
+    assert (message.verdict, message.place, message.suggested_folder) == ("ham", "inbox", None)
+    explanation = explain_folder(message).explanation
+    terms = sum(one.contribution for one in explanation.contributions)
+    assert explanation.prior + terms == pytest.approx(explanation.log_odds)
+    client.force_login(owner)
+    page = client.get(reverse("message", args=[message.pk]), {"about": "folder"}).text
+    assert "It fits no folder, not even “Receipts”" in page and "Who writes there" in page
+
+
+def test_a_folder_of_many_senders_takes_like_mail_from_a_new_one(owner, filed):
+    def receipt(shop):
+        return deliver(owner, make_mail("Your receipt", TEXTS["Receipts"], f"till@shop{shop}.example"))
+
+    correcting.move(owner, [receipt(shop).pk for shop in range(4)], filed["Receipts"], Door.WEB)
+    learn_all(owner.pk)
+    assert receipt(9).suggested_folder == filed["Receipts"]
+
+
+def test_a_deleted_folders_mail_stays_in_the_inbox_and_takes_none_away(owner, filed):
+    twin = folders.create_folder(owner, "Twin")
+    copies = [deliver(owner, mail_for("Receipts", number)).pk for number in range(10, 13)]
+    correcting.move(owner, copies, twin, Door.WEB)
+    add_rule(owner, "file", "address", "8@home.example", folder=twin)
+    file_when_sure(owner)
+    returned, other = deliver(owner, mail_for("Receipts", 9)), stranger(owner)
+    assert returned.folder == twin
+    folders.delete_folder(twin)
+    learn_all(owner.pk)
+    request_rejudging(owner.pk)
+    rejudge(owner.pk)
+    assert {one.place for one in owner.messages.filter(pk__in=[*copies, returned.pk, other.pk])} == {"inbox"}
 
 
 def test_mail_is_filed_when_sure_only_if_the_user_asks_and_that_teaches_nothing(owner, filed):

@@ -88,12 +88,17 @@ def summarise(explained: ExplainedVerdict, groups: Groups) -> str:
 
 
 def summarise_folder(choice: FolderChoice, groups: Groups) -> str:
-    habit = _Pull(choice.explanation.prior, lambda _examples: _("your recent filing"))
-    reasons, against = _sides([*_pulls(groups), habit], 1)
+    prior = _("who writes to that folder") if choice.is_against_none else _("your recent filing")
+    fits_none = choice.is_against_none and choice.explanation.log_odds < 0
+    pulls = [*_pulls(groups), _Pull(choice.explanation.prior, lambda _examples: prior)]
+    reasons, against = _sides(pulls, -1 if fits_none else 1)
     if not reasons:
         return _("Nothing in it is familiar enough to point either way.")
     best, runner_up = (str(folder or Place.INBOX.label) for folder in (choice.folder, choice.runner_up))
-    decided = _("It fits “%(best)s” better than “%(runner_up)s”, mainly because of %(reasons)s.")
+    if fits_none:
+        decided = _("It fits no folder, not even “%(best)s”, mainly because of %(reasons)s.")
+    else:
+        decided = _("It fits “%(best)s” better than “%(runner_up)s”, mainly because of %(reasons)s.")
     named = {"best": best, "runner_up": runner_up, "reasons": reasons}
     return _in_turn(decided % named, _outweighed(against))
 
