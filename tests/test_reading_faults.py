@@ -90,7 +90,7 @@ def test_what_could_be_read_is_still_judged(owner, broken):
 
 
 def test_encoded_html_that_cannot_be_laid_out_still_gives_its_words_and_a_page(owner, client, monkeypatch):
-    break_stage(monkeypatch, "mailfilter.mail.alternatives.html_to_text")
+    break_stage(monkeypatch, "mailfilter.mail.content.lay_out")
     break_stage(monkeypatch, "mailfilter.mail.safe_html._sanitised")
     head = "From: a@example.com\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n"
     message = deliver(owner, f"{head}<p>{POISON} bud=\nget {GTUBE[:30]}=\n{GTUBE[30:]}".encode())

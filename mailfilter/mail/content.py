@@ -4,19 +4,20 @@ import mimetypes
 import re
 from io import StringIO
 from itertools import chain
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from .alternatives import BodyText, plain_alternative, shown_alternative
 from .charsets import decode_text
 from .containers import Kind, is_signed, is_tnef, unpack
 from .errors import OverLimit
 from .headers import decode_words, parameters, unfold
+from .html.layout import Layout, lay_out
 from .inline_blocks import is_pgp_message, take_uuencoded
 from .limits import DEFAULT_LIMITS, Allowance, Limits
 from .mime import MESSAGE_TYPES, Part, Splitter
-from .parsed import Attachment
+from .parsed import Attachment, Markup
 from .pdf_text import is_pdf
-from .pieces import lines_of, without_spaces
+from .pieces import count_letters, lines_of, without_spaces
 from .transfer import decode_body
 
 _OTHER_HTML = frozenset({"text/x-amp-html", "text/watch-html"})
@@ -40,6 +41,24 @@ _LONGEST_NAME = 255
 _TYPES = mimetypes.MimeTypes()
 _TYPES.add_type("text/calendar", ".ics")
 
+_STUB_LETTERS = 40
+
+
+class BodyText(NamedTuple):
+    layout: Layout
+    is_html: bool
+
+    @property
+    def is_real_html(self) -> bool:
+        """A stub says a few words at most, and offers nothing to look at or follow."""
+        if not self.is_html:
+            return False
+        text = self.layout.seen_text
+        # A character of Japanese says as much as two or three letters.
+        letters = count_letters(text[:5000]) * (1 if text.isascii() else 2)
+        return self.layout.has_image_or_link or letters >= _STUB_LETTERS or len(text) > 5000 or "://" in text
+
+
 _Texts = tuple[list[BodyText], list[BodyText]]
 
 
@@ -58,6 +77,8 @@ class Content:
         self._likely_charset = likely_charset
         self._files: list[Attachment] = []
         self.html: list[str] = []
+        self.markup: list[Markup] = []
+        self.is_cut_off = False
         self.messages: list[bytes] = []
         """Those that are attached as files, and so are not in the text."""
         self.pdfs: list[bytes] = []
@@ -77,14 +98,14 @@ class Content:
             texts, self._shown = texts + self._spare_texts, self._shown + self._spare_texts
         if not texts and self._stand_ins:
             (texts, self._shown), _ = self._open(*self._stand_ins[0], False)
-        whole = "\n".join(filter(None, (text.whole for text in texts)))
+        whole = "\n".join(filter(None, (text.layout.text for text in texts)))
         self.is_encrypted |= is_pgp_message(whole)
         return whole
 
     def seen(self) -> tuple[str, int]:
         """After `read`: the text that a mail program shows, and how many letters the HTML hides."""
-        text = "\n".join(filter(None, (shown.seen.text for shown in self._shown)))
-        return text, sum(shown.seen.hidden_characters for shown in self._shown)
+        text = "\n".join(filter(None, (shown.layout.seen_text for shown in self._shown)))
+        return text, sum(shown.layout.hidden_letters for shown in self._shown)
 
     def files(self) -> tuple[tuple[Attachment, ...], tuple[Attachment, ...]]:
         """The attachments, and apart from them the images that the HTML shows."""
@@ -116,7 +137,7 @@ class Content:
         branches = [found for child in children if (found := self._visit(child, enclosed))[0]]
         plain, shown = [texts for texts, _ in branches], [texts for _, texts in branches]
         if part.content_type == "multipart/alternative" and branches:
-            return plain_alternative(plain), shown_alternative(shown)
+            return _plain_alternative(plain), _shown_alternative(shown)
         return list(chain.from_iterable(plain)), list(chain.from_iterable(shown))
 
     def _leaf(self, part: Part, enclosed: bool) -> _Texts:
@@ -140,7 +161,7 @@ class Content:
         return texts, texts
 
     def _file(self, part: Part, name: str, data: bytes, enclosed: bool) -> _Texts:
-        """A container gives way to its content, and is offered itself only if some of that was lost."""
+        """A container is replaced by its content. It is offered too if some of that was lost."""
         texts: _Texts = [], []
         is_opened = False
         if is_tnef(data):
@@ -187,12 +208,20 @@ class Content:
             return []
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        is_html = part.content_type == "text/html" or part.content_type in _OTHER_HTML
-        if is_html and not enclosed:
-            self.html.append(text)
-        if not is_html and part.parameters.get("format", "").lower() == "flowed":
+        if part.content_type == "text/html" or part.content_type in _OTHER_HTML:
+            return [self._html(text, enclosed)]
+        if part.parameters.get("format", "").lower() == "flowed":
             text = _unflow(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
-        return [BodyText(text, is_html, self._allowance)]
+        return [BodyText(Layout(text, text), is_html=False)]
+
+    def _html(self, source: str, enclosed: bool) -> BodyText:
+        layout = lay_out(source, self._allowance.html_work)
+        self._allowance.html_work -= layout.work
+        self.is_cut_off |= layout.is_cut_off
+        if not enclosed:
+            self.html.append(source)
+            self.markup.append(layout.markup)
+        return BodyText(layout, is_html=True)
 
     def _name(self, part: Part) -> str:
         for field in ("content-disposition", "content-type"):
@@ -211,8 +240,19 @@ class Content:
         self._files.append(Attachment(name, part.content_type, data, content_id))
 
 
+def _plain_alternative(branches: list[list[BodyText]]) -> list[BodyText]:
+    return next((texts for texts in branches if not any(text.is_html for text in texts)), branches[-1])
+
+
+def _shown_alternative(branches: list[list[BodyText]]) -> list[BodyText]:
+    """Mail programs show the last alternative that they can (RFC 2046 section 5.1.4), and favour HTML."""
+    last_first = branches[::-1]
+    html = next((texts for texts in last_first if any(text.is_real_html for text in texts)), None)
+    return html or _plain_alternative(last_first)
+
+
 def _unspaced(texts: list[BodyText]) -> str:
-    return "".join(without_spaces(text.whole) for text in texts)
+    return "".join(without_spaces(text.layout.text) for text in texts)
 
 
 def _file_name(sent: str) -> str:

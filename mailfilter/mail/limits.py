@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 MEGABYTE = 1024 * 1024
+MAX_HTML_WORK = 1_000_000
+"""In rough microseconds of processor time. A newsletter takes about 20,000."""
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,8 @@ def size_in_words(size: int) -> str:
 
 @dataclass(slots=True)
 class Allowance:
-    """What one message may still ask for, however many parts it has. Past that, its text counts as seen."""
+    """What one message may still ask for, however many parts it has."""
 
-    elements: int = 200_000
-    css_characters: int = 500_000
+    html_work: int = MAX_HTML_WORK
     containers: int = 4
     """How many more may be opened: each takes a process."""

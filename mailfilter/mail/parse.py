@@ -16,19 +16,19 @@ from .flattening import flatten
 from .headers import decode_words, unfold
 from .limits import DEFAULT_LIMITS, MEGABYTE, Allowance, Limits
 from .mime import Field, Part, Splitter
-from .parsed import Correspondent, ParsedMessage
+from .parsed import Correspondent, Markup, ParsedMessage
 from .pdf_text import pdf_text
+from .pieces import count_letters
 from .recognise import format_refusal
 from .refusals import Refusal
 from .saved_forms import as_sent
-from .seeing.seen import count_letters
 from .transfer import decode_body
 
 MAX_ATTACHED_MESSAGES = 20
 MAX_ATTACHED_BYTES = 10 * MEGABYTE
 MAX_PDFS = 2
 NEXT_TO_NOTHING = 200
-"""A body with fewer letters than this leaves the talking to its PDF."""
+"""Attached PDFs are read if the body has fewer letters than this."""
 
 # "Note: buy milk" has the shape of a field, so a message must have one that only mail has.
 _MAIL_FIELDS = frozenset(
@@ -64,6 +64,7 @@ def _with_attached_text(
     message: ParsedMessage, content: Content, limits: Limits, allowance: Allowance
 ) -> ParsedMessage:
     texts, hidden, is_past_limits = [message.seen_text], message.hidden_characters, message.is_past_limits
+    is_cut_off = message.is_cut_off
     waiting, pdfs, bytes_left = deque(content.messages), list(content.pdfs), MAX_ATTACHED_BYTES
     for _ in range(MAX_ATTACHED_MESSAGES):
         if not waiting:
@@ -75,6 +76,7 @@ def _with_attached_text(
             texts += [inner.subject, inner.seen_text]
             hidden += inner.hidden_characters
             is_past_limits |= inner.is_past_limits
+            is_cut_off |= inner.is_cut_off
             waiting += content.messages
             pdfs += content.pdfs
     if pdfs and sum(map(count_letters, texts)) < NEXT_TO_NOTHING:
@@ -84,6 +86,7 @@ def _with_attached_text(
         seen_text="\n".join(filter(None, texts)),
         hidden_characters=hidden,
         is_past_limits=is_past_limits,
+        is_cut_off=is_cut_off or bool(waiting) or not bytes_left,
         partly_read=message.partly_read or is_past_limits,
     )
 
@@ -132,6 +135,7 @@ def _parse(
         headers=headers,
         text=text,
         html="\n".join(content.html),
+        markup=Markup.of_all(content.markup),
         part_types=tuple(part.content_type for part in splitter.parts),
         charsets=charsets,
         attachments=attachments[: limits.parts],
@@ -140,6 +144,7 @@ def _parse(
         seen_text=seen_text,
         hidden_characters=hidden_characters,
         is_past_limits=is_past_limits,
+        is_cut_off=content.is_cut_off,
         is_encrypted=content.is_encrypted,
     )
     return message, content

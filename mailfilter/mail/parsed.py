@@ -1,5 +1,6 @@
 """A message once it has been read. No string here holds a NUL or a lone surrogate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -21,6 +22,37 @@ class Attachment:
 
 
 @dataclass(frozen=True, slots=True)
+class Link:
+    target: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Markup:
+    """What the HTML is made of. Each list holds the first few hundred of a part, in order."""
+
+    tags: tuple[str, ...] = ()
+    attributes: tuple[tuple[str, str], ...] = ()
+    """The short ones, as name and value."""
+    addresses: tuple[str, ...] = ()
+    """The values of attributes that hold a URL, hidden or not."""
+    links: tuple[Link, ...] = ()
+    """Those that are shown, as are the images."""
+    images: int = 0
+    """Tracking pixels are not counted."""
+
+    @classmethod
+    def of_all(cls, parts: Sequence["Markup"]) -> "Markup":
+        return cls(
+            tuple(tag for part in parts for tag in part.tags),
+            tuple(attribute for part in parts for attribute in part.attributes),
+            tuple(address for part in parts for address in part.addresses),
+            tuple(link for part in parts for link in part.links),
+            sum(part.images for part in parts),
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class ParsedMessage:
     subject: str = ""
     from_name: str = ""
@@ -35,6 +67,7 @@ class ParsedMessage:
     """The text to display and search: the plain parts, or the HTML's text where there are none."""
     html: str = ""
     """The HTML parts, decoded but not sanitised."""
+    markup: Markup = Markup()
     part_types: tuple[str, ...] = ()
     """The content type of every part, in order."""
     charsets: tuple[str, ...] = ()
@@ -51,6 +84,8 @@ class ParsedMessage:
     """How many letters the HTML holds but hides from the reader."""
     is_past_limits: bool = False
     """It has more parts, or deeper ones, than the limits allow, and was read as far as it could be."""
+    is_cut_off: bool = False
+    """A limit kept some of its text or styles from being read."""
     is_encrypted: bool = False
     has_fault: bool = False
     """Reading it met an error of ours, so anything may be missing."""

@@ -7,6 +7,7 @@ from typing import AnyStr
 PIECE_LENGTH = 64 * 1024
 
 ANYWHERE = re.compile(".", re.DOTALL)
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
 _LINE_END = re.compile("\n")
 _LINE_END_BYTE = re.compile(b"\n")
 
@@ -28,6 +29,10 @@ def substitute(
     if len(text) <= PIECE_LENGTH:
         return pattern.sub(new, text)
     return text[:0].join([pattern.sub(new, piece) for piece in pieces(text, after)])
+
+
+def count_letters(text: str) -> int:
+    return len(substitute(_NOT_LETTERS, "", text, ANYWHERE))
 
 
 def without_spaces(text: str) -> str:

@@ -22,9 +22,8 @@ _LATE_IMPORTS = (
     "celery.worker.consumer",
     "fugashi",
     "kombu.transport.virtual",
-    "mailfilter.mail.seeing.elements",
-    "mailfilter.mail.seeing.sheets",
     "mailfilter.tasks",
+    "tinycss2.color4",
 )
 
 

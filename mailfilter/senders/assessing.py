@@ -16,8 +16,8 @@ PROOF = 6.0
 DOUBT = 1.0
 HIDDEN_TEXT = 2.0
 PAST_LIMITS = 3.0
-READING_FAULT = 0.1
-"""The fault is ours, and no sign of spam. It is by cancelling credit that it ends in Unsure."""
+UNREAD = 0.1
+"""That some text was not read is no sign of spam. It is by cancelling credit that it ends in Unsure."""
 WRITTEN_TO = -12.0
 WRITTEN_TO_UNPROVEN = -8.0
 REPLY = -8.0
@@ -94,8 +94,10 @@ class _Case:
             yield Finding(Check.HIDDEN_TEXT, HIDDEN_TEXT)
         if self.facts.is_past_limits and Check.PAST_LIMITS not in self.of_address:
             yield Finding(Check.PAST_LIMITS, PAST_LIMITS)
+        if self.facts.is_cut_off and not self.is_known:
+            yield Finding(Check.CUT_OFF, UNREAD)
         if self.facts.has_fault:
-            yield Finding(Check.READING_FAULT, READING_FAULT)
+            yield Finding(Check.READING_FAULT, UNREAD)
 
     def _is_known(self, address: str) -> bool:
         return not self.known[f"address:{address}"].keys().isdisjoint(("good", "to", "own"))

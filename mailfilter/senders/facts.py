@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from mailfilter.mail.addresses import parse_addresses
 from mailfilter.mail.faults import noting_faults, tolerating_faults
 from mailfilter.mail.parsed import Correspondent, ParsedMessage
+from mailfilter.mail.tokens.words import is_too_long
 
 from .authentication import Report, reports_in
 from .domains import ends_of, is_free_mail, site_of, spelled
@@ -65,6 +66,7 @@ class Facts:
     is_own_mail: bool = False
     """The site itself wrote it."""
     has_fault: bool = False
+    is_cut_off: bool = False
 
     @classmethod
     def of(cls, message: ParsedMessage, *, is_sent: bool = False) -> "Facts":
@@ -95,6 +97,7 @@ class Facts:
             hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.seen_text) / 2),
             is_past_limits=message.is_past_limits,
             is_gtube=_has_gtube(message),
+            is_cut_off=message.is_cut_off or is_too_long(message.seen_text),
             message_id="".join(_ids(first.get("message-id", ""))[:1]) if is_sent else "",
             recipients=tuple(map(Party.of, recipients)) if is_sent else (),
         )

@@ -23,6 +23,7 @@ class Check(StrEnum):
     DISGUISED_PROGRAM = "disguised_program"
     HIDDEN_TEXT = "hidden_text"
     PAST_LIMITS = "past_limits"
+    CUT_OFF = "cut_off"
     READING_FAULT = "reading_fault"
     WRITTEN_TO = "written_to"
     REPLY = "reply"
@@ -33,6 +34,7 @@ class Check(StrEnum):
         return self not in (
             Check.HIDDEN_TEXT,
             Check.PAST_LIMITS,
+            Check.CUT_OFF,
             Check.READING_FAULT,
             Check.WRITTEN_TO,
             Check.REPLY,
@@ -89,7 +91,7 @@ class Assessment:
 
     def terms(self, of_words: float) -> list[Contribution]:
         terms = [Contribution(one.token, one.weight) for one in self.findings]
-        if self.has_fault or any(one.check.is_deceit for one in self.findings):
+        if self.has_fault or any(one.check.is_deceit or one.check is Check.CUT_OFF for one in self.findings):
             credit = of_words + sum(min(one.weight, 0) for one in self.findings)
             terms += [Contribution(NO_CREDIT, -credit)] if credit < 0 else []
         return terms

@@ -2,7 +2,6 @@ from base64 import b64encode
 
 import pytest
 
-from mailfilter.mail.html_text import html_to_text
 from mailfilter.mail.parse import parse_message
 
 PLAIN = b"Content-Type: text/plain\n\nplain"
@@ -137,7 +136,7 @@ def test_encrypted_mail_is_partly_read():
     ],
 )
 def test_html_becomes_lines_of_text(html, text):
-    assert html_to_text(html) == text
+    assert parse_message(b"Content-Type: text/html\n\n" + html.encode()).text == text
 
 
 def test_bytes_that_break_a_decoder_do_not_lose_the_message():

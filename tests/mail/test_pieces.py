@@ -27,7 +27,7 @@ def test_the_result_is_that_of_the_whole_text(text, length):
     ("opening", "line"),
     [
         (b"Content-Type: text/plain; format=flowed\n\n", b"ab\n"),
-        (b"Content-Type: text/html\n\n", b"ab\n"),
+        (b"Content-Type: text/html\n\n<p>", b"ab\n"),
         (b"Content-Type: text/html\n\n<div hidden>", b"ab\n"),
         (b"Content-Transfer-Encoding: quoted-printable\n\n", b"ab= \n"),
         (b"\n", b"From a\n"),

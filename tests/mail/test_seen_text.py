@@ -71,6 +71,11 @@ HIDING = [
     "<div><p class='x a'>pad</p></div><style>i, div .a {display:none}</style>",
     "<style><!-- @media screen {#a {color:#fff !important}} --></style><p id=a style='color:red'>pad</p>",
     "<span><div hidden></span>pad</div></span>",
+    "<details>pad</details>",
+    "<style>p:first-child {display:none}</style><p>pad</p>",
+    "<style>i + p:not(.b) {display:none} /* } */ p::before {display:block}</style><i></i><p>pad</p>",
+    "<style>div { @media (min-width:9px) { p {display:none} } }</style><div><p>pad</p></div>",
+    "<style>a {content:'}'; b:url(})} p {display:none}</style><p>pad</p>",
     "<p><font color=white></p><p>pad</font></p>",
 ]
 
@@ -92,6 +97,11 @@ def test_hidden_text_is_counted_and_not_seen(html):
         "<style>@media print {p {display:none}} @media (max-width:480px) {p {display:none}}</style><p>offer",
         "<style>.absent p, p:hover, div > p {display:none}</style><p>offer",
         "<style>.a {display:block} p {display:none}</style><p class=a>offer",
+        "<style>p {display:none} p:first-child {display:block}</style><p>offer",
+        "<style>p, :invalid-here {display:none}</style><p>offer",
+        "<details><summary>offer</summary></details>",
+        "<details open>offer</details>",
+        "<frameset></frameset>offer",
         "<p hidden><p>offer",
         "<table><td hidden><td>offer",
         "<img hidden><div style='height:0'>offer",
@@ -144,6 +154,31 @@ def test_text_is_read_at_any_depth(depth):
 def test_text_is_read_after_any_number_of_empty_parts(empty):
     message = read(multipart("mixed", *[empty] * 20_001, part(OFFER)))
     assert (message.seen_text, message.is_past_limits) == (OFFER, True)
+
+
+PAST_THE_LIMITS = {
+    "depth": "<div>" * 600,
+    "tags": "<br>" * 41_000,
+    "characters": "<i title='" + "a " * 1_100_000 + "'>",
+    "sheet": "<style>" + "".join(f".a{n} {{color:red;width:{n}px}}" for n in range(30_000)) + "</style>",
+    "matches": "<style>" + "* {color:red}" * 5000 + "</style>" + "<i></i>" * 5000,
+    "costly selector": "<style>.a p {color:red}</style><div class='" + "b " * 100_000 + "'>" + "<p>" * 9000,
+    "nested rules": "<style>p {" + "&&&& {color:red;" * 50 + "</style>",
+    "reopened tags": "<p>" + "".join(f"<b id={n}>" for n in range(20)) + "<p>a" * 5000,
+}
+
+
+@pytest.mark.parametrize("kind", PAST_THE_LIMITS)
+def test_text_past_a_limit_is_still_read_and_the_message_is_marked(kind):
+    message = read(part(f"{PAST_THE_LIMITS[kind]}<p>offer", "text/html"))
+    assert message.is_cut_off and message.seen_text.endswith("offer")
+
+
+def test_a_large_embedded_image_meets_no_limit():
+    message = read(
+        part(f"<img src='data:image/png;base64,{'A' * 3_000_000}'><p hidden>pad<p>offer", "text/html")
+    )
+    assert (message.seen_text, message.is_cut_off) == ("offer", False)
 
 
 def test_any_markup_is_read_without_error():

@@ -1,7 +1,9 @@
-"""Tokens from the HTML's tags and from the links. Patterns read them, so nesting costs nothing."""
+"""Tokens from the HTML's tags and from the links."""
 
 import re
+from itertools import islice
 
+from ..parsed import Markup
 from ..safe_links import unwrap_links
 from .names import TokenSource, spell
 
@@ -11,30 +13,26 @@ _MAX_ATTRIBUTES = 150
 _MAX_LINKS = 50
 _MAX_LINK_WORDS = 150
 
-_UNSEEN = re.compile(r"<(?:!--.*?(?:-->|\Z)|style\b.*?(?:</style|\Z))", re.DOTALL)
-_PADDING = re.compile(r"\s{20,}")
-_TAG = re.compile(r"<([a-z][a-z0-9]{0,15}(?![a-z0-9])[^<>]*)")
-_TAG_NAME = re.compile(r"<([a-z0-9]+)")
-_SHORT_ATTRIBUTE = re.compile(
-    r"""\s([a-z\-]{2,20})=["']?([\w#%+\-]{1,20})(?=["']|\s+(?:[a-z\-]+=|[</]|$))""", re.ASCII
-)
+_TAG_NAME = re.compile(r"[a-z][a-z0-9]{0,15}(?![a-z0-9])")
+_SHORT_ATTRIBUTE = re.compile(r"[a-z\-]{2,20}:[\w#%+\-]{1,20}", re.ASCII)
 _LINK = re.compile(r"://([\w.\-@%:]{1,200})([^\s\"'<>]{0,200})")
 _PATH_WORD = re.compile(r"\b[a-z]{3,20}\b")
 
 
-def visible_markup(html: str) -> str:
-    """The start of the HTML in lower case, less the comments and styles that could pad a long one."""
-    markup = html.lower()
-    if len(markup) > _MAX_SOURCE_LENGTH:
-        markup = _PADDING.sub(" ", _UNSEEN.sub("", markup))
-    return markup[:_MAX_SOURCE_LENGTH]
-
-
-def tag_tokens(markup: str) -> list[str]:
-    tags = "<" + " <".join(dict.fromkeys(_TAG.findall(markup))) + " "
-    names = list(dict.fromkeys(_TAG_NAME.findall(tags)))[:_MAX_TAGS]
-    attributes = list(dict.fromkeys(_SHORT_ATTRIBUTE.findall(tags)))[:_MAX_ATTRIBUTES]
-    return spell(TokenSource.HTML_TAG, names) + spell(TokenSource.HTML_ATTRIBUTE, map(":".join, attributes))
+def markup_tokens(markup: Markup) -> list[str]:
+    if not markup.tags:
+        return []
+    names = dict.fromkeys(found[0] for found in map(_TAG_NAME.match, markup.tags) if found)
+    attributes = dict.fromkeys(f"{name}:{value}".lower() for name, value in markup.attributes)
+    short = filter(_SHORT_ATTRIBUTE.fullmatch, attributes)
+    return [
+        *spell(TokenSource.HTML_TAG, islice(names, _MAX_TAGS)),
+        *spell(
+            TokenSource.HTML_ATTRIBUTE,
+            islice(short, _MAX_ATTRIBUTES),
+        ),
+        *link_tokens(" ".join(markup.addresses).lower()),
+    ]
 
 
 def link_tokens(source: str) -> list[str]:

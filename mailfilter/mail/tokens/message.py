@@ -9,7 +9,7 @@ from ..faults import tolerating_faults
 from ..parsed import Correspondent, ParsedMessage
 from .emphasis import capitals_tokens, opening_tokens, subject_pair_tokens
 from .headers import correspondent_tokens, header_tokens
-from .markup import link_tokens, tag_tokens, visible_markup
+from .markup import link_tokens, markup_tokens
 from .names import MAX_TOKEN_LENGTH, TokenSource, spell
 from .punctuation import punctuation_tokens
 from .subject import subject_words, without_verdict_tags
@@ -38,9 +38,7 @@ def tokenise(message: ParsedMessage) -> Document:
         tokens += header_tokens(message.headers)
         tokens += _part_tokens(message)
     with tolerating_faults():
-        if markup := visible_markup(message.html):
-            tokens += tag_tokens(markup)
-            tokens += link_tokens(markup)
+        tokens += markup_tokens(message.markup)
         tokens += link_tokens(text)
     if max(map(len, tokens), default=0) > MAX_TOKEN_LENGTH:
         tokens = [token[:MAX_TOKEN_LENGTH] for token in tokens]

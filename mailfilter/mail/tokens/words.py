@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..faults import tolerating_faults
+from .folding import fold
 from .japanese import KANA, KANJI, japanese_words
 from .unmasking import unmask
 
@@ -42,6 +43,15 @@ def words(text: str, limit: int = MAX_BODY_WORDS) -> list[str]:
         if len(found) >= limit:
             break
     return found[:limit]
+
+
+def is_too_long(text: str) -> bool:
+    """Whether `words` leaves some of it unread."""
+    fewest_bytes = 3 * MAX_BODY_WORDS
+    if len(text) < fewest_bytes and len(fold(text).encode()) < fewest_bytes:
+        return False
+    end = max((start + len(block) for start, block in blocks(text)), default=0)
+    return bool(_BLOCK_START.search(text, end)) or len(words(text, MAX_BODY_WORDS + 1)) > MAX_BODY_WORDS
 
 
 def _words_of_block(block: str, limit: int) -> list[str]:

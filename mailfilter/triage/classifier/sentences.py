@@ -15,6 +15,7 @@ _TITLES = {
     Check.DISGUISED_PROGRAM: gettext_lazy("Disguised program"),
     Check.HIDDEN_TEXT: gettext_lazy("Hidden text"),
     Check.PAST_LIMITS: gettext_lazy("Too many parts"),
+    Check.CUT_OFF: gettext_lazy("Too long to read"),
     Check.READING_FAULT: gettext_lazy("Not fully read"),
     Check.WRITTEN_TO: gettext_lazy("Someone you wrote to"),
     Check.REPLY: gettext_lazy("Reply to your message"),
@@ -35,6 +36,7 @@ _SENTENCES = {
     Check.DISGUISED_PROGRAM: gettext_lazy("The attachment %(seen)s is a program that poses as a document."),
     Check.HIDDEN_TEXT: gettext_lazy("Much of its text is hidden from the reader."),
     Check.PAST_LIMITS: gettext_lazy("It has more parts, or deeper ones, than ordinary mail has."),
+    Check.CUT_OFF: gettext_lazy("It is too long or too complex for the filter to read in full."),
     Check.READING_FAULT: gettext_lazy(
         "The filter met an error while reading it, and may have missed something."
     ),

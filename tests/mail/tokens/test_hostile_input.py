@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
+from mailfilter.mail.parsed import Attachment, Correspondent, Markup, ParsedMessage
 from mailfilter.mail.tokens import locate_words, tokenise
 from mailfilter.mail.tokens.words import MAX_BODY_WORDS
+from tests.mail.tokens.test_markup import parsed_html
 
 MILLION = 1_000_000
 
@@ -22,7 +23,7 @@ def everywhere(text):
         to=(Correspondent(text, text),),
         headers=((text, text), ("received", text), ("x-" + "long" * 12, text)),
         text=f"{text} http://{text}",
-        html=f"<a b={text} href='http://{text}/{text}'>{text}",
+        markup=Markup((text,), (("size", text), (text, text)), (f"http://{text}/{text}",)),
         part_types=(text, "text/plain"),
         charsets=(text,),
         attachments=(Attachment(text, text, b""),),
@@ -46,12 +47,13 @@ def test_endless_repetition_gives_few_tokens(unit):
 
 def test_endless_variety_gives_few_tokens():
     numbers = range(50_000)
+    html = "".join(f"<t{n} size={n} href=http://h{n}.example></t{n}>" for n in numbers)
     message = ParsedMessage(
         subject=" ".join(f"s{n}" for n in numbers),
         to=tuple(Correspondent(f"n{n}", f"a{n}@example.org") for n in numbers),
         headers=tuple((f"x-{n}", f"v{n}") for n in numbers),
         text=" ".join(f"http://t{n}.example" for n in numbers),
-        html="".join(f"<t{n} size={n} href=http://h{n}.example>" for n in numbers),
+        markup=parsed_html(html).markup,
         part_types=tuple(f"x/{n}" for n in numbers),
     )
     assert_well_formed(tokenise(message))
@@ -70,4 +72,4 @@ def test_padding_does_not_hide_words_or_links(padding):
 )
 def test_padding_does_not_hide_tags_or_their_links(opening, filler, closing):
     html = f"{opening}{filler * MILLION}{closing}<a href='http://example.com'>"
-    assert {"tag:a", "link:example.com"} <= set(tokenise(ParsedMessage(html=html)))
+    assert {"tag:a", "link:example.com"} <= set(tokenise(parsed_html(html)))

@@ -1,4 +1,4 @@
-from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
+from mailfilter.mail.parsed import Attachment, Correspondent, Markup, ParsedMessage
 from mailfilter.mail.tokens import TokenName, TokenSource, describe_token, tokenise
 
 
@@ -9,7 +9,7 @@ def test_every_source_is_described_with_its_word_and_field():
         to=(Correspondent("Bob", ""),),
         headers=(("x-mailer", "Mutt"),),
         text="lunch",
-        html='<a target=top href="http://example.com">',
+        markup=Markup(("a",), (("target", "top"),), ("http://example.com",)),
         part_types=("text/html",),
         charsets=("UTF-8",),
         attachments=(Attachment("Menu.PDF", "application/pdf", b""),),

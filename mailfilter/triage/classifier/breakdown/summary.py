@@ -69,7 +69,8 @@ def summarise(explained: ExplainedVerdict, groups: Groups) -> str:
     for finding in explained.judgement.findings:
         if Assessment((finding,)).fixed_verdict:
             return sentence_of(finding)
-        if finding.check is Check.READING_FAULT and explained.judgement.verdict == policy.UNSURE:
+        is_unread = finding.check in (Check.READING_FAULT, Check.CUT_OFF)
+        if is_unread and explained.judgement.verdict == policy.UNSURE:
             return _("The filter could not read all of this message, so it leaves the decision to you.")
     score = explained.explanation.log_odds
     is_spammy = score > 0

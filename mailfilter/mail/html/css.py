@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import tinycss2
-from tinycss2.color4 import parse_color
+from turbohtml.cssom import StyleDeclaration
 
 
 class Colour(NamedTuple):
@@ -27,7 +26,7 @@ class Call(NamedTuple):
 
 
 Value = Colour | Length | Call | str
-Declarations = dict[str, tuple[Value, ...]]
+Declarations = dict[str, Value]
 
 
 class Block(NamedTuple):
@@ -49,20 +48,34 @@ _PROPERTY = re.compile(
 _MAX_VALUES = 12
 _MAX_CALL_DEPTH = 3
 _LARGEST = 1e9
+_LONGEST_REMEMBERED = 200
+_URL = re.compile(r"url\([^()]{3,}+\)")
 _HEX = re.compile(r"#?([0-9a-f]{6})")
 
 
-def read_block(source: str | list[Any]) -> Block:
+def read_block(source: str) -> Block | None:
+    """None if nothing in it bears on what is seen."""
     block = Block({}, {})
+    declarations = StyleDeclaration.parse(source)
+    for name in declarations.properties():
+        if _PROPERTY.fullmatch(name):
+            value = _URL.sub("url(a)", declarations[name])
+            read = _remembered if len(name) + len(value) < _LONGEST_REMEMBERED else _declaration
+            (block.important if declarations.important(name) else block.normal).update(read(name, value))
+    return block if block.normal or block.important else None
+
+
+def _declaration(name: str, value: str) -> Declarations:
+    import tinycss2  # only when first needed, as it is slow to load
+
     try:
-        found = tinycss2.parse_blocks_contents(source, skip_comments=True, skip_whitespace=True)
+        values = _values(tinycss2.parse_component_value_list(value, skip_comments=True))
     except ValueError:  # a number with thousands of digits
-        return block
-    for declaration in found:
-        if declaration.type == "declaration" and _PROPERTY.fullmatch(name := declaration.lower_name):
-            into = block.important if declaration.important else block.normal
-            into.update(_longhand(name, _values(declaration.value)))
-    return block
+        return {}
+    return {name: found[0] for name, found in _longhand(name.lower(), values).items()}
+
+
+_remembered = lru_cache(maxsize=4096)(_declaration)
 
 
 def pixels(value: Value | None, em: float, whole: float = SCREEN_WIDTH) -> float | None:
@@ -76,13 +89,13 @@ def pixels(value: Value | None, em: float, whole: float = SCREEN_WIDTH) -> float
 
 
 @lru_cache(maxsize=512)
-def attribute_colour(text: str) -> tuple[Value, ...]:
+def attribute_colour(text: str) -> Value:
     """The colour in an attribute such as `bgcolor`, where the # may be left out."""
     digits = _HEX.match(text := text.strip().lower())
-    return (_colour(f"#{digits[1]}" if digits else text) or "unknown",)
+    return _colour(f"#{digits[1]}" if digits else text) or "unknown"
 
 
-def _longhand(name: str, values: tuple[Value, ...]) -> Declarations:
+def _longhand(name: str, values: tuple[Value, ...]) -> dict[str, tuple[Value, ...]]:
     if not values:
         return {}
     if name == "font":
@@ -123,6 +136,8 @@ def _values(tokens: Iterable[Any], depth: int = 0) -> tuple[Value, ...]:
 
 
 def _colour(source: Any) -> Colour | None:
+    from tinycss2.color4 import parse_color
+
     try:
         colour = parse_color(source)
         if colour is None or isinstance(colour, str):

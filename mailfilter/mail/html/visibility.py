@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .values import Call, Colour, Declarations, Length, Value, attribute_colour, pixels
+from .css import Call, Colour, Declarations, Length, Value, attribute_colour, pixels
 
 _SMALLEST_PIXELS = 3.5
 _FAINTEST = 0.1
@@ -18,7 +18,21 @@ _NAMED_SIZES = {
 }
 _OVERFLOWS = ("overflow", "overflow-x", "overflow-y")
 _EXTENTS = ("height", "max-height", "width", "max-width")
+_DISPLACING = frozenset(
+    {
+        *_OVERFLOWS,
+        "text-indent",
+        "margin-left",
+        "margin-top",
+        "position",
+        "clip",
+        "clip-path",
+        "transform",
+        "scale",
+    }
+)
 _NO_SIZE = re.compile(r"\s*0+\s*")
+_BLACK = Colour(0, 0, 0)
 _LINK_BLUE = Colour(0, 0, 0.93)
 
 
@@ -28,7 +42,7 @@ class Look(NamedTuple):
     is_invisible: bool = False
     opacity: float = 1.0
     size: float = 16.0
-    colour: Colour = Colour(0, 0, 0)
+    colour: Colour = _BLACK
     background: Colour | None = Colour(1, 1, 1)
     """None over an image, where any colour may show."""
     variables: Declarations = {}
@@ -44,13 +58,13 @@ class Look(NamedTuple):
 
 def look_of(parent: Look, declared: Declarations) -> Look:
     variables = parent.variables
-    if own := {name: values for name, values in declared.items() if name.startswith("--")}:
+    if own := {name: value for name, value in declared.items() if name.startswith("--")}:
         variables = variables | own if len(variables) < _MAX_VARIABLES else own
-    style = {name: _resolved(values[0], variables) for name, values in declared.items()}
+    style = {name: _resolved(value, variables) for name, value in declared.items()}
     size = _size(style.get("font-size"), parent.size)
     colour = style.get("-webkit-text-fill-color", style.get("color"))
     if not isinstance(colour, Colour):
-        colour = Look().colour if colour in ("initial", "unknown", "windowtext") else parent.colour
+        colour = _BLACK if colour in ("initial", "unknown", "windowtext") else parent.colour
     visibility = style.get("visibility")
     return Look(
         is_removed=_is_removed(style, size),
@@ -68,19 +82,19 @@ def presentation(tag: str, attributes: Mapping[str, str]) -> Declarations:
     """What the attributes of HTML say, which any CSS overrules."""
     found: Declarations = {}
     if "hidden" in attributes or (tag == "dialog" and "open" not in attributes):
-        found["display"] = ("none",)
+        found["display"] = "none"
     if tag == "a" and "href" in attributes:
-        found["color"] = (_LINK_BLUE,)
+        found["color"] = _LINK_BLUE
     elif tag == "font":
         if colour := attributes.get("color"):
             found["color"] = attribute_colour(colour[:50])
         if size := attributes.get("size"):
-            found["font-size"] = (Length(0, ""),) if _NO_SIZE.fullmatch(size) else ("medium",)
+            found["font-size"] = Length(0, "") if _NO_SIZE.fullmatch(size) else "medium"
     elif tag in ("body", "table", "tbody", "tr", "td", "th", "marquee"):
         if colour := attributes.get("bgcolor"):
             found["background-color"] = attribute_colour(colour[:50])
         if attributes.get("background"):
-            found["background-image"] = (Call("url", ()),)
+            found["background-image"] = Call("url", ())
         if tag == "body" and (colour := attributes.get("text")):
             found["color"] = attribute_colour(colour[:50])
     return found
@@ -88,7 +102,7 @@ def presentation(tag: str, attributes: Mapping[str, str]) -> Declarations:
 
 def _resolved(value: Value, variables: Declarations) -> Value:
     if isinstance(value, Call) and value.name == "var" and value.arguments:
-        return variables.get(str(value.arguments[0]), value.arguments[-1:])[0]
+        return variables.get(str(value.arguments[0]), value.arguments[-1])
     return value
 
 
@@ -122,6 +136,8 @@ def _background(style: Mapping[str, Value], text: Colour, behind: Colour | None)
 def _is_removed(style: Mapping[str, Value], em: float) -> bool:
     if style.get("display") == "none" or style.get("content-visibility") == "hidden":
         return True
+    if _DISPLACING.isdisjoint(style):
+        return False
     lengths = {name: size for name, value in style.items() if (size := pixels(value, em)) is not None}
     is_cut = any(style.get(name) in ("hidden", "clip", "auto", "scroll") for name in _OVERFLOWS)
     if is_cut and any(0 <= lengths.get(name, -1) < _SMALLEST_PIXELS for name in _EXTENTS):

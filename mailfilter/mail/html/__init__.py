@@ -1,0 +1,1 @@
+"""Reads an HTML part: its text, which of that a mail program shows, and its markup."""
