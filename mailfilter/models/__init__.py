@@ -14,7 +14,6 @@ from .classifiers import (
     TokenCount,
     TrainingRun,
 )
-from .compression import CompressionDictionary
 from .feedback import Feedback, FeedbackKind
 from .folders import Folder
 from .imports import ImportStatus, MailImport, TakenFor, UploadChunk
@@ -40,7 +39,6 @@ __all__ = [
     "Backlog",
     "Classifier",
     "ClassifierKind",
-    "CompressionDictionary",
     "DigestAlias",
     "DigestPeriod",
     "Direction",

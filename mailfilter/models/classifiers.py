@@ -89,15 +89,6 @@ class Lesson(models.Model):
     weight = models.PositiveSmallIntegerField(help_text="How many times each token was counted.")
     tokeniser_version = models.PositiveSmallIntegerField()
     tokens = CompressedTextField(help_text="One a line.")
-    dictionary = models.ForeignKey(
-        "CompressionDictionary",
-        models.DO_NOTHING,
-        null=True,
-        related_name="+",
-        db_index=False,
-        db_constraint=False,
-        help_text="Against which its text is compressed.",
-    )
     facts = CompressedTextField(
         default="", db_default="", help_text="What it taught of its sender, whatever its weight."
     )

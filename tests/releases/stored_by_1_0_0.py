@@ -25,10 +25,10 @@ def takeout(raw, labels=b"X-Gmail-Labels: Inbox\n"):
 
 
 class OldSite:
-    def __init__(self):
+    def __init__(self, schema=SCHEMA):
         executor = MigrationExecutor(connection)
-        executor.migrate([SCHEMA])
-        self.apps = executor.loader.project_state(SCHEMA).apps
+        executor.migrate([schema])
+        self.apps = executor.loader.project_state(schema).apps
         self.owner = self.apps.get_model("auth", "User").objects.create(username="owner")
         self.add("Profile", user=self.owner)
         self.classifier = self.add("Classifier", owner=self.owner, kind="spam")

@@ -1,17 +1,27 @@
-"""What the migrations work out about mail that 1.0.0 stored."""
+"""What the migrations work out about mail that earlier releases stored."""
 
 import json
 
 import pytest
 
+from tests.releases.stored_by_1_1_0 import FACTS, MESSAGES, tokens_of
 from tests.support.postgres import new_database
 from tests.support.site import Site
 
 
+def empty_site(request, folder):
+    url = new_database(request.getfixturevalue("postgres_url")) if request.param == "postgresql" else ""
+    return Site(folder, DATABASE_URL=url, REDIS_URL="")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def site(request, tmp_path):
+    return empty_site(request, tmp_path)
+
+
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
 def migrated(request, tmp_path_factory):
-    url = new_database(request.getfixturevalue("postgres_url")) if request.param == "postgresql" else ""
-    site = Site(tmp_path_factory.mktemp("old"), DATABASE_URL=url, REDIS_URL="")
+    site = empty_site(request, tmp_path_factory.mktemp("old"))
     return json.loads(site.python("from tests.releases.stored_by_1_0_0 import *; migrate_and_report()"))
 
 
@@ -50,3 +60,12 @@ def test_feedback_gets_its_kind_and_the_import_of_its_message(migrated):
         "synced, then imported": [["import", None]],
         "corrected": [["correction", None], ["confirmation", None]],
     }
+
+
+def test_what_1_1_0_compressed_or_stored_once_is_whole_without_its_dictionary(site):
+    run = "from tests.releases.stored_by_1_1_0 import *; {}()".format
+    assert json.loads(site.python(run("migrate_and_report"))) == {"backed_up": MESSAGES}
+    found = json.loads(site.run("shell", "--no-imports", "--command", run("report")).stdout)
+    assert found["readings"] == [tokens_of(number) for number in range(MESSAGES)]
+    assert found["lessons"] == [[tokens, FACTS] for tokens in found["readings"]]
+    assert "Subject: subject0" in found["original"]

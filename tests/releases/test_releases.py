@@ -16,7 +16,7 @@ import hashlib, json
 from mailfilter.triage.accounts import api_tokens
 from mailfilter.triage.classifier import explaining, learning, tracing
 from mailfilter.triage.classifier.reading import original_bytes
-from mailfilter.triage.mailbox import correcting, searching
+from mailfilter.triage.mailbox import searching, undoing
 from mailfilter.triage.sync import mail_accounts
 from tests.support.counts import assert_counts_equal_lessons
 
@@ -35,7 +35,7 @@ assert explaining.explain(owner.messages.get(label="", is_sent=False)).judgement
 assert Lesson.objects.filter(message=None).count() == Feedback.objects.filter(learned_at=None).count() == 1
 
 booking = searching.search(owner, "会議室").get()
-correcting.undo(booking.steps.get().action, "web")
+undoing.undo(booking.steps.get().action, "web")
 learning.learn_all(owner.pk)
 assert not booking.lessons.exists()
 assert_counts_equal_lessons(owner)

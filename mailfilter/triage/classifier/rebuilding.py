@@ -18,7 +18,6 @@ from ..core.batches import slices
 from ..core.jobs import Steps
 from ..core.locks import lock_classifier
 from .counts import load_model, model_over, save_counts
-from .dictionaries import drop_unused_dictionaries
 from .learning import recorded_run
 from .reading import unpack
 from .rereading import mixed_evenly, rereading
@@ -188,7 +187,6 @@ class _Replay:
             save_counts(
                 locked, self._model.counts, locked.token_counts.values_list("token", "label", "count")
             )
-        drop_unused_dictionaries(locked)
         Classifier.objects.filter(pk=locked.pk).update(
             needs_rebuild=locked.rebuild_requests != self._classifier.rebuild_requests,
             tokeniser_version=TOKENISER_VERSION,

@@ -12,7 +12,6 @@ from ..core.jobs import Steps
 from ..core.locks import lock_mail, lock_model_and_mail
 from ..core.turns import in_shares, take_turns
 from .counts import save_counts
-from .dictionaries import retire_dictionaries
 from .shared.outbox import note_everything
 from .trainer import Trainer
 
@@ -42,7 +41,6 @@ def forget_digests(owner_id: int, digests: Collection[str]) -> None:
     """Unlearn them, and drop their feedback and steps. It locks the model and the mail."""
     for classifier in lock_model_and_mail(owner_id).values():
         Trainer.forget_all(classifier, digests)
-        retire_dictionaries(classifier, digests)
         classifier.feedback.filter(digest__among=digests).delete()
     Step.objects.filter(action__owner_id=owner_id, digest__among=digests).delete()
 
@@ -52,7 +50,6 @@ def _empty(owner: User) -> None:
         classifier.token_counts.all().delete()
         classifier.sender_counts.exclude(key__startswith=f"{SENT}:").delete()
         classifier.lessons.all().delete()
-        classifier.dictionaries.all().delete()
         classifier.feedback.all().delete()
         save_counts(classifier, TokenCounts(), [])
     note_everything(owner.pk)

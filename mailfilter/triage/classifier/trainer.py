@@ -11,7 +11,6 @@ from mailfilter.senders import Facts, Known, pairs_of
 from mailfilter.senders.known import Pair
 
 from .counts import KeptCounts, load_model, save_touched
-from .dictionaries import dictionary_for
 from .reading import pack, unpack
 from .senders import add_pairs
 
@@ -124,11 +123,7 @@ class Trainer:
     def save(self) -> None:
         if self._has_changed:
             Lesson.objects.filter(pk__among=self._dropped).delete()
-            unwritten = list(self._unwritten.values())
-            dictionary = dictionary_for(self._classifier, unwritten)
-            for lesson in unwritten:
-                lesson.dictionary = dictionary
-            Lesson.objects.bulk_create(unwritten)
+            Lesson.objects.bulk_create(self._unwritten.values())
             EarlierLesson.objects.bulk_create(self._earlier)
             add_pairs(self._classifier.pk, self._pairs)
             save_touched(self._classifier, self.model.counts, self._touched)

@@ -26,7 +26,7 @@ def deleting_rows(rows: QuerySet[Any], at_once: int) -> Iterator[None]:
 
 
 def digests_in(*tables: QuerySet[Any]) -> list[str]:
-    """Each once, in the order stored, so that a batch's rows lie together and share a dictionary."""
+    """Each once, in the order stored, so that a batch's rows lie together."""
     columns = (rows.order_by("pk").values_list("digest", flat=True) for rows in tables)
     return list(dict.fromkeys(chain.from_iterable(columns)))
 

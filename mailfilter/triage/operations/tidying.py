@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from mailfilter.models import Action, LoggedVerdict, Message, Place, Profile, Step, Tombstone
 
-from ..classifier.dictionaries import replace_retired_dictionaries
 from ..core.batches import deleting_rows
 from ..core.jobs import finish, give_way
 from ..mailbox import verdict_log
@@ -24,7 +23,6 @@ def tidy() -> None:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
     delete_expired()
     prune_history()
-    replace_retired_dictionaries()
     tidy_index()
 
 

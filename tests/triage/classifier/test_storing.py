@@ -5,20 +5,17 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
+from zstandard import ZstdError
 
 from mailfilter.mail.errors import NotMail
-from mailfilter.models import CompressionDictionary, Door, Lesson, Original, Reading
-from mailfilter.models.compression import _stored_dictionary, compress, decompress
-from mailfilter.triage.classifier import dictionaries, reading
-from mailfilter.triage.classifier.counts import KeptCounts, classifier_of
+from mailfilter.models import Door, Lesson, Original, Reading
+from mailfilter.models.compression import compress, decompress
+from mailfilter.triage.classifier import reading
+from mailfilter.triage.classifier.counts import KeptCounts
 from mailfilter.triage.classifier.reading import original_bytes, pack, read, stored_facts, stored_tokens
-from mailfilter.triage.classifier.rebuilding import rebuild
-from mailfilter.triage.classifier.resetting import reset_model
 from mailfilter.triage.classifier.tracing import trace
 from mailfilter.triage.classifier.word_order import pack_text, unpack_text
-from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
-from mailfilter.triage.operations.tidying import tidy
 from tests.support.counts import assert_counts_equal_lessons, stored_counts
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail
 
@@ -90,40 +87,9 @@ def test_tokens_outlast_the_lesson_that_held_them(owner, lose):
     assert stored_facts([message.pk]) == {message.pk: mail.facts}
 
 
-def test_a_dictionary_lasts_as_long_as_its_lessons(owner, monkeypatch):
-    monkeypatch.setattr(dictionaries, "FIRST_AT", 4)
-    first = teach(owner, map(ham_mail, range(4)))
-    teach(owner, map(spam_mail, range(4)), "spam")
-    each = int(connection.vendor == "sqlite")
-    assert CompressionDictionary.objects.count() == 2 * each
-    delete_messages(owner, [one.pk for one in first], forget=True)
-    rebuild(classifier_of(owner.pk).pk)
-    assert CompressionDictionary.objects.count() == each
-    assert Lesson.objects.order_by("pk").first().tokens == pack(read(spam_mail(0)).tokens)
-    found = trace(owner, "has:from")
-    assert sum(lesson.weight for lesson in found.lessons) == found.counts["spam"] > 0
-    assert_counts_equal_lessons(owner)
-    reset_model(owner)
-    assert not CompressionDictionary.objects.exists()
-
-
-def test_the_words_of_forgotten_mail_leave_the_dictionaries_at_the_next_tidying(owner, monkeypatch):
-    def held():
-        return b"".join(CompressionDictionary.objects.values_list("content", flat=True))
-
-    monkeypatch.setattr(dictionaries, "FIRST_AT", 4)
-    monkeypatch.setattr(dictionaries, "_REWRITTEN_AT_ONCE", 2)
-    secrets = [make_mail(f"Results {number}", "diagnosis") for number in range(2)]
-    forgotten = teach(owner, [*secrets, *map(ham_mail, range(5))])[:2]
-    assert (b"diagnosis" in held()) == (connection.vendor == "sqlite")
-    delete_messages(owner, [one.pk for one in forgotten], forget=True)
-    lessons = Lesson.objects.order_by("pk").values_list("pk", "weight", "tokens", "facts")
-    before = list(lessons.all())
-    tidy()
-    _stored_dictionary.cache_clear()
-    assert b"diagnosis" not in held() and list(lessons.all()) == before
-    assert CompressionDictionary.objects.count() == (connection.vendor == "sqlite")
-    assert_counts_equal_lessons(owner)
+def test_a_damaged_value_is_an_error(db):
+    with pytest.raises(ZstdError):
+        decompress(compress(LONG)[:-20])
 
 
 def test_counts_kept_between_batches_give_way_to_other_learning_and_to_a_rollback(owner, outsider):
