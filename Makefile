@@ -16,9 +16,9 @@ test: .venv/installed-dev
 # the browser's, whose pages the others also fetch. Search differs by database, so its browser test stays.
 BROWSER_TESTS := $(patsubst tests/%,%,$(wildcard tests/browser/test_*.py))
 NOT_ON_POSTGRESQL := $(filter-out browser/test_search.py,$(BROWSER_TESTS)) \
-	backups bayes evaluation mail plots management/test_evaluate.py \
+	backups bayes evaluation mail web/plots management/test_evaluate.py \
 	deploy management/test_serve.py releases/test_interface.py releases/test_migrating.py \
-	test_architecture.py test_security.py test_sharing_privacy.py
+	test_doors.py test_security.py test_sharing_privacy.py
 CHOOSE_THEIR_OWN := faults/test_faults.py::test_postgresql_and_redis_stop \
 	gateways/test_imap_running.py::test_a_second_process gateways/test_imap_running.py::test_accounts_share
 
@@ -29,6 +29,7 @@ test-postgresql: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # Pins what the .txt files allow, keeping present versions where it can. ARGS=--upgrade takes the newest.

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from sklearn.datasets import load_iris
 
 from mailfilter.evaluation.plane import fit_plane
-from mailfilter.plots import theme
-from mailfilter.plots.boundary import draw_boundary
+from mailfilter.web.plots import theme
+from mailfilter.web.plots.boundary import draw_boundary
 
 
 def iris_figure() -> Figure:

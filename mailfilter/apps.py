@@ -2,7 +2,6 @@ from django.apps import AppConfig
 from django.core import checks
 from django.db.backends.signals import connection_created
 
-from . import turnstile
 from .checks import shared_secret_key
 
 
@@ -10,6 +9,7 @@ class MailfilterConfig(AppConfig):
     name = "mailfilter"
 
     def ready(self) -> None:
+        from .models import turnstile
         from .models.compression import add_sql_function
 
         connection_created.connect(add_sql_function)

@@ -9,10 +9,10 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
+from config.logs import DiscreetFormatter
 from mailfilter import tasks
 from mailfilter.gateways.lmtp.storing import Storing
 from mailfilter.gateways.spamd.reports import Report
-from mailfilter.logs import DiscreetFormatter
 from mailfilter.mail.errors import NotMail
 from mailfilter.models import Lesson, LoggedVerdict, Reading
 from mailfilter.senders import Assessment, Check, Finding

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from mailfilter.logs import DiscreetFormatter
+from config.logs import DiscreetFormatter
 from mailfilter.triage.accounts import request_limit
 from mailfilter.triage.accounts.api_tokens import issue_token
 from tests.support.mail import make_mail

@@ -6,12 +6,12 @@ from django.test import Client
 from django.urls import URLResolver, reverse
 
 from mailfilter.api import urls as api_urls
-from mailfilter.dashboard import urls as dashboard_urls
 from mailfilter.models import Door, Message
 from mailfilter.triage.accounts.api_tokens import issue_token
 from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.mailbox import correcting
 from mailfilter.web import urls as web_urls
+from mailfilter.web.dashboard import urls as dashboard_urls
 from tests.support import sharing
 from tests.support.mail import deliver, make_mail, spam_mail
 

@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from mailfilter.downloads import attachment_download, original_download
+from mailfilter.web.downloads import attachment_download, original_download
 
 from .messages import own_message
 

@@ -7,9 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from mailfilter.downloads import mbox_download
 from mailfilter.models import Folder, Place
 from mailfilter.triage.transfer.exporting import MBOX_TYPE, export
+from mailfilter.web.downloads import mbox_download
 
 from .authentication import owner_of
 from .inputs import Input, OwnId

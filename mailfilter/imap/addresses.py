@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from mailfilter.networks import Network, NotPermitted, resolve
-
 from .errors import Cause, ImapFailure
+from .networks import Network, NotPermitted, resolve
 
 
 def permitted_addresses(host: str, allowed: Sequence[Network]) -> list[str]:

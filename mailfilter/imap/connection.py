@@ -11,10 +11,9 @@ from typing import Any
 from imapclient import IMAPClient, SocketTimeout
 from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPClientError, LoginError
 
-from mailfilter.networks import Network
-
 from .addresses import permitted_addresses
 from .errors import Cause, ImapFailure
+from .networks import Network
 from .refusals import refusal
 
 CONNECT_SECONDS = 10

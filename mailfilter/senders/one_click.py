@@ -10,8 +10,8 @@ from enum import Enum, auto
 from http.client import HTTPException, HTTPSConnection
 from urllib.parse import urlsplit, urlunsplit
 
+from mailfilter.imap.networks import Network, NotPermitted, resolve
 from mailfilter.mail.unsubscribe import ONE_CLICK
-from mailfilter.networks import Network, NotPermitted, resolve
 
 SECONDS = 10.0
 _ADDRESSES_TRIED = 3

@@ -1,12 +1,21 @@
+"""The forms that several pages share, and the way from a posted form to a use case and back."""
+
+from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, QueryDict
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext_lazy as _
 
-from mailfilter.models import Label
+from mailfilter.models import Label, RuleEffect, RuleScope
+from mailfilter.models.rules import VERDICT_CHOICES
+from mailfilter.triage.core.errors import Refused
+from mailfilter.triage.mailbox.rule_questions import Question, question_about
 
 BY_FOLDER = "by-folder"
 
@@ -69,3 +78,41 @@ def _too_large() -> str:
     return _(
         "One upload can hold up to %(size)s. Zip the mail, send it in parts, or use the import_mail command."
     ) % {"size": filesizeformat(settings.MAX_UPLOAD_BYTES)}
+
+
+Change = Callable[..., str]
+"""Takes a form's fields by name, calls a use case, and returns the notice that says what was done."""
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def attempt(request: HttpRequest, form: forms.Form, change: Change) -> bool:
+    """A refusal becomes an error of the form, which keeps what was typed."""
+    if form.is_valid():
+        try:
+            messages.success(request, change(**form.cleaned_data))
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    return form.is_valid()
+
+
+def errors_of(form: forms.Form) -> str:
+    return " ".join(map(str, chain.from_iterable(form.errors.values())))
+
+
+class NewRuleForm(forms.Form):
+    effect = forms.ChoiceField(label=_("Rule"), choices=VERDICT_CHOICES, initial=RuleEffect.BLOCK)
+    scope = forms.ChoiceField(label=_("Match by"), choices=RuleScope.choices)
+    value = forms.CharField(
+        label=_("Address, list or domain"),
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}),
+        error_messages={"required": _("Give an address, a list or a domain.")},
+    )
+
+    def question(self) -> Question | None:
+        """What to ask before the rule is made, unless that has been answered."""
+        if not self.is_valid() or "confirmed" in self.data:
+            return None
+        return question_about(self.cleaned_data["scope"], self.cleaned_data["value"])

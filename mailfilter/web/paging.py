@@ -1,10 +1,13 @@
-"""A page of a list, with the way to the pages on either side."""
+"""A page of a list: by cursor for mail, and by number for lists that are short enough to count."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from django.core import paginator
 from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from mailfilter.models import Message
 from mailfilter.triage.mailbox.ordering import BadCursor, Order, Position
@@ -52,3 +55,12 @@ def _parse(order: Order, cursor: object) -> Position:
         return order.parse(str(cursor))
     except BadCursor:
         raise BadRequest("Not a page cursor.") from None
+
+
+ROWS_A_PAGE = 50
+
+
+def paged(
+    request: HttpRequest, rows: QuerySet[Any] | Sequence[object], size: int = ROWS_A_PAGE
+) -> "paginator.Page[Any]":
+    return paginator.Paginator(rows, size).get_page(request.GET.get("page"))

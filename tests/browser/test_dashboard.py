@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from mailfilter.dashboard.charts import PLANS
+from mailfilter.web.dashboard.charts import PLANS
 from tests.browser.accessibility import assert_accessible
 from tests.support.services import wait_for
 

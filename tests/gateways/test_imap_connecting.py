@@ -3,8 +3,8 @@ import socket
 import pytest
 
 from mailfilter.imap.errors import ImapFailure
+from mailfilter.imap.networks import is_permitted
 from mailfilter.models import MailAccount
-from mailfilter.networks import is_permitted
 from mailfilter.triage.sync.mail_accounts import check_connection
 from tests.support.dovecot import PASSWORD
 from tests.support.services import free_port

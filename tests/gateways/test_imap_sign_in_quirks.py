@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from mailfilter.imap.connection import Login, session
 from mailfilter.imap.errors import ImapFailure
-from mailfilter.networks import ANYWHERE
+from mailfilter.imap.networks import ANYWHERE
 from mailfilter.triage.sync import passwords
 
 

@@ -151,7 +151,7 @@ def _write_scores(path: Path, outcomes: Sequence[Outcome]) -> None:
 
 
 def _draw(path: Path, model: str, outcomes: Sequence[Outcome], task: Task) -> None:
-    from mailfilter.plots.evaluation import evaluation_figure
+    from mailfilter.web.plots.evaluation import evaluation_figure
 
     with _writing(path):
         evaluation_figure({model: outcomes}, task).savefig(path, dpi=120)

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from mailfilter.imap.connection import Login, session
 from mailfilter.imap.errors import Cause
 from mailfilter.imap.folders import Role, list_folders
+from mailfilter.imap.networks import ANYWHERE
 from mailfilter.models import MailAccount
-from mailfilter.networks import ANYWHERE
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from mailfilter.evaluation import learning_curve, roc_curve
 from mailfilter.evaluation.comparison import Trial
 from mailfilter.evaluation.overfitting import USUAL_SMOOTHING, is_error
-from mailfilter.plots import lab, svg
 
+from ..plots import lab, svg
 from .naming import MODELS, percent, rate_text
 
 if TYPE_CHECKING:

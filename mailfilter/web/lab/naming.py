@@ -4,7 +4,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from mailfilter.evaluation import DEFAULT_MODEL, Rate
-from mailfilter.plots import theme
+
+from ..plots import theme
 
 MODELS = {
     DEFAULT_MODEL: (_("Default model"), theme.ACCENT),

@@ -14,11 +14,11 @@ from mailfilter.evaluation.overfitting import USUAL_SMOOTHING
 from mailfilter.evaluation.plane import fit_plane, most_telling
 from mailfilter.mail.measurements import MEASUREMENT_NAMES
 from mailfilter.models import Label
-from mailfilter.plots import lab, svg, theme
-from mailfilter.plots.boundary import draw_boundary
 from mailfilter.policy import HAM, SPAM
 from mailfilter.triage.classifier.lab import LabResults
 
+from ..plots import lab, svg, theme
+from ..plots.boundary import draw_boundary
 from .naming import MEASUREMENTS, percent, rate_text
 
 if TYPE_CHECKING:

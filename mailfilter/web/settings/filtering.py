@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 
 from mailfilter import policy
 from mailfilter.models import DigestPeriod
-from mailfilter.pages.forms import attempt, posted
 from mailfilter.triage.accounts.preferences import (
     Preferences,
     preferences_of,
@@ -22,6 +21,7 @@ from mailfilter.triage.accounts.preferences import (
 from mailfilter.triage.accounts.site_mail import address_of, can_send
 
 from ..access import UserRequest, private
+from ..forms import attempt, posted
 from .pages import show
 
 _DAYS = (7, 14, 30, 90, 365)

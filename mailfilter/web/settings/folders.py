@@ -13,10 +13,10 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import Folder
-from mailfilter.pages.forms import attempt, posted
 from mailfilter.triage.mailbox.folders import create_folder, delete_folder, rename_folder
 
 from ..access import UserRequest, private
+from ..forms import attempt, posted
 from .pages import attempt_and_go_back, show
 
 

@@ -8,11 +8,11 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from mailfilter.pages.paging import paged
 from mailfilter.triage.classifier.breakdown.naming import show_token
 from mailfilter.triage.classifier.tracing import ignored_tokens, set_ignored
 
 from ..access import UserRequest, private
+from ..paging import paged
 from .pages import attempt_and_go_back, show
 
 

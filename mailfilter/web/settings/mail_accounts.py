@@ -11,10 +11,10 @@ from django.views.decorators.debug import sensitive_post_parameters, sensitive_v
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import MailAccount
-from mailfilter.pages.forms import posted
 from mailfilter.triage.sync import mail_accounts
 
 from ..access import UserRequest, private
+from ..forms import posted
 from ..responses import not_yet
 from .mail_forms import NewAccountForm, PasswordForm, ServerForm
 from .pages import show

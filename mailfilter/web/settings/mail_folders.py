@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.imap.folders import Role
 from mailfilter.models import MailAccount, RemoteFolder
-from mailfilter.pages.paging import paged
 from mailfilter.triage.mailbox.folders import create_folder, find_folder
 from mailfilter.triage.sync import remote_folders
 
 from ..access import UserRequest, private
+from ..paging import paged
 from .pages import attempt_and_go_back, show
 
 SAME_NAME = "new"

@@ -16,11 +16,11 @@ from django_htmx.middleware import HtmxDetails
 
 from mailfilter.imap.errors import ImapFailure
 from mailfilter.models import MailAccount
-from mailfilter.pages.forms import errors_of
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.sync import signing_in
 
 from ..access import UserRequest, private
+from ..forms import errors_of
 from ..responses import not_yet
 from .mail_accounts import after_connecting
 from .mail_failures import advice_on

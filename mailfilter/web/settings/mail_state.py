@@ -9,13 +9,13 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import Place
-from mailfilter.pages.paging import paged
 from mailfilter.triage.sync import unfetched
 from mailfilter.triage.sync.copies import place_here
 from mailfilter.triage.sync.outgoing import pending_moves
 from mailfilter.triage.sync.remote_folders import current_roles, lost_pairings
 
 from ..access import UserRequest, private
+from ..paging import paged
 from ..responses import not_yet
 from .mail_failures import advice_on
 from .mail_folders import RolesForm

@@ -11,12 +11,12 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_safe
 
-from mailfilter.pages.forms import posted
 from mailfilter.triage.accounts.closing import request_deletion
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.transfer.takeout import takeout
 
 from ..access import UserRequest, private
+from ..forms import posted
 from .pages import show
 
 DELETED = _("Your account and all its data have been deleted.")

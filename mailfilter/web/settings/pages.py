@@ -5,8 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from mailfilter.pages.forms import Change, attempt, errors_of
-
+from ..forms import Change, attempt, errors_of
 from ..responses import back
 
 

@@ -8,9 +8,8 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
-from mailfilter.pages.forms import posted
-
 from ..access import UserRequest, private
+from ..forms import posted
 from ..staff_notices import staff_notices
 from .pages import show
 

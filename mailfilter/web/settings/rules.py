@@ -15,12 +15,11 @@ from django.views.decorators.http import require_POST
 
 from mailfilter.models import Folder, Rule, RuleEffect
 from mailfilter.models.rules import VERDICT_CHOICES
-from mailfilter.pages.forms import attempt, posted
-from mailfilter.pages.paging import paged
-from mailfilter.pages.rules import NewRuleForm
 from mailfilter.triage.mailbox.rules import add_rule, delete_rule
 
 from ..access import UserRequest, private
+from ..forms import NewRuleForm, attempt, posted
+from ..paging import paged
 from ..responses import back
 from .pages import attempt_and_go_back, show
 

@@ -9,10 +9,10 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mailfilter.pages.forms import attempt, posted
 from mailfilter.triage.accounts.sharing import choose_sharing, note_told, participation_of
 
 from ..access import UserRequest, private
+from ..forms import attempt, posted
 from ..responses import back
 from .pages import show
 

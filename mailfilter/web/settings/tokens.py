@@ -9,11 +9,11 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_variables
 from django.views.decorators.http import require_POST
 
-from mailfilter.pages.forms import posted
-from mailfilter.pages.paging import paged
 from mailfilter.triage.accounts.api_tokens import LONGEST_NAME, issue_token, revoke_token
 
 from ..access import UserRequest, private
+from ..forms import posted
+from ..paging import paged
 from .pages import show
 
 

@@ -12,8 +12,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from mailfilter.pages.forms import posted
 from mailfilter.triage.accounts.first_admin import claim_site, is_claimed, key_opens_setup
+
+from ..forms import posted
 
 
 class Login(LoginView):

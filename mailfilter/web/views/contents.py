@@ -5,13 +5,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
-from mailfilter.downloads import attachment_download, original_download
 from mailfilter.mail.errors import OverLimit
 from mailfilter.mail.safe_html import sanitise
 from mailfilter.models import Message
 from mailfilter.triage.classifier.reading import open_message
 
 from ..access import UserRequest, owned, private
+from ..downloads import attachment_download, original_download
 
 
 def asks_for_remote(request: HttpRequest, message: Message) -> bool:

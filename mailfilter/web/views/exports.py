@@ -6,11 +6,11 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
-from mailfilter.downloads import mbox_download
 from mailfilter.models import Folder, Place
 from mailfilter.triage.transfer.exporting import export
 
 from ..access import UserRequest, private
+from ..downloads import mbox_download
 
 
 @private

@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import MailImport
-from mailfilter.pages.paging import paged
 from mailfilter.triage.classifier.rebuilding import request_rebuild
 from mailfilter.triage.classifier.resetting import reset_model
 from mailfilter.triage.classifier.status import model_status
 
 from ..access import UserRequest, owned, private
 from ..history import described_actions, history_of
+from ..paging import paged
 
 MESSAGES_A_PAGE = 50
 

@@ -7,7 +7,6 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import Door, ImportStatus, MailImport, TakenFor
-from mailfilter.pages.paging import paged
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.transfer.removing import removal_of, request_removal
 from mailfilter.triage.transfer.samples import has_samples
@@ -16,6 +15,7 @@ from mailfilter.triage.transfer.uploads import confirm, upload
 
 from ..access import UserRequest, owned, private
 from ..forms import BY_FOLDER, UploadForm
+from ..paging import paged
 from ..refusals import reason_of
 
 IMPORTS_A_PAGE = 10

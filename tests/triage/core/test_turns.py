@@ -235,7 +235,7 @@ def test_after_a_long_transaction_a_writer_rests_only_if_another_waits(
         other.close()
 
     rests, clock = [], SimpleNamespace(now=0, sleep=rest, monotonic=lambda: clock.now)
-    monkeypatch.setattr("mailfilter.turnstile.time", clock)
+    monkeypatch.setattr("mailfilter.models.turnstile.time", clock)
     databases = ConnectionHandler({"default": database("", tmp_path)})
     with django_db_blocker.unblock(), closing(databases["default"]) as writer:
         execute = writer.cursor().execute

@@ -3,10 +3,9 @@ from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from mailfilter import turnstile
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.search_terms import signless_terms_of
-from mailfilter.models import Message, SearchEntry
+from mailfilter.models import Message, SearchEntry, turnstile
 from mailfilter.models.search import ids_with_any_term, terms_left_behind, unindexed
 from mailfilter.triage.core import jobs
 from mailfilter.triage.mailbox.deleting import delete_messages

@@ -22,7 +22,7 @@ def no_connections(monkeypatch):
         "mailfilter.imap.connection.IMAPClient", lambda *_, **__: pytest.fail("It connected.")
     )
     found = [(socket.AF_INET, socket.SOCK_STREAM, 0, "", ("127.0.0.1", 0))]
-    monkeypatch.setattr("mailfilter.networks.socket.getaddrinfo", lambda host, *_, **__: found)
+    monkeypatch.setattr("mailfilter.imap.networks.socket.getaddrinfo", lambda host, *_, **__: found)
 
 
 @pytest.fixture

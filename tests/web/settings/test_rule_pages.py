@@ -2,9 +2,9 @@ import pytest
 from django.urls import reverse
 
 from mailfilter.models import Rule
-from mailfilter.pages.paging import ROWS_A_PAGE
 from mailfilter.triage.mailbox.folders import create_folder
 from mailfilter.triage.mailbox.rules import add_rule
+from mailfilter.web.paging import ROWS_A_PAGE
 
 RULE = {"effect": "block", "scope": "address", "value": "Shop <Ads@Example.com>", "next": "/spam/"}
 

@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 from mailfilter import policy
 from mailfilter.models import Verdict
 from mailfilter.models.oversight import SCORE_RANGE
-from mailfilter.plots import theme
-from mailfilter.plots.svg import Key
 from mailfilter.triage.operations.statistics import Statistics
+
+from ..plots import theme
+from ..plots.svg import Key
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +51,7 @@ def unsure(statistics: Statistics) -> Plan:
     shares = statistics.unsure_percentages
 
     def draw(axes: "Axes") -> None:
-        from mailfilter.plots.dashboard import draw_daily_share
+        from ..plots.dashboard import draw_daily_share
 
         draw_daily_share(axes, _short_names(statistics.days), shares)
 
@@ -72,7 +73,7 @@ def scores(statistics: Statistics) -> Plan:
     thresholds = statistics.spam_thresholds
 
     def draw(axes: "Axes") -> None:
-        from mailfilter.plots.dashboard import draw_scores
+        from ..plots.dashboard import draw_scores
 
         draw_scores(axes, SCORES, stacks, policy.HAM_THRESHOLD, thresholds)
 
@@ -98,7 +99,7 @@ def _daily_counts(
     title: str, note: str, days: list[date], keys: list[Key], stacks: dict[theme.Style, list[int]]
 ) -> Plan:
     def draw(axes: "Axes") -> None:
-        from mailfilter.plots.dashboard import draw_daily_counts
+        from ..plots.dashboard import draw_daily_counts
 
         draw_daily_counts(axes, _short_names(days), stacks)
 

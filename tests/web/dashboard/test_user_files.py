@@ -10,11 +10,11 @@ from django.core.mail import EmailMessage
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from mailfilter.dashboard.users import sheets
 from mailfilter.models import Address, StaffAction
 from mailfilter.triage.accounts.recipients import find_recipient
 from mailfilter.triage.accounts.user_sheet import Quota, read_sheet, text_of
 from mailfilter.triage.core.errors import Refused
+from mailfilter.web.dashboard.users import sheets
 
 PLAIN = "user,addresses,role,quota\r\n髙橋,t@example.com s@example.com,staff,1024\r\n"
 JAPANESE = (

@@ -10,12 +10,12 @@ from django.views.decorators.http import require_POST, require_safe
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import Address, Message, StaffAction, StaffActionKind
-from mailfilter.pages.forms import posted
-from mailfilter.pages.paging import paged
 from mailfilter.triage.accounts import site_mail, staffing
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.core.errors import Refused
 
+from ...forms import posted
+from ...paging import paged
 from ..access import StaffRequest, staff_only
 from ..pages import show
 from .forms import AddressesForm, NewUserForm, QuotaForm

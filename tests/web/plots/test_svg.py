@@ -4,8 +4,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from mailfilter.plots import svg, theme
-from mailfilter.plots.dashboard import draw_daily_counts, draw_scores
+from mailfilter.web.plots import svg, theme
+from mailfilter.web.plots.dashboard import draw_daily_counts, draw_scores
 
 DAYS = ["12月1日", "$2$ <b>"]
 STACKS = {theme.HAM: [3, 0], theme.UNSURE: [1, 1], theme.SPAM: [2, 5]}
@@ -25,7 +25,7 @@ def test_text_stays_text_and_needs_no_font(recwarn):
 def test_every_colour_has_a_dark_one_from_the_style_sheet():
     colours = set(re.findall(r"#[0-9a-f]{6}\b", svg.darkened(drawn())))
     assert colours and colours <= set(theme.IN_THE_DARK.values())
-    sheet = (Path(__file__).parents[2] / "static/css/base.css").read_text()
+    sheet = (Path(__file__).parents[3] / "static/css/base.css").read_text()
     assert all(colour in sheet for colour in theme.IN_THE_DARK.values())
 
 

@@ -14,11 +14,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
 from mailfilter.models import StaffActionKind
-from mailfilter.pages.forms import posted
 from mailfilter.triage.accounts import staffing
 from mailfilter.triage.accounts.inviting import mailing_address
 from mailfilter.triage.core.errors import Refused
 
+from ...forms import posted
 from ..access import StaffRequest, staff_only
 from ..pages import show
 from .forms import DeletionForm

@@ -4,18 +4,18 @@ from io import BytesIO
 import pytest
 from django.utils import timezone
 
-from mailfilter.dashboard.problems import problems_of
 from mailfilter.models import Door, Feedback, MailAccount, MailImport, Profile, SiteEvent, TrainingRun
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.operations.health import site_health, worker_health
 from mailfilter.triage.operations.sweeping import sweep
 from mailfilter.triage.transfer.uploads import upload
+from mailfilter.web.dashboard.problems import problems_of
 from tests.support.mail import deliver, ham_mail
 
 
 @pytest.fixture(autouse=True)
 def well(db, monkeypatch):
-    monkeypatch.setattr("mailfilter.dashboard.problems.LITTLE_DISK_BYTES", 0)
+    monkeypatch.setattr("mailfilter.web.dashboard.problems.LITTLE_DISK_BYTES", 0)
     sweep()
 
 
@@ -82,7 +82,7 @@ def test_storage_that_runs_out_is_a_problem(owner, monkeypatch):
     assert said() == ""
     Profile.objects.update(stored_bytes=95)
     assert "Storage is full, or nearly, for owner" in said()
-    monkeypatch.setattr("mailfilter.dashboard.problems.LITTLE_DISK_BYTES", 2**70)
+    monkeypatch.setattr("mailfilter.web.dashboard.problems.LITTLE_DISK_BYTES", 2**70)
     assert said().startswith("The disk")
 
 

@@ -3,13 +3,13 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
-from mailfilter.dashboard.users.urls import urlpatterns
 from mailfilter.models import Address, Door, Profile, StaffAction
 from mailfilter.triage.accounts.api_tokens import issue_token
 from mailfilter.triage.accounts.recipients import find_recipient
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.mailbox import correcting, folders
+from mailfilter.web.dashboard.users.urls import urlpatterns
 from tests.support.mail import deliver, make_mail, train
 
 PASSWORD = {"new_password1": "a fresh phrase 1", "new_password2": "a fresh phrase 1"}

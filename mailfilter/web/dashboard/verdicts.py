@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
 from mailfilter.models import RuleEffect
-from mailfilter.pages.paging import paged
 from mailfilter.senders.findings import PREFIX
 from mailfilter.triage.classifier.sentences import title_of
 from mailfilter.triage.mailbox.verdict_log import KEPT, search_log
 
+from ..paging import paged
 from .access import StaffRequest, staff_only
 from .pages import show
 

@@ -1,9 +1,9 @@
 import pytest
 
-from mailfilter.dashboard.charts import PLANS
 from mailfilter.models import Door, Folder, MailAccount
 from mailfilter.triage.classifier import learning
 from mailfilter.triage.mailbox import correcting
+from mailfilter.web.dashboard.charts import PLANS
 from tests.support.mail import deliver, make_mail
 
 ADDRESSES = ["/dashboard/", *(f"/dashboard/charts/{name}.svg" for name in PLANS)]

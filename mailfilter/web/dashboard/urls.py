@@ -22,5 +22,5 @@ urlpatterns = [
         {"is_left_out": False},
         name="dashboard-let-back",
     ),
-    path("", include("mailfilter.dashboard.users.urls")),
+    path("", include("mailfilter.web.dashboard.users.urls")),
 ]

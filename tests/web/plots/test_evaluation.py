@@ -1,5 +1,5 @@
 from mailfilter.evaluation import Outcome, Task
-from mailfilter.plots.evaluation import evaluation_figure
+from mailfilter.web.plots.evaluation import evaluation_figure
 
 
 def test_each_run_has_its_own_curves():

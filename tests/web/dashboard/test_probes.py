@@ -3,9 +3,9 @@ import re
 import pytest
 from django.db import OperationalError, connection
 
-from mailfilter.dashboard.problems import problems_of
 from mailfilter.triage.operations import health
 from mailfilter.triage.operations.sweeping import sweep
+from mailfilter.web.dashboard.problems import problems_of
 from tests.support.mail import deliver, ham_mail
 
 pytestmark = pytest.mark.django_db

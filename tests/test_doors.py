@@ -1,4 +1,4 @@
-"""Imports run one way: doors, then triage, then the models and the packages that know no Django."""
+"""Doors leave writing to the use cases, which leave HTTP to the doors. `make lint` checks the layers."""
 
 import ast
 from importlib.util import resolve_name
@@ -7,9 +7,7 @@ import pytest
 
 from tests.support.site import ROOT
 
-DOORS = {"admin", "api", "dashboard", "gateways", "management", "tasks", "web"}
-SUBJECTS = ["core", "classifier", "mailbox", "accounts", "transfer", "sync", "operations"]
-WITHOUT_DJANGO = {"bayes", "evaluation", "imap", "mail", "networks", "policy", "senders"}
+DOORS = {"admin", "api", "gateways", "management", "tasks", "web"}
 
 WRITES = {"save", "save_base", "save_m2m", "create", "update", "delete", "get_or_create", "update_or_create"}
 WRITES |= {"bulk_create", "bulk_update", "create_user", "create_superuser"}
@@ -27,6 +25,10 @@ NOT_WRITES = {
     ("management/forking.py", "os.environ.update"),
     ("web/lab/curves.py", "axes.set"),
     ("web/lab/plane.py", "axes.set"),
+    ("web/plots/boundary.py", "axes.set"),
+    ("web/plots/boundary.py", "np.delete"),
+    ("web/plots/evaluation.py", "axes.set"),
+    ("web/plots/lab.py", "axes.set"),
     ("web/views/accounts.py", "form.save"),  # with commit=False
 }
 # Django's own form is the use case for changing one's password.
@@ -59,15 +61,6 @@ def imports_of(part):
                 yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def parts_used_by(part):
-    return {name.split(".")[1] for name in imports_of(part) if name.startswith("mailfilter.")} - {part}
-
-
-@pytest.mark.parametrize("door", sorted(DOORS))
-def test_a_door_imports_no_other_except_to_start_the_gateways(door):
-    assert parts_used_by(door) & DOORS == ({"gateways"} if door == "management" else set())
-
-
 def test_no_door_writes_to_a_model():
     found = {
         (path.relative_to(PACKAGE).as_posix(), write)
@@ -92,43 +85,5 @@ def test_a_write_is_recognised(source):
     assert writes_in(source)
 
 
-@pytest.mark.parametrize(
-    ("part", "above"),
-    [
-        ("pages", DOORS),
-        ("triage", DOORS | {"downloads", "pages"}),
-        ("backups", DOORS),
-        ("models", DOORS | {"triage"}),
-    ],
-)
-def test_a_layer_imports_nothing_above_it(part, above):
-    assert parts_used_by(part) and not parts_used_by(part) & above
-
-
-@pytest.mark.parametrize("part", sorted(WITHOUT_DJANGO))
-def test_these_are_usable_without_django(part):
-    assert parts_used_by(part) <= WITHOUT_DJANGO
-    assert not [name for name in imports_of(part) if name.startswith("django")]
-
-
-def test_the_app_never_imports_the_project():
-    assert not [name for name in imports_of("") if "config" in name.split(".")[:2]]
-
-
-@pytest.mark.parametrize("subject", SUBJECTS)
-def test_a_package_of_use_cases_imports_only_those_before_it(subject):
-    used = {
-        name.split(".")[2]
-        for name in imports_of(f"triage/{subject}")
-        if name.startswith("mailfilter.triage.")
-    }
-    assert used <= set(SUBJECTS[: SUBJECTS.index(subject) + 1])
-
-
-def test_every_use_case_is_in_one_of_those_packages():
-    entries = {path.stem for path in (ROOT / "mailfilter/triage").iterdir()}
-    assert entries - {"__init__", "__pycache__"} == set(SUBJECTS)
-
-
 def test_no_use_case_speaks_http():
-    assert not [name for name in imports_of("triage") if name.startswith(("django.http", "rest_framework"))]
+    assert not [name for name in imports_of("triage") if name.startswith("django.http")]

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter import policy
-from mailfilter.pages.paging import paged
 from mailfilter.triage.accounts import staffing
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.operations.sharing import left_out_users, sharing_figures, sharing_users
 
+from ..paging import paged
 from .access import StaffRequest, staff_only
 from .pages import show
 

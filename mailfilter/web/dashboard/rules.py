@@ -10,11 +10,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import Rule
-from mailfilter.pages.forms import attempt, posted
-from mailfilter.pages.paging import paged
-from mailfilter.pages.rules import NewRuleForm
 from mailfilter.triage.accounts.site_rules import add_site_rule, delete_site_rule
 
+from ..forms import NewRuleForm, attempt, posted
+from ..paging import paged
 from .access import StaffRequest, staff_only
 from .pages import show
 

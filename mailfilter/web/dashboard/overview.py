@@ -9,11 +9,11 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from mailfilter import policy
-from mailfilter.plots import svg
 from mailfilter.triage.operations.health import recent_runs, site_health
 from mailfilter.triage.operations.sharing import is_worth_turning_on
 from mailfilter.triage.operations.statistics import Statistics
 
+from ..plots import svg
 from .access import StaffRequest, staff_only
 from .charts import PLANS, Plan
 from .forms import ScopeForm
