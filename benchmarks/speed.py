@@ -7,6 +7,7 @@ from . import (
     hostile_mail,
     importing,
     large_account,
+    reading,
     request_rate,
     spamd_rate,
     storing_rate,
@@ -15,6 +16,7 @@ from . import (
 from .harness.options import speed_options
 
 BENCHMARKS = (
+    reading,
     classify,
     crowds,
     importing,

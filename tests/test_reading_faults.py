@@ -36,7 +36,6 @@ STAGES = [
     "mail.parse.format_refusal",
     "mail.mime.Splitter.split",
     "mail.parse.unfold",
-    "mail.parse.decode_words",
     "mail.parse.parse_date",
     "mail.addresses._entries",
     "mail.content.decode_text",

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from .charsets import decode_text
-from .containers import Kind, is_signed, is_tnef, unpack
+from .containers import Kind, is_pgp_message, is_signed, is_tnef, take_uuencoded, unpack
 from .errors import OverLimit
 from .headers import decode_words, parameters, unfold
 from .html.layout import Layout, lay_out
-from .inline_blocks import is_pgp_message, take_uuencoded
 from .limits import DEFAULT_LIMITS, Allowance, Limits
 from .mime import MESSAGE_TYPES, Part, Splitter
 from .parsed import Attachment, Markup

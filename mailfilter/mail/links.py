@@ -1,4 +1,4 @@
-"""Finds links whose text names one site and whose target is another."""
+"""Where links really lead, and which of them name another site in their text."""
 
 import re
 import unicodedata
@@ -9,8 +9,6 @@ from functools import cache
 from urllib.parse import unquote
 
 from publicsuffixlist import PublicSuffixList
-
-from .safe_links import unwrap_links
 
 # As browsers read it: any run of slashes or backslashes follows the scheme, and a backslash ends the host.
 _AUTHORITY = re.compile(r"https?:[/\\]*([^/\\?#]*)", re.I)
@@ -32,6 +30,15 @@ _RESERVED_ENDINGS = frozenset({"example", "test", "invalid"})  # RFC 2606
 _READ_CHARACTERS = 300
 _LONGEST_HOST = 253
 _COUNTED_LINKS = 5
+
+# Only this host is known to lead where its parameter says. Anyone else's could lead anywhere.
+_HOST = ".safelinks.protection.outlook.com"
+_WRAPPED = re.compile(
+    rf"""https://[a-z0-9-]{{1,63}}{re.escape(_HOST)}/[\w/-]{{0,60}}\?([^\s"'<>\x80-\U0010ffff]*)""",
+    re.I | re.A,
+)
+_TARGET = re.compile(r"(?:^|&|&amp;)url=([^&#]*)", re.I)
+_MAX_WRAPPINGS = 3  # a forwarded link is wrapped again
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,3 +112,18 @@ def is_public_suffix(domain: str) -> bool:
 @cache
 def _suffixes() -> PublicSuffixList:
     return PublicSuffixList()
+
+
+def unwrap_links(text: str) -> str:
+    """The text, with each wrapped link replaced by the one that the sender wrote."""
+    for _ in range(_MAX_WRAPPINGS):
+        if _HOST not in text:
+            break
+        text = _WRAPPED.sub(_target, text)
+    return text
+
+
+def _target(link: re.Match[str]) -> str:
+    targets = _TARGET.findall(link[1])
+    target = unquote(targets[0]) if len(targets) == 1 else ""
+    return target if target.lower().startswith(("http://", "https://")) else link[0]

@@ -19,9 +19,8 @@ from .mime import Field, Part, Splitter
 from .parsed import Correspondent, Markup, ParsedMessage
 from .pdf_text import pdf_text
 from .pieces import count_letters
-from .recognise import format_refusal
 from .refusals import Refusal
-from .saved_forms import as_sent
+from .saved_forms import as_sent, format_refusal
 from .transfer import decode_body
 
 MAX_ATTACHED_MESSAGES = 20
@@ -41,16 +40,21 @@ _NOBODY = Correspondent("", "")
 
 
 def parse_message(
-    raw: bytes, limits: Limits = DEFAULT_LIMITS, *, read_past_limits: bool = False
+    raw: bytes,
+    limits: Limits = DEFAULT_LIMITS,
+    *,
+    read_past_limits: bool = False,
+    return_path: str | None = None,
 ) -> ParsedMessage:
     """Read a message, however damaged. Raises only NotMail and OverLimit.
 
     With `read_past_limits`, too many parts or too deep a nesting sets `is_past_limits` and raises nothing.
+    With `return_path`, it is read as if delivery had added that field, but refused or not as it came.
     Any other error sets `has_fault`.
     """
     allowance, message = Allowance(), None
     with noting_faults() as faults, tolerating_faults():
-        message, content = _parse(raw, limits, read_past_limits, allowance)
+        message, content = _parse(raw, limits, read_past_limits, allowance, return_path)
         if content.messages or content.pdfs:
             message = _with_attached_text(message, content, limits, allowance)
         if message.text and not message.seen_text:
@@ -92,7 +96,7 @@ def _with_attached_text(
 
 
 def _parse(
-    raw: bytes, limits: Limits, read_past_limits: bool, allowance: Allowance
+    raw: bytes, limits: Limits, read_past_limits: bool, allowance: Allowance, return_path: str | None = None
 ) -> tuple[ParsedMessage, Content]:
     if len(raw) > limits.message_bytes:
         raise OverLimit.of(Refusal.MESSAGE_TOO_LARGE, limit_bytes=limits.message_bytes)
@@ -105,6 +109,8 @@ def _parse(
     needed = 1 if begins_with_field else 2
     if len(_MAIL_FIELDS.intersection([name for name, _ in fields])) < needed:
         raise NotMail.of(_why_not_mail(raw))
+    if return_path is not None:
+        fields.insert(0, ("return-path", f"<{return_path}>".encode(errors="surrogateescape")))
     root, is_past_limits = Part({}, "text/plain", {}, body_start, len(raw)), False
     with tolerating_faults():
         try:
@@ -119,20 +125,19 @@ def _parse(
     text, seen_text, hidden_characters = _texts(raw, root, content)
     attachments, inline_images = content.files()
 
-    unfolded = [_unfolded(field, likely_charset) for field in fields]
-    headers = tuple([(name, _decoded(value)) for name, value in unfolded])
+    unfolded, headers = _header(fields, likely_charset)
     first = dict(reversed(unfolded))
     senders = parse_addresses(first.get("from", ""))
     sender = senders[0] if senders else _NOBODY
     message = ParsedMessage(
-        subject=_decoded(first.get("subject", "")),
+        subject=next((value for name, value in headers if name == "subject"), ""),
         from_name=sender.name,
         from_address=sender.address,
         to=_recipients(unfolded, "to"),
         cc=_recipients(unfolded, "cc"),
         date=_date(first.get("date", "")),
         list_id=first.get("list-id", "").rpartition("<")[2].partition(">")[0].strip(),
-        headers=headers,
+        headers=tuple(headers),
         text=text,
         html="\n".join(content.html),
         markup=Markup.of_all(content.markup),
@@ -170,17 +175,13 @@ def _sources(raw: bytes, part: Part) -> Iterator[str]:
         yield text or _as_it_is(data)
 
 
-def _unfolded(field: Field, likely_charset: str) -> tuple[str, str]:
-    name, value = field
+def _header(fields: list[Field], likely_charset: str) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """The fields unfolded, and then with their encoded words decoded too."""
     with tolerating_faults():
-        return name, unfold(value, likely_charset)
-    return name, " ".join(_as_it_is(value).split())
-
-
-def _decoded(value: str) -> str:
-    with tolerating_faults():
-        return decode_words(value)
-    return value
+        unfolded = [(name, unfold(value, likely_charset)) for name, value in fields]
+        return unfolded, [(name, decode_words(value) if "=?" in value else value) for name, value in unfolded]
+    unfolded = [(name, " ".join(_as_it_is(value).split())) for name, value in fields]
+    return unfolded, unfolded
 
 
 def _date(value: str) -> datetime | None:

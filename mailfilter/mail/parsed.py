@@ -1,8 +1,9 @@
 """A message once it has been read. No string here holds a NUL or a lone surrogate."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 
 from .faults import Faults
 
@@ -52,7 +53,7 @@ class Markup:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ParsedMessage:
     subject: str = ""
     from_name: str = ""
@@ -89,6 +90,18 @@ class ParsedMessage:
     is_encrypted: bool = False
     has_fault: bool = False
     """Reading it met an error of ours, so anything may be missing."""
+
+    @cached_property
+    def fields(self) -> Mapping[str, Sequence[str]]:
+        """The values in `headers` by name, topmost first."""
+        index: dict[str, list[str]] = {}
+        for name, value in self.headers:
+            index.setdefault(name, []).append(value)
+        return index
+
+    def header(self, name: str) -> str:
+        """The topmost field of this lower-case name. Empty if there is none."""
+        return self.fields.get(name, ("",))[0]
 
     def marked(self, faults: Faults) -> "ParsedMessage":
         return replace(self, has_fault=True, partly_read=True) if faults.were_met else self

@@ -37,7 +37,7 @@ def stamp_in_place(raw: bytes, fields: Sequence[tuple[str, str]]) -> tuple[bytes
     return envelope + added.encode("ascii") + _VERDICT_FIELD.sub(b"", header), memoryview(raw)[body_start:]
 
 
-def header_of(raw: bytes) -> bytes:
+def _header_of(raw: bytes) -> bytes:
     """As it was sent, through its blank line."""
     raw = as_sent(raw)
     return raw[: blank.end()] if (blank := _BLANK_LINE.search(raw)) else raw
@@ -45,13 +45,13 @@ def header_of(raw: bytes) -> bytes:
 
 def stamped_verdict(raw: bytes) -> str:
     """Spam or ham, if the header says that we called it so. Anyone can write that."""
-    found = _OUR_STATUS.search(header_of(raw))
+    found = _OUR_STATUS.search(_header_of(raw))
     return found[1].decode().lower() if found else ""
 
 
 def suggests_folder(raw: bytes, name: str) -> bool:
     """Whether the header says that we suggested this folder. Anyone can write that."""
-    found = _OUR_FOLDER.search(header_of(raw))
+    found = _OUR_FOLDER.search(_header_of(raw))
     value = " ".join(found[1][:_LONGEST_FOLDER_FIELD].decode(errors="replace").split()) if found else ""
     # An encoded word can name any codec, and some of those raise.
     with suppress(ValueError):

@@ -63,13 +63,13 @@ def _is_automatic(parsed: ParsedMessage) -> bool:
     return (
         re.split(r"[\s;(]", _field(parsed, "auto-submitted").lower())[0] not in ("", "no")
         or _field(parsed, "precedence").lower() in _AUTOMATIC_PRECEDENCES
-        or any(name in _AUTOMATIC_FIELDS for name, _value in parsed.headers)
+        or not _AUTOMATIC_FIELDS.isdisjoint(parsed.fields)
         or parsed.part_types[:1] == ("multipart/report",)
     )
 
 
-def _field(parsed: ParsedMessage, wanted: str) -> str:
-    return next((value[:_LONGEST_FIELD].strip() for name, value in parsed.headers if name == wanted), "")
+def _field(parsed: ParsedMessage, name: str) -> str:
+    return parsed.header(name)[:_LONGEST_FIELD].strip()
 
 
 def _first_id(parsed: ParsedMessage, field: str) -> str:

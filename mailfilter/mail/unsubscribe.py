@@ -31,7 +31,7 @@ def mail_address(parsed: ParsedMessage) -> str:
 
 def asks_for_one_click(parsed: ParsedMessage) -> bool:
     """Each field must stand once: a signature covers the last of its name, and anyone can add another."""
-    addresses, posts = (_values(parsed, field) for field in FIELDS)
+    addresses, posts = (parsed.fields.get(field, ()) for field in FIELDS)
     is_asked = [post.strip().lower() for post in posts] == [ONE_CLICK.lower()]
     return is_asked and len(addresses) == 1 and _is_https(web_address(parsed))
 
@@ -49,12 +49,8 @@ def _is_https(url: str) -> bool:
     return url.lower().startswith("https:")
 
 
-def _values(parsed: ParsedMessage, field: str) -> list[str]:
-    return [value for name, value in parsed.headers if name == field]
-
-
 def _addresses(parsed: ParsedMessage) -> list[str]:
-    field = "".join(_values(parsed, FIELDS[0])[:1])[: 4 * LONGEST_ADDRESS]
+    field = parsed.header(FIELDS[0])[: 4 * LONGEST_ADDRESS]
     # White space inside the brackets comes from folding.
     found = ("".join(one.split()) for one in _BRACKETED.findall(field))
     return [one for one in found if len(one) <= LONGEST_ADDRESS]

@@ -8,8 +8,8 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
 from mailfilter.mail.links import is_public_suffix
-from mailfilter.mail.tokens.confusables import ascii_twins
 from mailfilter.mail.tokens.english import english_words
+from mailfilter.mail.tokens.lookalikes import ascii_twins
 from mailfilter.triage.core.allocator import give_back
 from mailfilter.triage.core.queue import celery_app
 

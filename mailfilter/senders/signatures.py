@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from mailfilter.mail.parsed import ParsedMessage
+
 from .authentication import results_in
 
 _MOST_SIGNATURES = 20
@@ -10,9 +12,9 @@ _LONGEST_SIGNATURE = 8000
 Tags = Mapping[str, str]
 
 
-def coverage(headers: Sequence[tuple[str, str]], fields: Collection[str]) -> dict[str, bool]:
+def coverage(message: ParsedMessage, fields: Collection[str]) -> dict[str, bool]:
     """For each server that reports, topmost first: whether it passed a signature over all these fields."""
-    values = [value for name, value in headers if name == "dkim-signature"]
+    values = message.fields.get("dkim-signature", ())
     is_readable = len(values) <= _MOST_SIGNATURES and all(len(one) <= _LONGEST_SIGNATURE for one in values)
     signatures = list(map(_tags, values)) if is_readable else []
     return {
@@ -20,7 +22,7 @@ def coverage(headers: Sequence[tuple[str, str]], fields: Collection[str]) -> dic
             result.outcome == "pass" and _covers(result.properties, signatures, fields)
             for result in results.get("dkim", ())
         )
-        for server, results in results_in(headers).items()
+        for server, results in results_in(message.headers).items()
     }
 
 

@@ -3,7 +3,7 @@
 import unicodedata
 from functools import cache, lru_cache
 
-from mailfilter.mail.tokens.confusables import ascii_twins
+from mailfilter.mail.tokens.lookalikes import ascii_twins
 
 _SHAPES = str.maketrans("01i力工口卜二一夕八", "ollカエロトニータハ") | {
     hiragana: hiragana + 0x60 for hiragana in range(0x3041, 0x3097)

@@ -18,8 +18,8 @@ from mailfilter.mail.mailboxes.mbox import is_mbox, split_mbox
 from mailfilter.mail.mailboxes.places import Place
 from mailfilter.mail.mailboxes.streams import peek
 from mailfilter.mail.mailboxes.surroundings import as_deleted_copy, found_alone, found_in_mbox
-from mailfilter.mail.recognise import format_refusal
 from mailfilter.mail.refusals import Refusal
+from mailfilter.mail.saved_forms import format_refusal
 
 
 def open_file(path: Path) -> IO[bytes]:

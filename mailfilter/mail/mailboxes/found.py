@@ -1,11 +1,15 @@
 """What the readers give back."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
 
 from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.refusals import Refusal, Values
+
+_BATCH_BYTES = 4 * MEGABYTE
 
 
 class FolderKind(StrEnum):
@@ -65,3 +69,19 @@ def failed(name: str, error: Exception) -> Unreadable:
     if isinstance(error, FileNotFoundError):
         return Unreadable.of(name, Refusal.NO_SUCH_FILE)
     return Unreadable.of(name, Refusal.READ_FAILED, detail=str(getattr(error, "strerror", None) or error))
+
+
+def batches_of(
+    found: Iterable[FoundMessage | Unreadable], most: int
+) -> Iterator[list[FoundMessage | Unreadable]]:
+    """Lists of at most `most` messages, and shorter ones where the messages are large."""
+    batch: list[FoundMessage | Unreadable] = []
+    size = 0
+    for item in found:
+        batch.append(item)
+        size += len(item.raw) if isinstance(item, FoundMessage) else 0
+        if len(batch) == most or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -5,8 +5,6 @@ import unicodedata
 from collections import Counter
 from functools import cache
 
-from .confusables import ascii_twins
-
 _OTHER_ALPHABETS = r"\u0370-\u058f\u13a0-\u13ff\u2c80-\u2cff\ua4d0-\ua4ff\uab70-\uabbf"
 # Phonetic letters, small capitals, and letters in black circles and squares.
 _ODD_LATIN = r"\u0250-\u02af\u1d00-\u1d2b\ua730\ua731\ua7af\U0001f150-\U0001f189"
@@ -102,3 +100,16 @@ def _twins() -> dict[int, str]:
         if named := _NAMED_LETTER.fullmatch(unicodedata.name(chr(code), "")):
             twins[code] = named[1].lower()
     return twins
+
+
+@cache
+def ascii_twins() -> tuple[tuple[str, str], ...]:
+    """Each character, with one that it looks like. The whole table takes 6 MB, so it is not kept."""
+    from confusable_homoglyphs.utils import load
+
+    return tuple(
+        (letter, twin["c"])
+        for letter, twins in load("confusables.json").items()
+        for twin in twins
+        if twin["c"].isascii() and twin["c"].isalnum()
+    )

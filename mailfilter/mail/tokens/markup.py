@@ -3,8 +3,8 @@
 import re
 from itertools import islice
 
+from ..links import unwrap_links
 from ..parsed import Markup
-from ..safe_links import unwrap_links
 from .names import TokenSource, spell
 
 _MAX_SOURCE_LENGTH = 100_000

@@ -7,11 +7,10 @@ from mailfilter.bayes.document import Document
 
 from ..faults import tolerating_faults
 from ..parsed import Correspondent, ParsedMessage
-from .emphasis import capitals_tokens, opening_tokens, subject_pair_tokens
+from .emphasis import capitals_tokens, opening_tokens, punctuation_tokens, subject_pair_tokens
 from .headers import correspondent_tokens, header_tokens
 from .markup import link_tokens, markup_tokens
 from .names import MAX_TOKEN_LENGTH, TokenSource, spell
-from .punctuation import punctuation_tokens
 from .subject import subject_words, without_verdict_tags
 from .words import words
 

@@ -18,7 +18,7 @@ def seal(subject: str, text: str) -> str:
 
 
 def is_own(parsed: ParsedMessage) -> bool:
-    given = next((value for name, value in parsed.headers if name == SEAL_FIELD.lower()), "").strip()
+    given = parsed.header(SEAL_FIELD.lower()).strip()
     is_plain = parsed.part_types == ("text/plain",)
     return bool(given) and is_plain and constant_time_compare(given, seal(parsed.subject, parsed.text))
 

@@ -15,7 +15,7 @@ from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.search_terms import terms_of_message
-from mailfilter.mail.stamping import header_of, with_return_path
+from mailfilter.mail.stamping import with_return_path
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Lesson, Message, Original, Reading
 from mailfilter.models.compression import Compressed, compress
@@ -61,20 +61,16 @@ class Incoming:
 
 def read(raw: bytes) -> Incoming:
     """Raises `RefusedMail` for what is not a message or is past a limit."""
-    return _read(raw, digest_of(raw), settings.MAIL_LIMITS)
+    return _incoming(raw, digest_of(raw), *parse_and_tokenise(raw, settings.MAIL_LIMITS))
 
 
 def read_delivered(raw: bytes, sender: str) -> Incoming:
     """As `read`, with the Return-Path that delivery adds. That is no part of its identity."""
-    limits = settings.MAIL_LIMITS
-    # Refused as it came, since our own field would make a message of anything, and adds to its size.
-    parse_message(raw if len(raw) > limits.message_bytes else header_of(raw), limits, read_past_limits=True)
-    delivered = with_return_path(raw, sender)
-    return _read(delivered, digest_of(raw), replace(limits, message_bytes=len(delivered)))
+    parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True, return_path=sender)
+    return _incoming(with_return_path(raw, sender), digest_of(raw), *_tokenised(parsed))
 
 
-def _read(raw: bytes, digest: str, limits: Limits) -> Incoming:
-    parsed, tokens = parse_and_tokenise(raw, limits)
+def _incoming(raw: bytes, digest: str, parsed: ParsedMessage, tokens: list[str]) -> Incoming:
     with noting_faults() as faults:
         search_terms = terms_of_message(parsed)
     facts = facts_of(parsed.marked(faults))

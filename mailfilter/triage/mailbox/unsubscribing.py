@@ -52,7 +52,7 @@ def set_list(message: Message, parsed: ParsedMessage) -> None:
     message.list_key = list_key(message.list_id)
     with tolerating_faults():
         url, mailto = header.web_address(parsed), header.mail_address(parsed)
-        signed = coverage(parsed.headers, header.FIELDS) if header.asks_for_one_click(parsed) else {}
+        signed = coverage(parsed, header.FIELDS) if header.asks_for_one_click(parsed) else {}
         ways = {"url": url, "mailto": mailto, "signed": list(signed.items())}
         message.unsubscribe = ways if url or mailto else None
 
