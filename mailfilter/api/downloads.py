@@ -1,13 +1,18 @@
-"""Downloading a message's original and its attachments."""
+"""Downloading a message's original, its attachments, or mail as mbox."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from mailfilter.web.downloads import attachment_download, original_download
+from mailfilter.models import Folder, Place
+from mailfilter.triage.transfer.exporting import MBOX_TYPE, export
+from mailfilter.web.downloads import attachment_download, mbox_download, original_download
 
+from .authentication import owner_of
+from .inputs import Input, OwnId
 from .messages import own_message
 
 
@@ -26,3 +31,21 @@ class MessageAttachment(APIView):
     def get(self, request: Request, message_id: int, number: int) -> HttpResponse:
         """`number` is its place in the message's `attachments`, from 1."""
         return attachment_download(own_message(request, message_id), number)
+
+
+class ExportQuery(Input):
+    place = serializers.ChoiceField(Place.choices, required=False, help_text="Only this list.")
+    folder = OwnId(Folder, required=False, help_text="Only the folder with this id.")
+
+
+class Export(APIView):
+    @extend_schema(
+        summary="Export mail as mbox",
+        parameters=[ExportQuery],
+        responses={(200, MBOX_TYPE): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request) -> StreamingHttpResponse:
+        """All mail, unless a list or folder is named. Oldest first, each message as it arrived."""
+        query = ExportQuery.from_query(request)
+        mbox = export(owner_of(request), query.get("place"), query.get("folder"))
+        return mbox_download(mbox, request.method)

@@ -19,10 +19,10 @@ from mailfilter.triage.classifier.explaining import Teaching, explain, explain_f
 from mailfilter.triage.classifier.filing import FolderChoice
 from mailfilter.triage.classifier.reading import open_message
 
-from .findings import CheckSerializer
+from .fields import CheckSerializer
 from .inputs import Input
 from .messages import own_message
-from .rules import RuleSerializer
+from .rule_routes import RuleSerializer
 
 MAX_LEFT_OUT = 200
 

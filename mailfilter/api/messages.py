@@ -20,12 +20,10 @@ from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 
 from .authentication import owned, owner_of
 from .bodies import RAW_MESSAGE, raw_message
-from .fields import ChoiceOrNull
-from .findings import CheckSerializer
+from .fields import CheckSerializer, ChoiceOrNull, OfferField
 from .inputs import Input
-from .offers import OfferField
 from .pagination import KeysetPagination
-from .rules import ArrivalRuleSerializer
+from .rule_routes import ArrivalRuleSerializer
 from .selecting import NOTICE_HELP, Destination, MessageFilter, matching, notice_on
 
 _ORDERS = {"newest": NEWEST_FIRST, "doubtful": MOST_DOUBTFUL_FIRST}

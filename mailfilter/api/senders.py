@@ -17,11 +17,11 @@ from mailfilter.triage.mailbox.unsubscribing import unsubscribe
 from .actions import OutcomeSerializer, outcome_of
 from .authentication import owner_of
 from .errors import refusal
+from .fields import OfferSerializer
 from .inputs import Input, OwnId, blaming
 from .messages import own_message
-from .offers import OfferSerializer
 from .pagination import ListReply, PageQuery, list_reply
-from .rules import RuleSerializer
+from .rule_routes import RuleSerializer
 
 _CURSOR_KIND = "s"
 

@@ -14,7 +14,7 @@ from mailfilter.triage.mailbox.verdict_log import Envelope, check
 
 from .authentication import owner_of
 from .bodies import RAW_MESSAGE, raw_message
-from .findings import CheckSerializer, described
+from .fields import CheckSerializer, described
 
 
 class JudgementSerializer(serializers.Serializer[Judgement]):

@@ -4,16 +4,18 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from typing import Any
+from ipaddress import IPv6Address
+from typing import Any, cast
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.db import connections
 from waitress.channel import HTTPChannel
+from waitress.proxy_headers import proxy_headers_middleware
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import ThreadedTaskDispatcher, WSGITask
 
-from mailfilter.gateways.crowding import FIRST_WORD_SECONDS, MAX_OPEN, hang_up, make_way
+from mailfilter.gateways.listening import FIRST_WORD_SECONDS, MAX_OPEN, hang_up, make_way
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.triage.core.large_mail import taking_turns
 
@@ -141,3 +143,26 @@ def _paced(body: Any, channel: _Channel) -> Iterator[bytes]:
                 with channel.outbuf_lock:
                     # It wakes us whenever it has sent some, and when the connection ends.
                     channel.outbuf_lock.wait_for(lambda: channel.total_outbufs_len < _AHEAD_BYTES // 4)
+
+
+PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
+
+
+def behind_proxy(application: WSGIApplication, address: str) -> WSGIApplication:
+    """With no address, every request loses its proxy headers."""
+    believing = proxy_headers_middleware(application, _plain(address) or None, 1, PROXY_HEADERS)
+
+    def respond(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        environ["REMOTE_ADDR"] = _plain(environ["REMOTE_ADDR"])
+        return cast(Iterable[bytes], believing(environ, start_response))
+
+    return respond
+
+
+def _plain(address: str) -> str:
+    """An IPv6 socket shows an IPv4 peer as `::ffff:127.0.0.1`, and waitress compares addresses as text."""
+    try:
+        parsed = IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or parsed)

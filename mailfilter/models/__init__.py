@@ -21,11 +21,10 @@ from .jobs import Lease
 from .lab import LabRun, LabStatus
 from .mail_accounts import FormerCopy, MailAccount, RemoteCopy, RemoteFolder
 from .messages import Message, Original, Reading, Tombstone
-from .oversight import StaffAction, StaffActionKind, Tally
+from .oversight import SiteEvent, StaffAction, StaffActionKind, Tally
 from .rules import Rule, RuleEffect, RuleScope
 from .search import SearchEntry
-from .sharing import SharedChange, SharedCount, SharedModel, SharedPart, Sharer
-from .site import SiteEvent
+from .shared_counts import SharedChange, SharedCount, SharedModel, SharedPart, Sharer
 from .sources import DigestAlias, Source
 from .unfetched import UnfetchedFolder, UnfetchedMessage
 from .unsubscriptions import Unsubscription

@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from .choices import Verdict
@@ -86,3 +87,18 @@ class StaffAction(models.Model):
 
     def __str__(self) -> str:
         return f"Staff action {self.pk}"
+
+
+class SiteEvent(models.Model):
+    """When something last happened to the site as a whole."""
+
+    class Name(models.TextChoices):
+        CLAIMED = "claimed"
+        SWEPT = "swept"
+        SMTP_FAILED = "smtp_failed"
+
+    name = models.CharField(max_length=20, choices=Name, primary_key=True)
+    happened_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name

@@ -11,7 +11,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from mailfilter.triage.accounts.sharing import participation_of
+from mailfilter.triage.accounts.sharing_choice import participation_of
 from mailfilter.triage.classifier.sentences import sentence_of, title_of
 from mailfilter.triage.classifier.status import model_status
 

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from config.database import database
-from mailfilter.management.proxy import behind_proxy
+from mailfilter.management.web_server import behind_proxy
 from tests.support.site import ROOT
 
 

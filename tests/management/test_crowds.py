@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mailfilter.gateways.crowding import MAX_OPEN
+from mailfilter.gateways.listening import MAX_OPEN
 from mailfilter.mail.limits import MEGABYTE
 from tests.support.doors import (
     OpenSite,

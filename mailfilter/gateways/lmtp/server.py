@@ -16,7 +16,7 @@ from django.db import close_old_connections
 
 from mailfilter.mail.limits import MEGABYTE
 
-from ..crowding import FIRST_WORD_SECONDS, MAX_OPEN, make_way
+from ..listening import FIRST_WORD_SECONDS, MAX_OPEN, make_way
 from ..working import PIECE_BYTES, Result, new_spool, submit
 from .data import received_pieces
 from .forwarding import Forwarding

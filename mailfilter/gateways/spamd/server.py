@@ -14,7 +14,7 @@ from typing import IO, Any, NoReturn
 from django.conf import settings
 from django.db import close_old_connections
 
-from ..crowding import FIRST_WORD_SECONDS, MAX_OPEN, hang_up, make_way
+from ..listening import FIRST_WORD_SECONDS, MAX_OPEN, hang_up, make_way
 from ..working import PIECE_BYTES, new_spool, submit
 from .answering import answer
 from .protocol import Exit, Request, SpamdError, spool_request

@@ -8,13 +8,10 @@ from django.core.management import BaseCommand
 from django.core.wsgi import get_wsgi_application
 
 from mailfilter.management.arguments import add_address_arguments, as_in_url, require_free
-from mailfilter.management.proxy import PROXY_HEADERS, behind_proxy
 from mailfilter.management.supervisor import end_with_supervisor
-from mailfilter.management.web_server import serve_web
+from mailfilter.management.web_server import behind_proxy, serve_web
 from mailfilter.triage.core.allocator import keep_heap_small
 from mailfilter.triage.mailbox.verdict_log import write_in_background
-
-__all__ = ["PROXY_HEADERS", "Command"]
 
 
 class Command(BaseCommand):

@@ -3,21 +3,21 @@
 import time
 from typing import Any
 
+from django import forms
+from django.contrib.auth.models import User
 from django.http import Http404, HttpResponse
 from django.urls import reverse
 from django.utils.http import urlencode
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from mailfilter import policy
 from mailfilter.triage.operations.health import recent_runs, site_health
-from mailfilter.triage.operations.sharing import is_worth_turning_on
+from mailfilter.triage.operations.sharing_figures import is_worth_turning_on
 from mailfilter.triage.operations.statistics import Statistics
 
 from ..plots import svg
-from .access import StaffRequest, staff_only
 from .charts import PLANS, Plan
-from .forms import ScopeForm
-from .pages import show
+from .pages import StaffRequest, show, staff_only
 from .problems import problems_of
 
 # An SVG keeps its colours in style attributes.
@@ -84,3 +84,27 @@ def _chart(name: str, plan: Plan, query: dict[str, str]) -> svg.Chart:
         keys=plan.keys,
         note=plan.note,
     )
+
+
+USUAL_DAYS = 30
+PERIODS = {7: _("Last 7 days"), 30: _("Last 30 days"), 90: _("Last 90 days"), 365: _("Last 365 days")}
+
+
+class ScopeForm(forms.Form):
+    days = forms.TypedChoiceField(label=_("Period"), choices=PERIODS, coerce=int)
+    user = forms.ModelChoiceField(
+        User.objects.order_by("username"), label=_("User"), required=False, empty_label=_("All users")
+    )
+    imports = forms.ChoiceField(
+        label=_("Imported mail"), choices={"with": _("Counted"), "without": _("Left out")}
+    )
+
+    @classmethod
+    def of(cls, query: dict[str, str]) -> "ScopeForm":
+        return cls({"days": str(USUAL_DAYS), "imports": "with"} | query)
+
+    def statistics(self) -> Statistics:
+        """Of a valid form."""
+        chosen = self.cleaned_data
+        owner_id = chosen["user"].pk if chosen["user"] else None
+        return Statistics(chosen["days"], owner_id, with_imports=chosen["imports"] == "with")

@@ -15,7 +15,7 @@ from mailfilter.triage.core.queue import is_broker_up
 from mailfilter.triage.operations.health import WorkerState, site_health, worker_health
 from mailfilter.triage.operations.statistics import Statistics
 
-from .forms import USUAL_DAYS
+from .overview import USUAL_DAYS
 from .problems import problems_of
 
 logger = logging.getLogger(__name__)

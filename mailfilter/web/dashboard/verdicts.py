@@ -9,8 +9,7 @@ from mailfilter.triage.classifier.sentences import title_of
 from mailfilter.triage.mailbox.verdict_log import KEPT, search_log
 
 from ..paging import paged
-from .access import StaffRequest, staff_only
-from .pages import show
+from .pages import StaffRequest, show, staff_only
 
 
 @staff_only

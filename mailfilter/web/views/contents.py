@@ -1,17 +1,21 @@
-"""What a message holds: its HTML, for the reader's frame, and its files."""
+"""What mail holds: a message's HTML and files, and whole lists as mbox."""
 
-from django.http import HttpRequest, HttpResponse
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from mailfilter.mail.errors import OverLimit
 from mailfilter.mail.safe_html import sanitise
-from mailfilter.models import Message
+from mailfilter.models import Folder, Message, Place
 from mailfilter.triage.classifier.reading import open_message
+from mailfilter.triage.transfer.exporting import export
 
 from ..access import UserRequest, owned, private
-from ..downloads import attachment_download, original_download
+from ..downloads import attachment_download, mbox_download, original_download
 
 
 def asks_for_remote(request: HttpRequest, message: Message) -> bool:
@@ -52,3 +56,17 @@ def attachment(request: UserRequest, message_id: int, number: int) -> HttpRespon
 
 def _warning(host: str) -> str:
     return "⚠ " + _("goes to %(host)s") % {"host": host}
+
+
+@private
+@require_safe
+def export_mail(request: UserRequest) -> Any:
+    place, folder_id = request.GET.get("place"), request.GET.get("folder")
+    if place not in (None, *Place.values):
+        raise Http404
+    try:
+        folder = None if folder_id is None else get_object_or_404(Folder, owner=request.user, pk=folder_id)
+    except ValueError:
+        raise Http404 from None
+    mbox = export(request.user, place, folder)
+    return mbox_download(mbox, request.method)

@@ -1,14 +1,14 @@
-"""What follows a correction: Undo, the news of automatic moves, and finished learning."""
+"""Accepting a suggested folder, and what follows a correction: Undo, automatic moves and learning."""
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from mailfilter.models import Action, Door
+from mailfilter.models import Action, Door, Folder, Message
 from mailfilter.triage.core.errors import Refused
-from mailfilter.triage.mailbox import listing, undoing
+from mailfilter.triage.mailbox import correcting, listing, undoing
 
 from ..access import UserRequest, owned, private
 from ..announcements import Announcement, announce, tell
@@ -51,3 +51,13 @@ def once_learned(request: UserRequest, action_id: int) -> HttpResponse:
     if announcement.is_pending:
         return not_yet()
     return render(request, "parts/learning.html", {"announcement": announcement})
+
+
+@private
+@require_POST
+def accept_folder(request: UserRequest, message_id: int, folder_id: int) -> HttpResponse:
+    message = owned(request, Message, message_id)
+    folder = get_object_or_404(Folder, owner=request.user, pk=folder_id)
+    if action := correcting.move(request.user, [message.pk], folder, Door.WEB):
+        announce(request, action)
+    return back(request)

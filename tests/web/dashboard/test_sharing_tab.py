@@ -7,7 +7,7 @@ from mailfilter.triage.classifier.reading import read
 from mailfilter.triage.classifier.shared.colleagues import is_on
 from mailfilter.triage.classifier.shared.publishing import finish_sharing
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
-from mailfilter.triage.operations.sharing import sharing_figures, sharing_users
+from mailfilter.triage.operations.sharing_figures import sharing_figures, sharing_users
 from tests.support import sharing
 from tests.support.mail import deliver, ham_mail, spam_mail, train
 

@@ -19,8 +19,7 @@ from mailfilter.triage.accounts.inviting import mailing_address
 from mailfilter.triage.core.errors import Refused
 
 from ...forms import posted
-from ..access import StaffRequest, staff_only
-from ..pages import show
+from ..pages import StaffRequest, show, staff_only
 from .forms import DeletionForm
 from .pages import done, hand_over
 

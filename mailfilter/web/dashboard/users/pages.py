@@ -9,8 +9,7 @@ from django.utils.translation import gettext as _
 from mailfilter.triage.accounts import staffing
 from mailfilter.triage.accounts.inviting import Inviter
 
-from ..access import StaffRequest
-from ..pages import show
+from ..pages import StaffRequest, show
 
 
 def done(request: StaffRequest, user: User, notice: str) -> HttpResponse:

@@ -13,8 +13,7 @@ from mailfilter.triage.accounts.staffing import link_days
 from mailfilter.triage.accounts.user_sheet import read_sheet, text_of
 from mailfilter.triage.core.errors import Refused
 
-from ..access import StaffRequest, staff_only
-from ..pages import show
+from ..pages import StaffRequest, show, staff_only
 
 MOST_CHANGES = 500
 """They are made while the browser waits. The command has no such limit."""

@@ -16,8 +16,7 @@ from mailfilter.triage.core.errors import Refused
 
 from ...forms import posted
 from ...paging import paged
-from ..access import StaffRequest, staff_only
-from ..pages import show
+from ..pages import StaffRequest, show, staff_only
 from .forms import AddressesForm, NewUserForm, QuotaForm
 from .pages import done, hand_over
 

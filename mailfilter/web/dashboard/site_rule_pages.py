@@ -14,8 +14,7 @@ from mailfilter.triage.accounts.site_rules import add_site_rule, delete_site_rul
 
 from ..forms import NewRuleForm, attempt, posted
 from ..paging import paged
-from .access import StaffRequest, staff_only
-from .pages import show
+from .pages import StaffRequest, show, staff_only
 
 
 @staff_only

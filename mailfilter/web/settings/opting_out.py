@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mailfilter.triage.accounts.sharing import choose_sharing, note_told, participation_of
+from mailfilter.triage.accounts.sharing_choice import choose_sharing, note_told, participation_of
 
 from ..access import UserRequest, private
 from ..forms import attempt, posted

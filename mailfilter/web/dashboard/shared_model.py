@@ -12,11 +12,10 @@ from django.views.decorators.http import require_POST, require_safe
 from mailfilter import policy
 from mailfilter.triage.accounts import staffing
 from mailfilter.triage.core.errors import Refused
-from mailfilter.triage.operations.sharing import left_out_users, sharing_figures, sharing_users
+from mailfilter.triage.operations.sharing_figures import left_out_users, sharing_figures, sharing_users
 
 from ..paging import paged
-from .access import StaffRequest, staff_only
-from .pages import show
+from .pages import StaffRequest, show, staff_only
 
 
 class SwitchForm(forms.Form):
