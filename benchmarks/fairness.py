@@ -24,7 +24,7 @@ SENDER = "news@example.com"
 PATIENCE = 3600
 _ONE_SENDER = f"Message.objects.update(sender_key={SENDER!r}, list_key='', place='inbox', is_sent=False)"
 _HAS_WORK = """
-from mailfilter.triage.operations.working import JOBS
+from mailfilter.triage.operations.sweeping import JOBS
 pending = Feedback.objects.filter(learned_at=None).exclude(classifier__owner__username={name!r})
 print(pending.exists() or any(job.subjects().exists() for job in JOBS if job.queue == "bulk"))
 """

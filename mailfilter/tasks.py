@@ -1,6 +1,6 @@
 """Celery's way in. Each task may be lost or run twice without harm."""
 
-from celery import shared_task
+from celery import current_task, shared_task
 
 from .models import Classifier
 from .triage.accounts.closing import DELETION
@@ -10,18 +10,23 @@ from .triage.classifier.lab import LAB
 from .triage.classifier.rebuilding import REBUILD
 from .triage.classifier.shared.publishing import SHARING
 from .triage.core import jobs, queue
+from .triage.core.bulk import BULK
 from .triage.mailbox.backlog import BACKLOG
 from .triage.mailbox.rejudging import REJUDGING
 from .triage.mailbox.threads import THREADING
-from .triage.operations import sweeping
-from .triage.operations.working import tidy_between_jobs, work_on
+from .triage.operations import sweeping, tidying
 from .triage.transfer import uploads
 from .triage.transfer.removing import REMOVAL
 
 
+def work_on(job: jobs.Job, subject_id: int) -> None:
+    """A task that is called as a function has no queue to go back to, and does the whole job."""
+    (jobs.run if current_task.request.called_directly else jobs.run_slice)(job, subject_id)
+
+
 @shared_task(name="mailfilter.learn")
 def learn(classifier_id: int) -> None:
-    # One batch at a time, so that another user's correction gets its turn in between.
+    # One batch at a time, so that other users' corrections are learned in between.
     if learning.learn(classifier_id) == learning.BATCH:
         queue.wake_to_learn(classifier_id)
     elif classifier := Classifier.objects.filter(pk=classifier_id).first():
@@ -36,6 +41,11 @@ def rejudge(owner_id: int) -> None:
 @shared_task(name="mailfilter.judge_backlog")
 def judge_backlog(owner_id: int) -> None:
     work_on(BACKLOG, owner_id)
+
+
+@shared_task(name="mailfilter.change_in_bulk")
+def change_in_bulk(owner_id: int) -> None:
+    work_on(BULK, owner_id)
 
 
 @shared_task(name="mailfilter.rebuild")
@@ -85,4 +95,5 @@ def sweep() -> None:
 
 @shared_task(name="mailfilter.tidy")
 def tidy() -> None:
-    tidy_between_jobs()
+    if tidying.tidy_a_slice():
+        queue.send("mailfilter.tidy", None, "bulk")

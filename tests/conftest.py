@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from mailfilter.mail import faults
 from mailfilter.senders import one_click
-from mailfilter.triage.accounts import request_limit
+from mailfilter.triage.core import rate_limits
 from tests.support import newsletters
 from tests.support.postgres import Postgres
 from tests.support.site import Site
@@ -28,7 +28,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def no_requests_counted():
     """Users' ids recur, so earlier tests' requests would bring on a write where queries are counted."""
-    request_limit._counts_in.cache_clear()
+    rate_limits.API_REQUESTS.start_period(0)
+    rate_limits.CONNECTION_TRIES.start_period(0)
 
 
 @pytest.fixture(autouse=True)

@@ -3,14 +3,15 @@ import logging
 import secrets
 import sys
 from itertools import cycle
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from config.logs import DiscreetFormatter
-from mailfilter.triage.accounts import request_limit
 from mailfilter.triage.accounts.api_tokens import issue_token
+from mailfilter.triage.core import rate_limits
 from tests.support.mail import make_mail
 from tests.support.site import Site
 
@@ -47,7 +48,7 @@ def test_repeated_wrong_passwords_lock_out_that_address_only(client, owner):
 def test_the_api_refuses_a_user_past_the_rate_limit_and_no_other(
     client, owner, outsider, settings, monkeypatch
 ):
-    monkeypatch.setattr("mailfilter.api.throttling.time", type("Clock", (), {"time": lambda: 30.0}))
+    monkeypatch.setattr("mailfilter.triage.core.rate_limits.time", type("Clock", (), {"time": lambda: 30.0}))
     settings.API_REQUESTS_A_MINUTE = 2
     ours, theirs = ({"Authorization": f"Bearer {issue_token(user, 'test')}"} for user in (owner, outsider))
     replies = [client.get("/api/v1/model/", headers=headers) for headers in (ours, ours, ours, theirs)]
@@ -56,17 +57,15 @@ def test_the_api_refuses_a_user_past_the_rate_limit_and_no_other(
 
 
 @pytest.mark.parametrize(("limit", "most", "writes"), [(5, 5, 7), (300, 306, 102)])
-def test_the_rate_limit_holds_across_processes_with_few_writes(
-    owner, settings, monkeypatch, limit, most, writes
-):
-    settings.API_REQUESTS_A_MINUTE = limit
-    processes = cycle([request_limit._Counts(), request_limit._Counts()])
-    monkeypatch.setattr(request_limit, "_counts_in", lambda _minute: next(processes))
+def test_the_rate_limit_holds_across_processes_with_few_writes(owner, monkeypatch, limit, most, writes):
+    clock = SimpleNamespace(time=lambda: 60)
+    monkeypatch.setattr(rate_limits, "time", clock)
+    processes = cycle([rate_limits.RateLimit("requests", "requests_minute", 60) for _ in range(2)])
     with CaptureQueriesContext(connection) as queries:
-        assert limit <= sum(request_limit.count_request(owner.pk, 1) for _ in range(2 * limit)) <= most
+        assert limit <= sum(next(processes).allows(owner.pk, limit) for _ in range(2 * limit)) <= most
     assert sum(query["sql"].startswith("UPDATE") for query in queries) <= writes
-    processes = cycle([request_limit._Counts()])
-    assert all(request_limit.count_request(owner.pk, 2) for _ in range(limit))
+    clock.time = lambda: 120
+    assert all(next(processes).allows(owner.pk, limit) for _ in range(limit))
 
 
 def test_an_errors_text_stays_out_of_the_log():

@@ -16,7 +16,7 @@ from rest_framework.request import Request
 from mailfilter.mail.errors import NotMail, OverLimit
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.refusals import Refusal
-from mailfilter.triage.core.large_mail import wait_for_room
+from mailfilter.triage.core.memory import wait_for_room
 
 MAX_JSON_BYTES = MEGABYTE
 RAW_MESSAGE = dict.fromkeys(("message/rfc822", "application/octet-stream"), OpenApiTypes.BINARY)

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.models import Door, Label, Message, RemoteCopy
 from mailfilter.triage.classifier.reading import open_message, read
-from mailfilter.triage.mailbox.amending import amend_message
+from mailfilter.triage.mailbox.correcting import amend_message
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all

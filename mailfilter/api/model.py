@@ -26,6 +26,9 @@ class ModelStatusSerializer(serializers.Serializer[ModelStatus]):
     vocabulary_size = serializers.IntegerField()
     trained_at = serializers.DateTimeField(allow_null=True)
     is_rebuilding = serializers.BooleanField()
+    messages_to_change = serializers.IntegerField(
+        help_text="About how many the worker has left of a large action, Undo, reset or folder deletion."
+    )
     messages_to_judge = serializers.IntegerField(
         help_text="How many are left, while the worker judges all mail again after a large change."
     )

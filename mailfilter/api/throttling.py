@@ -1,16 +1,15 @@
 """A ceiling on each user's requests."""
 
-import time
-
+from django.conf import settings
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from mailfilter.triage.accounts.request_limit import count_request
+from mailfilter.triage.core.rate_limits import API_REQUESTS
 
 
 class RequestsAMinute(BaseThrottle):
     def allow_request(self, request: Request, view: object) -> bool:
-        return request.user.pk is None or count_request(request.user.pk, int(time.time() // 60))
+        return request.user.pk is None or API_REQUESTS.allows(request.user.pk, settings.API_REQUESTS_A_MINUTE)
 
     def wait(self) -> float:
-        return 60 - time.time() % 60
+        return API_REQUESTS.seconds_left()

@@ -64,7 +64,7 @@ class Client(Protocol):
     def drop(self) -> None: ...
 
 
-def make_way(clients: Iterable[Client]) -> None:
+def drop_one_if_crowded(clients: Iterable[Client]) -> None:
     """For a new client. One that never spoke goes before one that keeps its connection for later."""
     idle = [client for client in clients if client.is_idle]
     if len(idle) >= MAX_IDLE:

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from tempfile import SpooledTemporaryFile
 from typing import IO, TypeVar
 
-from mailfilter.triage.core.large_mail import LARGE_BYTES, taking_turns, wait_for_room
+from mailfilter.triage.core.memory import LARGE_BYTES, limiting_large_mail, wait_for_room
 
 from .listening import MAX_CONNECTIONS
 
@@ -27,7 +27,7 @@ def submit(work: Callable[[], Result], size: int = 0) -> Future[Result]:
     """`work` loads a message of that size, and keeps no hold of it."""
 
     def run() -> Result:
-        with taking_turns():
+        with limiting_large_mail():
             wait_for_room(size)
             return work()
 

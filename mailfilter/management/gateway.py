@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from mailfilter.gateways.listening import listen_on
-from mailfilter.triage.core.allocator import keep_heap_small
+from mailfilter.triage.core.memory import keep_heap_small
 from mailfilter.triage.mailbox.verdict_log import write_in_background
 
 from .supervisor import end_with_supervisor

@@ -10,7 +10,7 @@ from django.urls import reverse
 from mailfilter.mail.links import is_public_suffix
 from mailfilter.mail.tokens.english import english_words
 from mailfilter.mail.tokens.lookalikes import ascii_twins
-from mailfilter.triage.core.allocator import give_back
+from mailfilter.triage.core.memory import release_memory
 from mailfilter.triage.core.queue import celery_app
 
 # Each is imported on first use, to spare the commands that never need it.
@@ -40,4 +40,4 @@ def preload(commands: Iterable[str]) -> None:
     get_wsgi_application()
     reverse("home")
     is_public_suffix("com")
-    give_back()
+    release_memory()

@@ -15,9 +15,9 @@ from waitress.proxy_headers import proxy_headers_middleware
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import ThreadedTaskDispatcher, WSGITask
 
-from mailfilter.gateways.listening import FIRST_WORD_SECONDS, MAX_OPEN, hang_up, make_way
+from mailfilter.gateways.listening import FIRST_WORD_SECONDS, MAX_OPEN, drop_one_if_crowded, hang_up
 from mailfilter.mail.limits import MEGABYTE
-from mailfilter.triage.core.large_mail import taking_turns
+from mailfilter.triage.core.memory import limiting_large_mail
 
 THREADS = 4
 IDLE_SECONDS = 60
@@ -89,7 +89,7 @@ class _Threads(ThreadedTaskDispatcher):  # type: ignore[misc]
 class _Task(WSGITask):  # type: ignore[misc]
     def service(self) -> None:
         _serving.channel = self.channel
-        with taking_turns(self.channel.server.task_dispatcher.one_more):
+        with limiting_large_mail(self.channel.server.task_dispatcher.one_more):
             super().service()
 
 
@@ -98,7 +98,7 @@ class _Channel(HTTPChannel):  # type: ignore[misc]
     has_spoken = False
 
     def __init__(self, server: Any, *arguments: Any, **options: Any) -> None:
-        make_way(server.active_channels.values())
+        drop_one_if_crowded(server.active_channels.values())
         super().__init__(server, *arguments, **options)
 
     @property
@@ -132,7 +132,7 @@ def _paced(body: Any, channel: _Channel) -> Iterator[bytes]:
     with closing(body), channel.server.task_dispatcher.one_more():
         pieces = iter(body)
         while channel.connected:
-            with taking_turns():
+            with limiting_large_mail():
                 if (piece := next(pieces, None)) is None:
                     return
                 yield piece

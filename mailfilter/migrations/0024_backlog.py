@@ -1,9 +1,12 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def mark_imported_backlog(apps, schema_editor):
+def mark_imported_backlog(apps: Any, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Earlier releases did not record where a message was read. Imported mail still in Unsure came so."""
     messages = apps.get_model("mailfilter", "Message").objects.using(schema_editor.connection.alias)
     waiting = messages.filter(place="unsure", is_read=True, is_placed=False, label="")

@@ -17,7 +17,7 @@ from .classifiers import (
 from .feedback import Feedback, FeedbackKind
 from .folders import Folder
 from .imports import ImportStatus, MailImport, TakenFor, UploadChunk
-from .jobs import Lease
+from .jobs import Lease, PendingBatch
 from .lab import LabRun, LabStatus
 from .mail_accounts import FormerCopy, MailAccount, RemoteCopy, RemoteFolder
 from .messages import Message, Original, Reading, Tombstone
@@ -59,6 +59,7 @@ __all__ = [
     "Message",
     "Original",
     "Outcome",
+    "PendingBatch",
     "Place",
     "Profile",
     "Reading",

@@ -74,7 +74,7 @@ class Profile(models.Model):
         help_text="The change number and message id of the last pruned tombstone.",
     )
     connection_tries = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
-    connection_tries_since = models.DateTimeField(null=True, editable=False)
+    connection_tries_period = models.IntegerField(default=0, db_default=0, editable=False)
     requests = models.IntegerField(
         default=0, db_default=0, editable=False, help_text="To the API, in one minute."
     )

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -19,3 +20,16 @@ class Lease(models.Model):
 
     def __str__(self) -> str:
         return f"Lease of {self.job} {self.subject_id}"
+
+
+class PendingBatch(models.Model):
+    """A part of a large change that is still to be made. Each user's are run in the order of their ids."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    operation = models.CharField(max_length=30)
+    items = models.JSONField(help_text="The ids or digests that it is for.")
+    arguments = models.JSONField()
+    action = models.ForeignKey("Action", models.CASCADE, null=True, related_name="pending_batches")
+
+    def __str__(self) -> str:
+        return f"Pending batch {self.pk}"

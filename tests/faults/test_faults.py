@@ -30,8 +30,8 @@ def mail(number):
     return make_mail(f"m{number}", " ".join(f"word{word}" for word in words))
 
 
-def start_import(user, query=""):
-    mbox = b"".join(mbox_entry(mail(number), datetime.now(UTC)) for number in range(MANY))
+def start_import(user, query="", size=MANY):
+    mbox = b"".join(mbox_entry(mail(number), datetime.now(UTC)) for number in range(size))
     status, started = user.api("POST", f"imports/{query}", mbox)
     assert status == 202
     return lambda: user.get(f"imports/{started['id']}/")
@@ -69,6 +69,43 @@ def test_the_whole_server_is_killed_in_mid_import(site):
     wait_for(lambda: progress()["status"] == "done")
     assert (progress()["imported"], progress()["duplicates"]) == (MANY, 0)
     assert_holds_exactly(user, all_labelled("ham"))
+
+
+def kill_and_start(site):
+    for process in [site.process, *site.children()]:
+        process.kill()
+    site.process.wait()
+    wait_for(lambda: not is_listening(site.port))
+    left = int(site.python("print(PendingBatch.objects.count())"))
+    site.start()
+    return left
+
+
+def test_a_bulk_action_a_folder_deletion_and_a_reset_are_finished_after_a_kill(site):
+    user, size = site.add_user(), 1200
+    progress = start_import(user, size=size)
+    wait_for(lambda: progress()["status"] == "done")
+    folder = user.api("POST", "folders/", {"name": "Work"})[1]["id"]
+
+    def killed_during(first, *then):
+        # So that some is left, however quick the request is.
+        site.child("bulk").suspend()
+        with ThreadPoolExecutor() as pool:
+            pool.submit(user.api, *first)
+            wait_for(lambda: user.get("model/")["messages_to_change"], pause=0)
+            assert all(user.api(*request)[0] == 200 for request in then)
+            assert kill_and_start(site)
+        # Spares the minute after which the killed worker's jobs are taken up again.
+        site.python("Lease.objects.update(held_until='2000-01-01T00:00Z', called_at=None)")
+        wait_for(lambda: not user.get("model/")["messages_to_change"])
+
+    move = {"operation": "move", "folder": folder, "filter": {"is_read": False}}
+    killed_during(("POST", "messages/bulk/", move))
+    assert user.get("actions/")["results"][0]["message_count"] == size
+    assert_holds_exactly(user, all_labelled("ham", size))
+    killed_during(("DELETE", f"folders/{folder}/"), ("POST", "model/reset/", {"confirm": True}))
+    assert user.api("GET", f"folders/{folder}/")[0] == 404 and user.get("unread/")["inbox"] == size
+    assert_holds_exactly(user, all_labelled("", size))
 
 
 def test_eight_clients_post_and_relabel_at_once_for_two_workers(site):

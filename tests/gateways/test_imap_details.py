@@ -1,9 +1,11 @@
+import time
+from types import SimpleNamespace
+
 import pytest
-from django.db.models import F
 
 from mailfilter.imap.errors import ImapFailure
-from mailfilter.models import MailAccount, Profile, RemoteCopy
-from mailfilter.triage.core import tries
+from mailfilter.models import MailAccount, RemoteCopy
+from mailfilter.triage.core import rate_limits
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.sync import mail_accounts
 from tests.support.dovecot import PASSWORD
@@ -35,12 +37,12 @@ def test_a_mailbox_is_connected_once_whatever_the_case(connect, dovecot, mailbox
 
 
 def test_tries_to_connect_are_limited_for_each_user(connect, mailbox, outsider, monkeypatch):
-    monkeypatch.setattr(tries, "MAX_TRIES", 2)
+    monkeypatch.setattr(rate_limits, "MAX_CONNECTION_TRIES", 2)
     account = connect(mailbox)
     with pytest.raises(ImapFailure):
         mail_accounts.check_connection(account, "wrong")
     with pytest.raises(Refused, match="too many tries"):
         mail_accounts.check_connection(account)
-    tries.count_try(outsider.pk)
-    Profile.objects.update(connection_tries_since=F("connection_tries_since") - tries.PERIOD)
+    rate_limits.count_connection_try(outsider.pk)
+    monkeypatch.setattr(rate_limits, "time", SimpleNamespace(time=lambda: time.time() + 600))
     assert mail_accounts.check_connection(account)

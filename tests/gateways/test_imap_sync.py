@@ -164,7 +164,7 @@ def test_an_action_on_a_sender_and_its_undo_reach_the_server_and_teach_nothing(
 def test_our_clean_up_deletes_nothing_on_the_server(owner, mailbox, account, sync):
     mailbox.client.add_flags(mailbox.select(ham_mail(1000), "INBOX"), [DELETED])
     owner.messages.update(moved_at=timezone.now() - timedelta(days=99))
-    tidying.delete_expired()
+    tidying.tidy()
     mailbox.deliver(spam_mail())
     assert not sync(account)
     assert (len(mailbox.messages("Junk")), len(mailbox.messages("INBOX")), owner.messages.count()) == (

@@ -2,7 +2,7 @@
 
 from mailfilter.triage.classifier.learning import classifiers_with_pending, learn
 from mailfilter.triage.core import jobs
-from mailfilter.triage.operations.working import JOBS
+from mailfilter.triage.operations.sweeping import JOBS
 
 
 def run_worker():

@@ -16,7 +16,7 @@ from django.db import close_old_connections
 
 from mailfilter.mail.limits import MEGABYTE
 
-from ..listening import FIRST_WORD_SECONDS, MAX_OPEN, make_way
+from ..listening import FIRST_WORD_SECONDS, MAX_OPEN, drop_one_if_crowded
 from ..working import PIECE_BYTES, Result, new_spool, submit
 from .data import received_pieces
 from .forwarding import Forwarding
@@ -66,7 +66,7 @@ class _Connection(LMTP):
         )
 
     def connection_made(self, transport: Any) -> None:
-        make_way(self._open)
+        drop_one_if_crowded(self._open)
         if len(self._open) >= MAX_OPEN:
             transport.write(_TOO_MANY)
             transport.close()

@@ -14,7 +14,7 @@ from typing import IO, Any, NoReturn
 from django.conf import settings
 from django.db import close_old_connections
 
-from ..listening import FIRST_WORD_SECONDS, MAX_OPEN, hang_up, make_way
+from ..listening import FIRST_WORD_SECONDS, MAX_OPEN, drop_one_if_crowded, hang_up
 from ..working import PIECE_BYTES, new_spool, submit
 from .answering import answer
 from .protocol import Exit, Request, SpamdError, spool_request
@@ -44,7 +44,7 @@ def serve_spamd(listener: socket.socket) -> NoReturn:
         # Past the limit, clients wait their turn in the socket's backlog.
         free.acquire()
         client = _Client(listener.accept()[0])
-        make_way(clients.copy())
+        drop_one_if_crowded(clients.copy())
         clients.add(client)
         pool.submit(attend, client)
 

@@ -5,7 +5,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from mailfilter.backups import BadArchive, SiteInUse, restore
-from mailfilter.triage.mailbox.indexing import index_missing
+from mailfilter.triage.core.jobs import finish
+from mailfilter.triage.mailbox.indexing import indexing_missing
 
 
 class Command(BaseCommand):
@@ -23,5 +24,5 @@ class Command(BaseCommand):
             raise CommandError(f"{error} Nothing was restored.") from None
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
-        index_missing()
+        finish(indexing_missing())
         self.stdout.write(f"Restored {manifest.summary}, as of {manifest.created_at[:19]} UTC.")

@@ -10,7 +10,7 @@ from django.core.wsgi import get_wsgi_application
 from mailfilter.management.arguments import add_address_arguments, as_in_url, require_free
 from mailfilter.management.supervisor import end_with_supervisor
 from mailfilter.management.web_server import behind_proxy, serve_web
-from mailfilter.triage.core.allocator import keep_heap_small
+from mailfilter.triage.core.memory import keep_heap_small
 from mailfilter.triage.mailbox.verdict_log import write_in_background
 
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 
 from mailfilter.management.supervisor import end_with_supervisor
-from mailfilter.triage.core.allocator import keep_heap_small
+from mailfilter.triage.core.memory import keep_heap_small
 from mailfilter.triage.core.queue import celery_app
 
 

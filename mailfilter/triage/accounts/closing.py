@@ -25,7 +25,7 @@ FEW_MESSAGES = 200
 def delete_account(user: User) -> None:
     """Call it outside a transaction. If it is cut short, the worker does the rest."""
     _begin(user)
-    jobs.finish(jobs.holding(DELETION, user.pk, _deleting(user.pk)))
+    jobs.run(DELETION, user.pk)
 
 
 def request_deletion(user: User) -> bool:
@@ -33,7 +33,7 @@ def request_deletion(user: User) -> bool:
     lessons = models.Lesson.objects.filter(classifier__owner=user)
     if max(user.messages.count(), lessons.count()) <= FEW_MESSAGES:
         delete_account(user)
-        return True
+        return not User.objects.filter(pk=user.pk).exists()
     _begin(user)
     jobs.call(DELETION, user.pk)
     return False
@@ -49,6 +49,7 @@ def _begin(user: User) -> None:
 def _deleting(user_id: int) -> jobs.Steps:
     yield from sharing(user_id)
     for rows in (
+        models.PendingBatch.objects.filter(owner=user_id),
         models.RemoteCopy.objects.filter(remote_folder__account__owner=user_id),
         models.MailAccount.objects.filter(owner=user_id),
         models.Feedback.objects.filter(classifier__owner=user_id),

@@ -21,7 +21,6 @@ from mailfilter.models import LabRun, LabStatus, Message, Original
 from ..core import jobs
 from ..core.batches import slices
 from ..core.jobs import ClaimLost
-from .learning import let_corrections_through
 from .reading import open_message
 
 logger = logging.getLogger(__name__)
@@ -128,7 +127,7 @@ LAB = jobs.Job("run_lab", _unfinished, _running, give_up=_fail)
 
 
 class _Progress:
-    """Counts the steps of a run, and pauses now and then to report them and let others learn."""
+    """Counts the steps of a run, and reports them now and then."""
 
     def __init__(self, claimed: QuerySet[LabRun], steps: int) -> None:
         self._claimed, self._steps = claimed, steps
@@ -143,7 +142,6 @@ class _Progress:
             self._done += steps_each
 
     def _pause(self) -> None:
-        let_corrections_through()
         percent = min(99, 100 * self._done // self._steps)
         if not self._claimed.update(percent_done=percent, updated_at=timezone.now()):
             raise ClaimLost

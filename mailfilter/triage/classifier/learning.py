@@ -1,6 +1,5 @@
 """The worker's side of a correction: pending feedback becomes lessons, in order and once."""
 
-import logging
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -19,12 +18,10 @@ from .counts import load_model
 from .reading import pack, stored_facts, stored_tokens, unpack
 from .trainer import Trainer
 
-logger = logging.getLogger(__name__)
-
 # Small enough that SQLite's one writer is never kept long.
 BATCH = 50
 FEW = 20
-"""The most labels that a request or a long job learns by itself. The rest wait for the learning worker."""
+"""The most labels that a request learns by itself. The rest wait for the learning worker."""
 
 
 def learn(classifier_id: int, most: int = BATCH) -> int:
@@ -161,12 +158,3 @@ def request_rejudging(owner_id: int) -> None:
     classifier.update(needs_rejudging=True, rejudging_requests=F("rejudging_requests") + 1)
     for classifier_id in classifier.values_list("pk", flat=True):
         queue.wake_to_learn(classifier_id)
-
-
-def let_corrections_through() -> None:
-    """Long jobs call this as they go, so that they hold up nobody's learning even on a single worker."""
-    for classifier_id in classifiers_with_pending():
-        try:
-            learn(classifier_id, FEW)
-        except Exception:
-            logger.exception("Classifier %s failed to learn.", classifier_id)

@@ -22,7 +22,7 @@ from mailfilter.models.compression import Compressed, compress
 from mailfilter.models.messages import checksum_of
 from mailfilter.senders import Facts
 
-from ..core.large_mail import wait_for_room
+from ..core.memory import wait_for_room
 from .own_mail import facts_of, tokens_of
 from .word_order import pack_text, unpack_text
 

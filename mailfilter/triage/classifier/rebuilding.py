@@ -13,7 +13,7 @@ from mailfilter.bayes import TokenCounts
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Classifier, ClassifierKind, Lesson
 
-from ..core import jobs, turns
+from ..core import bulk, jobs
 from ..core.batches import slices
 from ..core.jobs import Steps
 from ..core.locks import lock_classifier
@@ -44,12 +44,9 @@ def request_rebuild(owner_id: int, *kinds: str) -> None:
 
 def rebuild(classifier_id: int, pause: Pause = lambda: None) -> bool:
     """Rebuild now, while corrections go on. Always True."""
-    jobs.finish(jobs.holding(REBUILD, classifier_id, _rebuilding(classifier_id)), pause)
+    for _ in jobs.holding(REBUILD.name, classifier_id, _rebuilding(classifier_id)):
+        pause()
     return True
-
-
-def mix_in_sorted_labels(classifier_id: int, number: int, pause: Pause = lambda: None) -> None:
-    jobs.finish(mixing_in(classifier_id, number), pause)
 
 
 def mixing_in(classifier_id: int, number: int) -> Steps:
@@ -66,7 +63,7 @@ def mixing_in(classifier_id: int, number: int) -> Steps:
 
     classifier = Classifier.objects.get(pk=classifier_id)
     if number >= max(FEW_LABELS, SMALL_SHARE * sum(classifier.examples.values())):
-        yield from jobs.holding(REBUILD, classifier_id, steps())
+        yield from jobs.holding(REBUILD.name, classifier_id, steps())
 
 
 def _note_request(classifier_id: int, **changes: int) -> None:
@@ -144,18 +141,22 @@ class _Replay:
         return sorted(stored.keys() - self._replayed.keys())
 
     def reweighing(self) -> Steps:
-        """Give the lessons their new weights, and so the counts their new values, a share at a time."""
+        """Give the lessons their new weights, and so the counts their new values, a batch at a time."""
 
-        def reweigh(ids: Sequence[int]) -> None:
-            locked = lock_classifier(self._classifier.pk)
-            digests = dict(locked.lessons.filter(pk__among=ids).values_list("digest", "pk"))
-            trainer = Trainer(locked, digests, [])
-            for digest, lesson_id in digests.items():
-                trainer.reweigh(digest, self._replayed[lesson_id].weight)
-            trainer.save()
+        def steps(lesson_ids: Sequence[int]) -> Steps:
+            for ids in slices(lesson_ids, bulk.BATCH_SIZE):
+                with transaction.atomic():
+                    locked = lock_classifier(self._classifier.pk)
+                    digests = dict(locked.lessons.filter(pk__among=ids).values_list("digest", "pk"))
+                    trainer = Trainer(locked, digests, [])
+                    for digest, lesson_id in digests.items():
+                        trainer.reweigh(digest, self._replayed[lesson_id].weight)
+                    trainer.save()
+                yield
 
         if ids := self._reweighed():
-            yield from turns.in_turns(self._classifier.owner_id, turns.in_shares(ids, reweigh))
+            # Under the lease of judging again, so that no mail follows a model that is half reweighed.
+            yield from jobs.holding(bulk.REJUDGE_JOB, self._classifier.owner_id, steps(ids), "learning")
 
     def _reweighed(self) -> list[int]:
         """In the order of the replay, so that the classes advance together."""
@@ -172,7 +173,6 @@ class _Replay:
         ):
             return False
         cells = set(stored.token_counts.values_list("token", "label", "count"))
-        jobs.give_way()
         return cells == set(ours.cells())
 
     def save(self, locked: Classifier, is_stored: bool) -> None:

@@ -9,6 +9,7 @@ from mailfilter import policy
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Backlog, Feedback
 
+from ..core.bulk import messages_to_change
 from .counts import classifier_of
 from .shared.colleagues import shared_state
 
@@ -28,6 +29,9 @@ class ModelStatus:
     """The shared model gives verdicts, however few the user's own labels."""
     backlog: Backlog | None = None
     """The pass over all mail, while one is under way."""
+
+    messages_to_change: int = 0
+    """About how many the worker has left of large actions, resets and folder deletions."""
 
     @property
     def messages_to_judge(self) -> int:
@@ -60,5 +64,6 @@ def model_status(owner: User) -> ModelStatus:
         is_rebuilding=classifier.needs_rebuild or classifier.tokeniser_version != TOKENISER_VERSION,
         last_change=classifier.owner.profile.last_change,
         has_colleagues=shared_state(owner.pk) is not None,
+        messages_to_change=messages_to_change(owner.pk),
         backlog=Backlog.objects.filter(pk=owner.pk).exclude(next_id=None).first(),
     )

@@ -1,1 +1,1 @@
-"""What every use case stands on: refusals, locks, batches, turns, the queue, and the lease of a long job."""
+"""What every use case stands on: refusals, locks, batches, rate limits, the queue and long jobs."""

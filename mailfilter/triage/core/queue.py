@@ -35,13 +35,14 @@ def wake_to_learn(classifier_id: int) -> None:
     transaction.on_commit(lambda: send("mailfilter.learn", classifier_id, "learning"))
 
 
-def send(task: str, row_id: int, queue: str) -> bool:
+def send(task: str, row_id: int | None, queue: str) -> bool:
     """False if the broker did not take it."""
     global _quiet_until
     if time.monotonic() < _quiet_until:
         return False
     try:
-        celery_app().send_task(task, [row_id], queue=queue, ignore_result=True, retry=False)
+        arguments = [] if row_id is None else [row_id]
+        celery_app().send_task(task, arguments, queue=queue, ignore_result=True, retry=False)
     except Exception as error:
         logger.warning("The broker did not take %s (%s); a later sweep will.", task, error)
         _quiet_until = time.monotonic() + QUIET_SECONDS

@@ -18,6 +18,7 @@ from mailfilter.models import (
     ImportStatus,
     MailImport,
     Message,
+    PendingBatch,
     Place,
     Step,
 )
@@ -25,8 +26,8 @@ from mailfilter.models import (
 from ..classifier.counts import classifier_of
 from ..classifier.shared.colleagues import shared_state
 from ..core import jobs
+from ..core.bulk import BATCH_SIZE
 from ..core.locks import lock_mail
-from ..core.turns import MESSAGES_A_TURN
 from .correcting import perform
 from .following import UNTOUCHED, Target, routes_for, store_verdicts, target_of
 from .standing import Standing, place_for
@@ -113,6 +114,7 @@ def _unfinished() -> QuerySet[Backlog]:
         Backlog.objects.exclude(next_id=None)
         .exclude(pk__in=Classifier.objects.filter(needs_rejudging=True).values("owner_id"))
         .exclude(pk__in=Feedback.objects.filter(learned_at=None).values("classifier__owner_id"))
+        .exclude(pk__in=PendingBatch.objects.values("owner_id"))
         .exclude(pk__in=_half_taught().values("owner_id"))
     )
 
@@ -122,8 +124,8 @@ def _judging(owner_id: int) -> jobs.Steps:
         left = _to_judge(owner_id).filter(pk__lte=backlog.next_id)
         ids = sorted(left.values_list("pk", flat=True), reverse=True)
         next_id = backlog.next_id
-        for start in range(0, max(len(ids), 1), MESSAGES_A_TURN):
-            end = start + MESSAGES_A_TURN
+        for start in range(0, max(len(ids), 1), BATCH_SIZE):
+            end = start + BATCH_SIZE
             following_id = ids[end] if end < len(ids) else None
             is_stored = _judge_batch(owner_id, ids[start:end], next_id, following_id)
             yield

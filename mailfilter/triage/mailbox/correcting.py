@@ -7,7 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -23,19 +24,21 @@ from mailfilter.models import (
     Label,
     MailImport,
     Message,
+    PendingBatch,
     Place,
     Step,
 )
 
 from ..classifier.learning import wake_for_more
+from ..core import bulk
+from ..core.batches import slices
 from ..core.errors import Refused
-from ..core.jobs import Steps
 from ..core.locks import lock_mail
-from ..core.turns import in_shares, take_turns
 from .standing import LABEL_FIELDS, Standing
 
 Selection = Collection[int] | QuerySet[Message]
 """Messages by id, or by a query. Those of other users are passed over."""
+Outcome = Callable[[Message], Standing]
 
 
 class Change(NamedTuple):
@@ -53,14 +56,11 @@ def label(owner: User, selection: Selection, label: str, door: str) -> Action | 
         raise Refused(_("A label is spam or ham."))
     action = Action(owner=owner, kind=ActionKind.LABEL, label=label, door=door)
     received = selected(owner.pk, selection).filter(is_sent=False)
-    return perform(action, received, lambda message: Standing.of(message).labelled(label))
+    return start(action, received)
 
 
 def unlabel(owner: User, selection: Selection, door: str) -> Action | None:
-    action = Action(owner=owner, kind=ActionKind.UNLABEL, door=door)
-    ids = ids_of(selection)
-    verdict_of = verdicts_before_labelling(ids)
-    return perform(action, ids, lambda message: Standing.of(message).unlabelled(verdict_of(message)))
+    return start(Action(owner=owner, kind=ActionKind.UNLABEL, door=door), selection)
 
 
 def verdicts_before_labelling(message_ids: Collection[int]) -> Callable[[Message], str]:
@@ -80,7 +80,6 @@ def move(
 ) -> Action | None:
     """Move to one of the owner's folders, or to a `Place`."""
     place, folder = (Place.FOLDER, target) if isinstance(target, Folder) else (target, None)
-    folder_id = folder.pk if folder else None
     if not (folder or (place in Place.values and place != Place.FOLDER)):
         raise Refused(_("There is no such folder."))
     if place == Place.SENT and selected(owner.pk, selection).filter(is_sent=False).exists():
@@ -90,73 +89,129 @@ def move(
     if place == Place.SPAM:
         selection = selected(owner.pk, selection).filter(is_sent=False)
     action = Action(owner=owner, kind=ActionKind.MOVE, place=place, folder=folder, door=door)
-    return perform(action, selection, lambda message: Standing.of(message).moved(place, folder_id), kind)
+    return start(action, selection, kind)
 
 
 def unfile(owner: User, selection: Selection, door: str) -> Action | None:
     """Take back what filing taught the folder classifier. The messages stay where they are."""
-    action = Action(owner=owner, kind=ActionKind.UNFILE, door=door)
-    return perform(action, selection, lambda message: replace(Standing.of(message), folder_label=""))
+    return start(Action(owner=owner, kind=ActionKind.UNFILE, door=door), selection)
 
 
 def restore(owner: User, selection: Selection, door: str) -> Action | None:
     """Bring mail back from Trash or Archive to where its labels, or else its verdict, put it."""
-    action = Action(owner=owner, kind=ActionKind.RESTORE, door=door)
-    return perform(action, selection, lambda message: Standing.of(message).restored(message.verdict))
+    return start(Action(owner=owner, kind=ActionKind.RESTORE, door=door), selection)
 
 
 def mark_read(owner: User, selection: Selection, is_read: bool = True) -> int:
+    ids = ids_of(selection)
+    count = selected(owner.pk, ids).exclude(is_read=is_read).count()
+    bulk.start(bulk.split("mark_read", owner.pk, ids, is_read=is_read))
+    return count
+
+
+@bulk.operation("mark_read")
+def _mark_read(batch: PendingBatch) -> None:
+    is_read, change = batch.arguments["is_read"], lock_mail(batch.owner_id)
     # Marked unread again, it is still a message that the user has seen, and must not move by itself.
     fields = {"is_read": True} if is_read else {"is_read": False, "is_placed": True}
-    counts = []
-
-    def mark(ids: Sequence[int]) -> None:
-        change = lock_mail(owner.pk)
-        counts.append(selected(owner.pk, ids).exclude(is_read=is_read).update(**fields, change=change))
-
-    take_turns(owner.pk, in_shares(ids_of(selection), mark))
-    return sum(counts)
+    selected(batch.owner_id, batch.items).exclude(is_read=is_read).update(**fields, change=change)
 
 
-def perform(
-    action: Action,
-    selection: Selection,
-    outcome: Callable[[Message], Standing],
-    kind: str = FeedbackKind.CORRECTION,
-) -> Action | None:
-    """Give each selected message the standing that `outcome` names, and record it for Undo.
+@transaction.atomic
+def amend_message(
+    owner: User, message_id: int, door: str, *, target: str | Folder | None, is_read: bool | None
+) -> None:
+    """Both changes are made, or neither. None leaves that part as it is."""
+    if target is not None:
+        move(owner, [message_id], target, door)
+    if is_read is not None:
+        mark_read(owner, [message_id], is_read)
 
-    If a large one is cut short, the action holds the part that was done.
-    """
-    take_turns(action.owner_id, performing(action, ids_of(selection), outcome, kind))
+
+def start(action: Action, selection: Selection, kind: str = FeedbackKind.CORRECTION) -> Action | None:
+    """Do what the user asked for. The worker finishes a large action, whose count is forecast until then."""
+    ids = ids_of(selection)
+    if len(ids) <= bulk.BATCH_SIZE:
+        return perform(action, ids, _outcome_of(action, ids), kind)
+    _require_folder(action)
+    if count := _count_changing(action, ids):
+        action.message_count = count
+        action.save()
+        batches = bulk.split("correct", action.owner_id, ids, action, kind=kind)
+        batches[-1].arguments = {"kind": kind, "is_last": True}
+        bulk.start(batches)
     return action if action.pk else None
 
 
-def performing(
-    action: Action,
-    message_ids: Sequence[int],
-    outcome: Callable[[Message], Standing],
-    kind: str = FeedbackKind.CORRECTION,
-) -> Steps:
-    def change_some(ids: Sequence[int]) -> None:
-        change = lock_mail(action.owner_id)
-        folders = Folder.objects.filter(owner_id=action.owner_id)
-        if action.folder_id and not folders.filter(pk=action.folder_id).exists():
-            raise Refused(_("There is no such folder."))
-        steps = [
-            step_for(message, new)
-            for message in selected(action.owner_id, ids).order_by("pk")
-            if (new := outcome(message).fit_for(message)) != Standing.of(message)
-        ]
-        if steps:
-            record_steps(action, steps)
-            changes = [
-                Change(step.digest, step.message, Standing(**step.before), Standing(**step.after), step)
-                for step in steps
-            ]
-            apply_changes(action.owner_id, changes, action.door, kind, change)
+@bulk.operation("correct")
+def _correct(batch: PendingBatch) -> None:
+    assert batch.action
+    action, forecast = batch.action, batch.action.message_count
+    # What the user has done to a message since asking for this stands.
+    later = Step.objects.filter(message__among=batch.items, action__gt=action.pk)
+    overruled = later.filter(is_undone=False).exclude(action__kind=ActionKind.REJUDGE)
+    ids = set(batch.items) - set(overruled.values_list("message_id", flat=True))
+    if action.place != Place.FOLDER or action.folder_id:
+        perform(action, ids, _outcome_of(action, ids), batch.arguments["kind"])
+    action.message_count = action.steps.count() if batch.arguments.get("is_last") else forecast
+    action.save(update_fields=["message_count"])
 
-    return in_shares(message_ids, change_some)
+
+def _outcome_of(action: Action, message_ids: Collection[int]) -> Outcome:
+    match action.kind:
+        case ActionKind.LABEL:
+            return lambda message: Standing.of(message).labelled(action.label)
+        case ActionKind.UNLABEL:
+            verdict_of = verdicts_before_labelling(message_ids)
+            return lambda message: Standing.of(message).unlabelled(verdict_of(message))
+        case ActionKind.UNFILE:
+            return lambda message: replace(Standing.of(message), folder_label="")
+        case ActionKind.RESTORE:
+            return lambda message: Standing.of(message).restored(message.verdict)
+        case _ if action.sender:  # Moving all of a sender's mail teaches nothing.
+            return lambda message: Standing.of(message).at(action.place, action.folder_id)
+        case _:
+            return lambda message: Standing.of(message).moved(action.place, action.folder_id)
+
+
+def _count_changing(action: Action, message_ids: Collection[int]) -> int:
+    """Messages that stand alike change alike, so the action is tried on one of each group."""
+    outcome, count = _outcome_of(action, []), 0
+    alike = selected(action.owner_id, message_ids).values(
+        *Standing.__slots__, "is_sent", "verdict", "arrival_verdict"
+    )
+    for group in alike.annotate(size=Count("*")):
+        size, message = group.pop("size"), Message(**group)
+        count += size if outcome(message).fit_for(message) != Standing.of(message) else 0
+    return count
+
+
+def perform(
+    action: Action, selection: Selection, outcome: Outcome, kind: str = FeedbackKind.CORRECTION
+) -> Action | None:
+    """Now, give each selected message the standing that `outcome` names, and record it for Undo."""
+    for ids in slices(ids_of(selection), bulk.BATCH_SIZE):
+        with transaction.atomic():
+            change = lock_mail(action.owner_id)
+            _require_folder(action)
+            steps = [
+                step_for(message, new)
+                for message in selected(action.owner_id, ids).order_by("pk")
+                if (new := outcome(message).fit_for(message)) != Standing.of(message)
+            ]
+            if steps:
+                record_steps(action, steps)
+                changes = [
+                    Change(step.digest, step.message, Standing(**step.before), Standing(**step.after), step)
+                    for step in steps
+                ]
+                apply_changes(action.owner_id, changes, action.door, kind, change)
+    return action if action.pk else None
+
+
+def _require_folder(action: Action) -> None:
+    if action.folder_id and not Folder.objects.filter(owner_id=action.owner_id, pk=action.folder_id).exists():
+        raise Refused(_("There is no such folder."))
 
 
 def step_for(message: Message, new: Standing) -> Step:

@@ -5,15 +5,15 @@ from collections.abc import Collection
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet, Sum
+from django.utils import timezone
 
-from mailfilter.models import Action, Message, Tombstone
+from mailfilter.models import Action, Message, PendingBatch, Tombstone
 
 from ..classifier.learning import keep_tokens_for_pending, lock_and_learn
 from ..classifier.resetting import forget_digests
+from ..core import bulk
 from ..core.batches import by_size
-from ..core.jobs import give_way
 from ..core.locks import lock_mail
-from ..core.turns import MESSAGES_A_TURN
 from .correcting import Selection, selected
 from .sent import note_unsent
 from .sources import drop_sources
@@ -23,20 +23,26 @@ BYTES_AT_ONCE = 32 * 2**20
 
 
 def delete_messages(owner: User, selection: Selection, *, forget: bool = False) -> int:
-    """Their lessons stay, unless `forget` is set. A message that leaves a query meanwhile is spared."""
-    sizes = list(selected(owner.pk, selection).values_list("pk", "size"))
-    matching = selection if isinstance(selection, QuerySet) else Message.objects.all()
-    deleted = 0
-    for ids in by_size(sizes, MESSAGES_A_TURN, BYTES_AT_ONCE):
-        deleted += _delete_batch(owner, matching.filter(pk__among=ids), forget)
-        give_way()
-    return deleted
+    """Their lessons stay, unless `forget` is set. Of a query's messages, any that moves meanwhile stays."""
+    as_of = timezone.now().isoformat() if isinstance(selection, QuerySet) else None
+    sizes = dict(selected(owner.pk, selection).values_list("pk", "size"))
+    batches = [
+        batch
+        for ids in by_size(sizes.items(), bulk.BATCH_SIZE, BYTES_AT_ONCE)
+        for batch in bulk.split("delete", owner.pk, ids, forget=forget, as_of=as_of)
+    ]
+    is_done = bulk.start(batches)
+    return len(sizes) - (selected(owner.pk, sizes).count() if is_done else 0)
 
 
-@transaction.atomic
-def _delete_batch(owner: User, batch: QuerySet[Message], forget: bool) -> int:
+@bulk.operation("delete")
+def _delete(batch: PendingBatch) -> None:
+    owner, forget = batch.owner, batch.arguments["forget"]
     lock_and_learn(owner.pk)
-    digests = dict(batch.values_list("pk", "digest"))
+    going = selected(owner.pk, batch.items)
+    if as_of := batch.arguments["as_of"]:
+        going = going.filter(moved_at__lte=as_of)
+    digests = dict(going.values_list("pk", "digest"))
     messages = Message.objects.filter(pk__among=digests)
     if forget:
         forget_messages(owner, list(digests.values()))
@@ -47,11 +53,10 @@ def _delete_batch(owner: User, batch: QuerySet[Message], forget: bool) -> int:
     note_unsent(owner.pk, list(messages.filter(is_sent=True)))
     messages.delete()
     drop_sources(owner.pk, list(digests.values()))
-    return len(digests)
 
 
 @transaction.atomic
 def forget_messages(owner: User, digests: Collection[str]) -> None:
     """Unlearn them, and drop all record of what was said of them."""
     forget_digests(owner.pk, digests)
-    Action.objects.filter(owner=owner, steps=None).delete()
+    Action.objects.filter(owner=owner, steps=None, pending_batches=None).delete()

@@ -17,17 +17,17 @@ from mailfilter.models import (
     Folder,
     Lesson,
     Message,
+    PendingBatch,
     Place,
     RemoteCopy,
 )
 
 from ..classifier.learning import lock_and_learn
 from ..classifier.rebuilding import request_rebuild
+from ..core import bulk
 from ..core.batches import digests_in
 from ..core.errors import Refused
-from ..core.jobs import Steps
 from ..core.locks import lock_mail, lock_model_and_mail
-from ..core.turns import in_shares, take_turns
 from .correcting import record_feedback
 
 MAX_FOLDERS = 500
@@ -49,21 +49,31 @@ def rename_folder(folder: Folder, name: str) -> None:
     folder.save(update_fields=["name"])
 
 
-def delete_folder(folder: Folder) -> None:
-    """Its mail goes back to the Inbox or to Sent, its rules go, and the folder classifier forgets it."""
+def delete_folder(folder: Folder) -> bool:
+    """Its mail goes back to the Inbox or to Sent, its rules go, and the folder classifier forgets it.
+
+    Returns False if the worker is left to finish that.
+    """
     named = Q(folder=folder) | Q(folder_label=folder.label) | Q(suggested_folder=folder)
     messages = Message.objects.filter(named, owner_id=folder.owner_id)
     lessons = Lesson.objects.filter(classifier__owner_id=folder.owner_id, label=folder.label)
-    digests = digests_in(lessons, messages)
+    emptying = bulk.split("empty_folder", folder.owner_id, digests_in(lessons, messages), folder=folder.pk)
+    return bulk.start([*emptying, bulk.last_step("delete_folder", folder.owner_id, folder=folder.pk)])
 
-    def steps() -> Steps:
-        yield from in_shares(digests, lambda some: _release(folder, Q(digest__among=some)))
+
+@bulk.operation("empty_folder")
+def _empty_folder(batch: PendingBatch) -> None:
+    if folder := Folder.objects.filter(pk=batch.arguments["folder"]).first():
+        _release(folder, Q(digest__among=batch.items))
+
+
+@bulk.operation("delete_folder")
+def _delete_folder(batch: PendingBatch) -> None:
+    if folder := Folder.objects.filter(pk=batch.arguments["folder"]).first():
         _release(folder, Q())  # what has come meanwhile
         lock_and_learn(folder.owner_id)
         request_rebuild(folder.owner_id, ClassifierKind.FOLDER)
         folder.delete()
-
-    take_turns(folder.owner_id, steps())
 
 
 def _release(folder: Folder, which: Q) -> None:

@@ -14,7 +14,7 @@ from mailfilter.models.search import empty_old_index, remove_terms, terms_left_b
 
 from ..classifier.reading import open_message
 from ..core.batches import in_batches
-from ..core.jobs import give_way
+from ..core.jobs import Steps
 
 BATCH = 100
 _LONGEST_FIELD = 500
@@ -50,25 +50,25 @@ def replace_entries(entries: Sequence[SearchEntry]) -> None:
     SearchEntry.objects.bulk_create(entry for entry in entries if entry.pk in ids)
 
 
-def index_missing() -> None:
+def indexing_missing() -> Steps:
     """Read again the mail that a backup brought without its terms."""
     for batch in in_batches(unindexed().only("pk"), BATCH):
         entries = [search_entry(entry.pk, parsed_if_stored(entry.pk)) for entry in batch]
-        give_way()
         replace_entries(entries)
+        yield
 
 
-def tidy_index() -> None:
+def tidying_index() -> Steps:
     """Drop deleted mail's terms, and finish what an interrupted restore left. A large index rests longer."""
     if cache.get("search-index-rests"):
         return
     started = time.process_time()
     for batch in terms_left_behind(BATCH):
-        give_way()
+        yield
         with transaction.atomic():
             remove_terms(batch)
     empty_old_index()
-    index_missing()
+    yield from indexing_missing()
     rest = min(_REST_PER_SECOND * (time.process_time() - started), _LONGEST_REST)
     cache.set("search-index-rests", True, int(rest))
 

@@ -17,13 +17,14 @@ from mailfilter.models import (
     ImportStatus,
     MailImport,
     Message,
+    PendingBatch,
     Place,
     Profile,
 )
 
 from ..core import jobs
+from ..core.bulk import REJUDGE_JOB
 from ..core.locks import lock_mail
-from ..core.turns import REJUDGING_NAME
 from . import backlog
 from .correcting import perform
 from .following import Target, routes_for, store_verdicts, target_of
@@ -62,9 +63,9 @@ def rejudge(owner_id: int) -> list[Action]:
 
 def _outdated() -> QuerySet[Profile]:
     owners = Classifier.objects.filter(needs_rejudging=True).values("owner_id")
-    return Profile.objects.filter(pk__in=owners).exclude(
-        pk__in=_pending_undos().values("classifier__owner_id")
-    )
+    undoing = _pending_undos().values("classifier__owner_id")
+    half_changed = PendingBatch.objects.values("owner_id")
+    return Profile.objects.filter(pk__in=owners).exclude(pk__in=undoing).exclude(pk__in=half_changed)
 
 
 def _rejudging(owner_id: int) -> jobs.Steps:
@@ -72,7 +73,7 @@ def _rejudging(owner_id: int) -> jobs.Steps:
     yield
 
 
-REJUDGING = jobs.Job(REJUDGING_NAME, _outdated, _rejudging, owner_field="user_id", queue="learning")
+REJUDGING = jobs.Job(REJUDGE_JOB, _outdated, _rejudging, owner_field="user_id", queue="learning")
 
 
 def _pending_undos() -> QuerySet[Feedback]:

@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 from mailfilter.models import Action, Folder, Rule, RuleEffect
 
 from ..core.errors import Refused
-from ..core.jobs import Steps
-from .rules import add_rule, checked_sender, deleting_rule, rules_of_kind
+from .rules import add_rule, checked_sender, delete_rule, rules_of_kind
 
 
 def add_rule_for_undo(
@@ -29,7 +28,7 @@ def changes_rule(action: Action) -> bool:
     return action.sender is not None and action.sender.get("before") != action.sender.get("after")
 
 
-def taking_back_rule(action: Action) -> Steps:
+def take_back_rule(action: Action) -> None:
     """One that has been changed again since stays. Call it before locking the mail: it locks classifiers."""
     change, owner = action.sender or {}, action.owner
     if not changes_rule(action) or not Action.objects.filter(pk=action.pk, undone_at=None).exists():
@@ -40,7 +39,7 @@ def taking_back_rule(action: Action) -> Steps:
         if before and (folder or not before["folder_id"]):
             add_rule(owner, before["effect"], rule.scope, rule.value, folder)
         else:
-            yield from deleting_rule(rule, owner.pk)
+            delete_rule(rule)
 
 
 def _terms(rule: Rule | None) -> dict[str, Any] | None:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from contextlib import suppress
 
 from django.contrib.auth.models import User
@@ -17,9 +16,7 @@ from mailfilter.senders.domains import is_free_mail, site_of
 from ..classifier.learning import request_rejudging
 from ..classifier.rulings import LONGEST_VALUE, spelled
 from ..core.errors import Refused
-from ..core.jobs import Steps
-from ..core.locks import lock_mail, lock_model_and_mail
-from ..core.turns import in_shares, take_turns
+from ..core.locks import lock_mail
 
 MAX_RULES = 10_000
 _HOST = r"[\w-]+(?:\.[\w-]+)*"
@@ -84,22 +81,12 @@ def checked_value(scope: str, value: str) -> str:
     return value
 
 
+@transaction.atomic
 def delete_rule(rule: Rule) -> None:
     if rule.owner_id is None:
         raise Refused(_("Only staff may do this."))
-    take_turns(rule.owner_id, deleting_rule(rule, rule.owner_id))
-
-
-def deleting_rule(rule: Rule, owner_id: int) -> Steps:
-    ruled = Message.objects.filter(rule=rule)
-
-    def release(ids: Sequence[int]) -> None:
-        lock_model_and_mail(owner_id)
-        ruled.filter(pk__among=ids).update(rule=None, change=lock_mail(owner_id))
-
-    yield from in_shares(list(ruled.values_list("pk", flat=True)), release)
-    ruled.update(rule=None, change=lock_mail(owner_id))  # what has come meanwhile
-    request_rejudging(owner_id)
+    request_rejudging(rule.owner_id)
+    Message.objects.filter(rule=rule).update(rule=None, change=lock_mail(rule.owner_id))
     rule.delete()
 
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.utils.translation import gettext as _
 
@@ -27,11 +28,8 @@ from mailfilter.models.messages import SENDER_KEY_LENGTH, list_key, sender_key
 
 from ..classifier.rulings import spelled
 from ..core.errors import Refused
-from ..core.jobs import Steps
-from ..core.turns import take_turns
-from .correcting import ids_of, performing
+from . import correcting
 from .rule_changes import add_rule_for_undo, changes_rule
-from .standing import Standing
 from .unsubscribing import Offer, Offers
 
 ORDERS = ("messages", "unread")
@@ -111,19 +109,14 @@ def act_on_sender(
     key = {_COLUMNS[scope]: sender_key(value) if scope == RuleScope.ADDRESS else list_key(value)}
     present = _mail(owner, scope, _shared_lists(owner)).filter(**key, place=Place.INBOX)
 
-    def steps() -> Steps:
+    with transaction.atomic():
         if operation == "archive":
             action.sender = {"scope": scope, "value": value[:SENDER_KEY_LENGTH]}
         else:
             action.sender = add_rule_for_undo(owner, operation, scope, value, folder)
         if changes_rule(action):
             action.save()
-        yield from performing(
-            action, ids_of(present), lambda one: Standing.of(one).at(place, action.folder_id)
-        )
-
-    take_turns(owner.pk, steps())
-    return action if action.pk else None
+    return correcting.start(action, present)
 
 
 def _counted(owner: User) -> QuerySet[Message]:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from mailfilter.models import (
@@ -19,15 +19,16 @@ from mailfilter.models import (
     Folder,
     ImportStatus,
     Lesson,
+    PendingBatch,
     Place,
     Step,
 )
 
-from ..core import jobs, turns
+from ..core import bulk, jobs
 from ..core.jobs import Steps
 from ..core.locks import lock_mail
 from .correcting import Change, apply_changes, record_steps, unfile, unlabel
-from .rule_changes import changes_rule, taking_back_rule
+from .rule_changes import changes_rule, take_back_rule
 from .standing import LABEL_FIELDS, Standing, place_for
 
 LATELY = timedelta(hours=1)
@@ -39,17 +40,28 @@ _PLACE = frozenset({"place", "folder_id"})
 
 def undo(action: Action, door: str) -> None:
     """What has been changed again since stays, and is counted in the action's `overruled_count`."""
-    jobs.finish(undoing(action, door))
+    batches = _begin(action, door)
+    if not bulk.is_small(batches):
+        # It counts as undone from now, even if the worker has to finish it.
+        Action.objects.filter(pk=action.pk, undone_at=None).update(undone_at=timezone.now())
+    bulk.start(batches)
+    with suppress(Action.DoesNotExist):
+        action.refresh_from_db()
 
 
 def undoing(action: Action, door: str) -> Steps:
-    """If it is cut short, the action still stands, and another Undo does the rest."""
+    """`undo`, as steps of a job."""
+    yield from bulk.running(_begin(action, door))
 
-    def steps() -> Steps:
-        yield from taking_back_rule(action)
-        yield from _undoing(action, action.steps.all(), door)
 
-    return turns.in_turns(action.owner_id, steps())
+@transaction.atomic
+def _begin(action: Action, door: str) -> list[PendingBatch]:
+    take_back_rule(action)
+    lock_mail(action.owner_id)
+    if action.pending_batches.all().delete()[0]:
+        # It stops at the part that is done.
+        Action.objects.filter(pk=action.pk).update(message_count=action.steps.count())
+    return _batches(action, door)
 
 
 def undo_latest(owner: User, door: str) -> Action | None:
@@ -70,9 +82,8 @@ def undo_lesson(lesson: Lesson, door: str) -> Action | None:
     standing = said.filter(is_undone=False).exclude(kind__in=[FeedbackKind.UNDO, FeedbackKind.CONFIRMATION])
     latest = standing.order_by("pk").last()
     if latest and (step := latest.step) and not step.is_undone:
-        only = step.action.steps.filter(pk=step.pk)
-        jobs.finish(_undoing(step.action, only, door))
-        if only.get().is_undone:
+        jobs.finish(bulk.running(_batches(step.action, door, only=step.pk)))
+        if Step.objects.get(pk=step.pk).is_undone:
             return None
     return withdraw(lesson, door)
 
@@ -95,36 +106,47 @@ def withdraw(lesson: Lesson, door: str) -> Action | None:
     return action
 
 
-def _undoing(action: Action, steps: QuerySet[Step], door: str, *, is_asked: bool = True) -> Steps:
-    """An automatic move also goes, unasked, with its cause."""
-    waiting = steps.filter(is_undone=False).select_related("message").order_by("pk")
-    undone = overruled = last = 0
-    while True:
-        change = lock_mail(action.owner_id)
-        if not Action.objects.filter(pk=action.pk).exists():
-            return
-        batch = list(waiting.filter(pk__gt=last)[: turns.MESSAGES_A_TURN])
-        count = _put_back(action, batch, door, change, is_asked) if batch else 0
-        undone, overruled = undone + count, overruled + len(batch) - count
-        if len(batch) < turns.MESSAGES_A_TURN:
-            break
-        last = batch[-1].pk
-        yield
+def _batches(
+    action: Action, door: str, *, only: int | None = None, is_asked: bool = True
+) -> list[PendingBatch]:
+    """For all of an action's steps, or `only` one. An automatic move also goes, unasked, with its cause."""
+    standing = action.steps.filter(is_undone=False).order_by("pk")
+    ids = [only] if only else list(standing.values_list("pk", flat=True))
+    return [
+        *bulk.split("undo", action.owner_id, ids, action_id=action.pk, door=door, is_asked=is_asked),
+        bulk.last_step(
+            "end_undo", action.owner_id, action_id=action.pk, door=door, only=only, tried=len(ids)
+        ),
+    ]
 
-    action.refresh_from_db()
-    if not action.undone_at:
-        undone = steps.filter(is_undone=True).count()  # with those of an Undo that was cut short
-    standing = action.steps.filter(is_undone=False).count()
-    if standing == overruled:
+
+@bulk.operation("undo")
+def _undo(batch: PendingBatch) -> None:
+    change = lock_mail(batch.owner_id)
+    standing = Step.objects.filter(pk__among=batch.items, is_undone=False)
+    if steps := list(standing.select_related("message").order_by("pk")):
+        _put_back(steps[0].action, steps, batch.arguments["door"], change, batch.arguments["is_asked"])
+
+
+@bulk.operation("end_undo")
+def _end_undo(batch: PendingBatch) -> None:
+    lock_mail(batch.owner_id)
+    if not (action := Action.objects.filter(pk=batch.arguments["action_id"]).first()):
+        return
+    standing, only = action.steps.filter(is_undone=False), batch.arguments["only"]
+    overruled = (standing.filter(pk=only) if only else standing).count()
+    has_undone = overruled < batch.arguments["tried"]
+    if standing.count() == overruled:
+        tried = action.steps.filter(pk=only) if only else action.steps.all()
+        is_undone = not overruled or tried.filter(is_undone=True).exists() or changes_rule(action)
+        action.undone_at = (action.undone_at or timezone.now()) if is_undone else None
         action.overruled_count = overruled
-        action.undone_at = action.undone_at or (timezone.now() if undone or changes_rule(action) else None)
         action.save(update_fields=["overruled_count", "undone_at"])
-    if undone:
-        yield from _putting_back_look_alikes(action, door)
+    if has_undone:
+        _put_back_look_alikes(action, batch.arguments["door"])
 
 
-def _put_back(action: Action, steps: Sequence[Step], door: str, change: int, is_asked: bool) -> int:
-    """Returns how many were not overruled."""
+def _put_back(action: Action, steps: Sequence[Step], door: str, change: int, is_asked: bool) -> None:
     folder_ids = set(Folder.objects.filter(owner_id=action.owner_id).values_list("pk", flat=True))
     later = _changed_since(action, steps)
     changes = [one for step in steps if (one := _reverse(action, step, later[step.pk], folder_ids))]
@@ -137,15 +159,18 @@ def _put_back(action: Action, steps: Sequence[Step], door: str, change: int, is_
     apply_changes(action.owner_id, changes, door, FeedbackKind.UNDO, change)
     if action.mail_import and action.mail_import.status != ImportStatus.REMOVING:
         action.mail_import.sources.filter(digest__among=[one.digest for one in changes]).update(label="")
-    return len(changes)
 
 
-def _putting_back_look_alikes(cause: Action, door: str) -> Steps:
+def _put_back_look_alikes(cause: Action, door: str) -> None:
     """At once where nothing else moved them. Otherwise the model decides, once it has unlearned."""
     for move in cause.effects.filter(undone_at=None).order_by("-pk"):
         Action.objects.filter(pk=move.pk).update(is_in_doubt=True)
         if not Step.objects.filter(action__effects=move, is_undone=False).exists():
-            yield from _undoing(move, move.steps.all(), door, is_asked=False)
+            batches = _batches(move, door, is_asked=False)
+            if bulk.is_small(batches, bulk.BATCHES_IN_REQUEST):
+                jobs.finish(bulk.running(batches))
+            else:
+                bulk.leave_to_worker(batches)
 
 
 def _changed_since(action: Action, steps: Sequence[Step]) -> dict[int, set[str]]:

@@ -20,7 +20,7 @@ from mailfilter.senders.signatures import coverage
 
 from ..classifier.senders import load_known
 from ..core.errors import Refused
-from ..core.tries import count_try
+from ..core.rate_limits import count_connection_try
 from .following import routes_for
 
 _FAILURES = {
@@ -92,7 +92,7 @@ def unsubscribe(message: Message) -> Unsubscription:
         raise Refused(_("This message offers no safe way to unsubscribe."))
     if not offer.one_click:
         raise Refused(_("This sender cannot be left with one click. Use its link or its address."))
-    count_try(message.owner_id)
+    count_connection_try(message.owner_id)
     if (answer := one_click.post(offer.url)) != Answer.ACCEPTED:
         raise Refused(_FAILURES[answer] % {"host": offer.host})
     return Unsubscription.objects.update_or_create(

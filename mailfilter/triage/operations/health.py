@@ -20,9 +20,9 @@ from mailfilter.models import (
 
 from ..classifier.lab import waiting_runs
 from ..classifier.rebuilding import REBUILD
+from ..core.bulk import REJUDGE_JOB
 from ..core.jobs import leases_in_hand
 from ..core.queue import is_broker_up
-from ..core.turns import REJUDGING_NAME
 from ..mailbox.storage import NEARLY_FULL
 from ..transfer.uploads import waiting_uploads
 
@@ -115,7 +115,7 @@ def recent_runs() -> list[TrainingRun]:
 
 
 def _has_job_in_hand() -> bool:
-    return leases_in_hand().exclude(job__in=[REBUILD.name, REJUDGING_NAME]).exists()
+    return leases_in_hand().exclude(job__in=[REBUILD.name, REJUDGE_JOB]).exists()
 
 
 def _has_neglected_jobs() -> bool:

@@ -6,12 +6,21 @@ from django.utils import timezone
 
 from mailfilter.models import SiteEvent, TrainingRun
 
+from ..accounts.closing import DELETION
+from ..accounts.digests import DIGEST
+from ..classifier.lab import LAB
 from ..classifier.learning import BATCH, classifiers_with_pending
-from ..classifier.shared.publishing import withdraw_departed
+from ..classifier.rebuilding import REBUILD
+from ..classifier.shared.publishing import SHARING, withdraw_departed
 from ..core import jobs, queue
-from ..transfer.uploads import close_abandoned_imports
-from .working import JOBS
+from ..core.bulk import BULK
+from ..mailbox.backlog import BACKLOG
+from ..mailbox.rejudging import REJUDGING
+from ..mailbox.threads import THREADING
+from ..transfer.removing import REMOVAL
+from ..transfer.uploads import UPLOAD, close_abandoned_imports
 
+JOBS = (BULK, UPLOAD, REJUDGING, DIGEST, SHARING, REMOVAL, REBUILD, BACKLOG, LAB, DELETION, THREADING)
 PAUSE_AFTER_ERROR = timedelta(seconds=30)
 STILL_LEARNING_FOR = timedelta(seconds=5)
 RUNS_KEPT = timedelta(days=30)

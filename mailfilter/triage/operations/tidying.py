@@ -9,26 +9,41 @@ from django.utils import timezone
 from mailfilter.models import Action, LoggedVerdict, Message, Place, Profile, Step, Tombstone
 
 from ..core.batches import deleting_rows
-from ..core.jobs import finish, give_way
+from ..core.jobs import Steps, advance, finish
 from ..mailbox import verdict_log
 from ..mailbox.deleting import delete_messages
-from ..mailbox.indexing import tidy_index
+from ..mailbox.indexing import tidying_index
 
 HISTORY_KEPT = timedelta(days=90)
 """For this long an action can be undone, and a client of `changes/` can stay away."""
 ROWS_AT_ONCE = 500
 
 
+_unfinished: list[Steps] = []
+
+
 def tidy() -> None:
+    finish(_tidying())
+
+
+def tidy_a_slice() -> bool:
+    """True if more is left, with which this process's next call goes on."""
+    steps = _unfinished.pop() if _unfinished else _tidying()
+    if advance(steps):
+        _unfinished.append(steps)
+    return bool(_unfinished)
+
+
+def _tidying() -> Steps:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
-    delete_expired()
-    prune_history()
-    tidy_index()
+    yield from _deleting_expired()
+    yield from _pruning_history()
+    yield from tidying_index()
 
 
-def delete_expired() -> None:
+def _deleting_expired() -> Steps:
     """Empty Spam and Trash of what has been there longer than each user keeps it. Lessons stay."""
-    for profile in Profile.objects.select_related("user"):
+    for profile in Profile.objects.filter(deletion_began_at=None).select_related("user"):
         for place, days in ((Place.SPAM, profile.keep_spam_days), (Place.TRASH, profile.keep_trash_days)):
             if days is not None:
                 moved_before = timezone.now() - timedelta(days=days)
@@ -36,9 +51,10 @@ def delete_expired() -> None:
                     profile.user,
                     Message.objects.filter(place=place, moved_at__lt=moved_before, owner=profile.user),
                 )
+        yield
 
 
-def prune_history() -> None:
+def _pruning_history() -> Steps:
     """Labels and their lessons stay."""
     long_ago = timezone.now() - HISTORY_KEPT
     for rows in (
@@ -46,12 +62,12 @@ def prune_history() -> None:
         Action.objects.filter(created_at__lt=long_ago),
         LoggedVerdict.objects.filter(created_at__lt=timezone.now() - verdict_log.KEPT),
     ):
-        finish(deleting_rows(rows, ROWS_AT_ONCE), give_way)
+        yield from deleting_rows(rows, ROWS_AT_ONCE)
     old = Tombstone.objects.filter(created_at__lt=long_ago)
     for owner_id in set(old.values_list("owner_id", flat=True)):
         in_order = old.filter(owner_id=owner_id).order_by("change", "message_id")
         while batch := list(in_order[:ROWS_AT_ONCE]):
-            give_way()
+            yield
             with transaction.atomic():
                 Profile.objects.filter(pk=owner_id).update(
                     last_pruned=[batch[-1].change, batch[-1].message_id]

@@ -25,7 +25,8 @@ from mailfilter.models import (
 
 from ..classifier.counts import classifier_of
 from ..classifier.learning import learn_all
-from ..classifier.rebuilding import mix_in_sorted_labels
+from ..classifier.rebuilding import mixing_in
+from ..core.jobs import finish
 from ..core.locks import lock_model_and_mail
 from ..mailbox import correcting
 from ..mailbox.receiving import receive_all
@@ -85,7 +86,7 @@ def remember_unlabelled(account: MailAccount) -> None:
 def finish_learning(owner_id: int, number: int) -> None:
     learn_all(owner_id)
     for kind in ClassifierKind:
-        mix_in_sorted_labels(classifier_of(owner_id, kind).pk, number)
+        finish(mixing_in(classifier_of(owner_id, kind).pk, number))
 
 
 def _known(remote: RemoteFolder, digests: Sequence[str]) -> set[str]:

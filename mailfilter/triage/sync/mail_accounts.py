@@ -16,7 +16,7 @@ from mailfilter.models import MailAccount
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
-from ..core.tries import count_try
+from ..core.rate_limits import count_connection_try
 from . import first_sync, oauth_tokens, passwords
 from .remote_folders import note_folders
 from .revisions import revise
@@ -49,7 +49,7 @@ def login_for(
 
 def check_connection(account: MailAccount, password: str = "") -> dict[str, Role]:
     """The server's folders. The account need not be saved. Raises `ImapFailure`, or `Refused`."""
-    count_try(account.owner_id)
+    count_connection_try(account.owner_id)
     with session(login_for(account, password), TEST_SECONDS) as client:
         return list_folders(client)
 

@@ -15,7 +15,7 @@ from mailfilter.imap.errors import Cause, ImapFailure
 from mailfilter.models import MailAccount
 
 from ..core.errors import Refused
-from ..core.tries import count_try
+from ..core.rate_limits import count_connection_try
 from . import mail_accounts, oauth_tokens, passwords
 
 REDIRECT_SECONDS = 15 * 60
@@ -55,7 +55,7 @@ def unseal(sealed: str) -> SignIn:
 
 def begin(owner: User, provider_key: str, address: str, back_to: str) -> SignIn:
     provider, now = oauth_tokens.provider_named(provider_key), time.time()
-    count_try(owner.pk)
+    count_connection_try(owner.pk)
     if provider.uses_device_flow:
         code = oauth.request_device_code(provider)
         begun = SignIn(provider.key, address, code.url, code.secret, now + code.lasts_seconds)

@@ -13,7 +13,7 @@ from mailfilter.mail.mailboxes import mbox_entry
 from mailfilter.models import Folder, Message, Original, Place
 
 from ..core.errors import Refused
-from ..core.large_mail import wait_for_room
+from ..core.memory import wait_for_room
 
 MBOX_TYPE = "application/mbox"
 PAGE_MESSAGES = 500

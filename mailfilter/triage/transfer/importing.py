@@ -37,7 +37,7 @@ from ..core.jobs import ClaimLost
 from ..mailbox.receiving import Arrival, receive_all
 from ..mailbox.sources import recognised
 from ..mailbox.storage import room_left
-from ..mailbox.undoing import undo
+from ..mailbox.undoing import undoing
 from .disagreement import find_disagreement
 from .keeping_folders import Filing, file_all, unfile_spam
 from .survey import Row, Table, storable
@@ -179,7 +179,7 @@ def _learning(mail_import: MailImport) -> Iterator[None]:
     if {row["taken_for"] for row in mail_import.folders or []} - {TakenFor.SKIP} == {TakenFor.SAVED}:
         # A takeout has every label that answers gave and the user let stand.
         for action in Action.objects.filter(mail_import=mail_import, kind=ActionKind.ANSWER, undone_at=None):
-            undo(action, Door.IMPORT)
+            yield from undoing(action, Door.IMPORT)
     learned = {
         ClassifierKind.SPAM: mail_import.labelled if _teaches(mail_import) else 0,
         ClassifierKind.FOLDER: mail_import.sources.exclude(folder_label="").count(),

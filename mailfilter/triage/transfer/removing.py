@@ -66,16 +66,16 @@ def request_removal(mail_import: MailImport) -> bool:
         raise Refused(_("An import can be removed once it has finished."))
     if status != ImportStatus.REMOVING and mail_import.sources.count() <= REMOVED_AT_ONCE:
         remove_import(mail_import)
-        return True
+        return not MailImport.objects.filter(pk=mail_import.pk).exists()
     _begin(mail_import)
     jobs.call(REMOVAL, mail_import.pk)
     return False
 
 
 def remove_import(mail_import: MailImport) -> None:
-    """Now, however large it is. If this is cut short, the worker does the rest."""
+    """Now, however large it is. If it is in hand or is cut short, the worker does the rest."""
     _begin(mail_import)
-    jobs.finish(jobs.holding(REMOVAL, mail_import.pk, _removing(mail_import.pk)))
+    jobs.run(REMOVAL, mail_import.pk)
 
 
 def _begin(mail_import: MailImport) -> None:
@@ -93,7 +93,6 @@ def _removing(import_id: int) -> jobs.Steps:
         return
     for action in mail_import.actions.exclude(kind=ActionKind.ANSWER).order_by("-pk"):
         yield from undoing(action, Door.IMPORT)
-        yield
     while digests := list(mail_import.sources.values_list("digest", flat=True)[:BATCH]):
         _remove_batch(mail_import, digests)
         yield

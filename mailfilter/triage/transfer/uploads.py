@@ -2,14 +2,15 @@
 
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, nullcontext
 from datetime import timedelta
 from functools import partial
-from itertools import groupby, islice
+from itertools import islice
 from typing import IO
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -128,18 +129,25 @@ def _unfinished() -> QuerySet[MailImport]:
 def _importing(import_id: int) -> jobs.Steps:
     _unfinished().filter(pk=import_id).update(status=ImportStatus.RUNNING, attempts=F("attempts") + 1)
     mail_import = MailImport.objects.select_related("owner").get(pk=import_id)
-    if mail_import.folders is None:
-        for _step in surveying(mail_import, _uploaded_messages(mail_import, restore=False)):
-            keep_claim(mail_import, "total")
+    with ExitStack() as open_files:
+        # Joining a large file's chunks takes long, so it is done once, and in steps.
+        large: dict[int, IO[bytes]] = {}
+        counted = mail_import.chunks.values("file_number").annotate(chunks=Count("pk")).filter(chunks__gt=1)
+        for number in list(counted.values_list("file_number", flat=True)):
+            large[number] = open_files.enter_context(_temporary_file())
+            yield from _joining(mail_import, number, large[number])
+        if mail_import.folders is None:
+            for _step in surveying(mail_import, _uploaded_messages(mail_import, large, restore=False)):
+                keep_claim(mail_import, "total")
+                yield
+            if mail_import.wants_preview and mail_import.folders:
+                mail_import.status = ImportStatus.PREVIEW
+            keep_claim(mail_import, "total", "folders", "status")
+            if mail_import.status == ImportStatus.PREVIEW:
+                return
+        remaining = islice(_uploaded_messages(mail_import, large, restore=True), mail_import.seen, None)
+        for _problems in importing(mail_import, remaining):
             yield
-        if mail_import.wants_preview and mail_import.folders:
-            mail_import.status = ImportStatus.PREVIEW
-        keep_claim(mail_import, "total", "folders", "status")
-        if mail_import.status == ImportStatus.PREVIEW:
-            return
-    remaining = islice(_uploaded_messages(mail_import, restore=True), mail_import.seen, None)
-    for _problems in importing(mail_import, remaining):
-        yield
     _drop_chunks(mail_import.chunks.all())
 
 
@@ -160,16 +168,29 @@ def close_abandoned_imports() -> None:
     _drop_chunks(UploadChunk.objects.filter(mail_import__status__in=[ImportStatus.DONE, ImportStatus.FAILED]))
 
 
-def _uploaded_messages(mail_import: MailImport, *, restore: bool) -> Iterator[FoundMessage | Unreadable]:
+def _temporary_file() -> IO[bytes]:
+    """It has no name, so a worker that is killed leaves no mail behind on the disk."""
+    return tempfile.TemporaryFile(dir=settings.DATA_DIR)
+
+
+def _joining(mail_import: MailImport, file_number: int, file: IO[bytes]) -> jobs.Steps:
+    chunks = mail_import.chunks.filter(file_number=file_number).order_by("pk")
+    for chunk_id in list(chunks.values_list("pk", flat=True)):
+        keep_claim(mail_import)
+        file.write(chunks.values_list("content", flat=True).get(pk=chunk_id))
+        yield
+
+
+def _uploaded_messages(
+    mail_import: MailImport, large: Mapping[int, IO[bytes]], *, restore: bool
+) -> Iterator[FoundMessage | Unreadable]:
     keep_alive = partial(jobs.extend, UPLOAD, mail_import.pk)
-    chunks = list(mail_import.chunks.order_by("pk").values_list("file_number", "file_name", "pk"))
-    for (_number, name), pieces in groupby(chunks, key=lambda chunk: chunk[:2]):
-        # It has no name, so a worker that is killed leaves no mail behind on the disk.
-        with tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:
-            for chunk in pieces:
-                keep_alive()
-                keep_claim(mail_import)
-                file.write(UploadChunk.objects.values_list("content", flat=True).get(pk=chunk[2]))
+    names = dict(mail_import.chunks.order_by("pk").values_list("file_number", "file_name"))
+    for file_number, name in names.items():
+        with nullcontext(large[file_number]) if file_number in large else _temporary_file() as file:
+            keep_alive()
+            if file_number not in large:
+                jobs.finish(_joining(mail_import, file_number, file))
             file.seek(0)
             mail = mail_in_file(mail_import, file, name, restore=restore, keep_alive=keep_alive)
             for number, found in enumerate(mail, 1):

@@ -59,8 +59,11 @@ def delete(request: UserRequest, folder_id: int) -> HttpResponse:
         return show(
             request, "delete_folder", folder=folder, size=folder.messages.count(), rules=folder.rules.count()
         )
-    delete_folder(folder)
-    messages.success(request, _("Deleted the folder “%(name)s”.") % {"name": folder.name})
+    if delete_folder(folder):
+        text = _("Deleted the folder “%(name)s”.")
+    else:
+        text = _("The folder “%(name)s” will go once its mail has been moved. You can leave this page.")
+    messages.success(request, text % {"name": folder.name})
     return redirect("folders")
 
 

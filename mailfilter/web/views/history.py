@@ -60,8 +60,10 @@ def rebuild(request: UserRequest) -> HttpResponse:
 def reset(request: UserRequest) -> HttpResponse:
     if "confirmed" not in request.POST:
         return _ask_first(request, "history/reset.html")
-    reset_model(request.user)
-    messages.success(request, _("The filter has forgotten everything. Your mail is where it was."))
+    if reset_model(request.user):
+        messages.success(request, _("The filter has forgotten everything. Your mail is where it was."))
+    else:
+        messages.success(request, _("The filter is forgetting everything. You can leave this page."))
     return redirect("history")
 
 

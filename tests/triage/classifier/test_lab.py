@@ -5,14 +5,12 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from mailfilter import tasks
-from mailfilter.models import Door, LabRun, Lease, SiteEvent
+from mailfilter.models import LabRun, Lease, SiteEvent
 from mailfilter.triage.classifier import lab
 from mailfilter.triage.classifier.reading import original_bytes
-from mailfilter.triage.classifier.status import model_status
-from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.transfer import samples
 from tests.support.counts import stored_counts
-from tests.support.mail import deliver, spam_mail, train
+from tests.support.mail import train
 
 
 def requested(owner):
@@ -42,13 +40,6 @@ def test_too_little_mail_starts_no_run_and_the_page_says_how_much_is_needed(clie
     client.force_login(owner)
     page = client.post("/model/lab/", follow=True).text
     assert "It needs 10 spam and 10 ham, and has 9 spam and 9 ham." in page and not LabRun.objects.exists()
-
-
-def test_a_run_learns_another_users_correction_on_its_way(owner, outsider):
-    train(owner, each=10)
-    correcting.label(outsider, [deliver(outsider, spam_mail()).pk], "spam", Door.WEB)
-    tasks.run_lab(requested(owner).pk)
-    assert (LabRun.objects.get().status, model_status(outsider).spam_labels) == ("done", 1)
 
 
 def test_a_run_is_taken_up_again_only_once_its_worker_has_gone_quiet(owner):

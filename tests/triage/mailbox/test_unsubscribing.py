@@ -7,7 +7,7 @@ import pytest
 from mailfilter.models import Door, Message, Unsubscription
 from mailfilter.senders import one_click
 from mailfilter.triage.accounts.closing import delete_account
-from mailfilter.triage.core import jobs, tries
+from mailfilter.triage.core import jobs, rate_limits
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.correcting import label
 from mailfilter.triage.mailbox.rules import add_rule
@@ -103,7 +103,7 @@ def test_the_verdict_of_today_counts_until_the_user_overrules_it(owner, shop):
 
 
 def test_failures_are_not_remembered_but_count_towards_the_limit(owner, shop, monkeypatch):
-    monkeypatch.setattr(tries, "MAX_TRIES", 2)
+    monkeypatch.setattr(rate_limits, "MAX_CONNECTION_TRIES", 2)
     message = deliver(owner, newsletter(url=f"{shop.url}/500"))
     for reason in ("did not accept", "did not accept", "too many tries"):
         with pytest.raises(Refused, match=reason):

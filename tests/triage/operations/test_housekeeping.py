@@ -21,7 +21,7 @@ def test_old_spam_is_deleted_but_not_its_lessons_nor_trash_that_is_kept_for_ever
     preferences.set_preferences(owner, replace(preferences.preferences_of(owner), keep_trash_days=None))
     owner.messages.update(moved_at=timezone.now() - timedelta(days=31))
     recent, counts = deliver(owner, spam_mail()), stored_counts(owner)
-    tidying.delete_expired()
+    tidying.tidy()
     assert list(owner.messages.filter(place="spam")) == [recent]
     assert (owner.messages.count(), stored_counts(owner)) == (7, counts)
     assert unread_counts(owner) == {"spam": 1}

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from mailfilter import tasks
 from mailfilter.mail.mailboxes import mbox_entry
-from mailfilter.models import Door, Lease, Lesson, MailImport, Profile, UploadChunk
+from mailfilter.models import Door, Lesson, MailImport, Profile, UploadChunk
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.core import jobs
 from mailfilter.triage.core.errors import OverQuota, Refused
@@ -33,11 +33,11 @@ def test_an_upload_in_many_chunks_is_imported_and_its_bad_files_named(owner, mon
 def test_an_interrupted_upload_goes_on_from_where_it_stopped(owner, monkeypatch):
     monkeypatch.setattr(importing, "BATCH_MESSAGES", 2)
     mail_import = uploads.upload(owner, [("Inbox", mbox(5))])
-    with pytest.raises(ZeroDivisionError):
-        jobs.run(uploads.UPLOAD, mail_import.pk, lambda: 1 / 0)
+    for _ in uploads.UPLOAD.steps(mail_import.pk):
+        if owner.messages.exists():
+            break
     assert MailImport.objects.get().imported == 2
 
-    Lease.objects.update(held_until=timezone.now())
     tasks.run_upload(mail_import.pk)
     mail_import.refresh_from_db()
     assert (mail_import.status, mail_import.imported, mail_import.duplicates) == ("done", 5, 0)
@@ -74,7 +74,10 @@ def test_removing_an_import_takes_back_its_labels_from_mail_that_was_here(owner)
 def test_a_worker_stops_when_another_has_taken_up_its_import(owner, monkeypatch):
     monkeypatch.setattr(importing, "BATCH_MESSAGES", 2)
     mail_import = uploads.upload(owner, [("Inbox", mbox(5))])
-    jobs.run(uploads.UPLOAD, mail_import.pk, lambda: MailImport.objects.update(attempts=2))
+    with pytest.raises(jobs.ClaimLost):
+        for _ in uploads.UPLOAD.steps(mail_import.pk):
+            if owner.messages.exists():
+                MailImport.objects.update(attempts=2)
     assert MailImport.objects.values_list("status", "imported").get() == ("running", 2)
     assert owner.messages.count() == 2 and UploadChunk.objects.exists()
 

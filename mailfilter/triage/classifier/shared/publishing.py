@@ -57,7 +57,7 @@ def rebuild_shared() -> None:
 
 def finish_sharing() -> None:
     for owner_id in sorted(set(SharedChange.objects.values_list("owner_id", flat=True))):
-        jobs.finish(jobs.holding(SHARING, owner_id, sharing(owner_id)))
+        jobs.finish(jobs.holding(SHARING.name, owner_id, sharing(owner_id)))
 
 
 def withdraw_departed() -> None:
