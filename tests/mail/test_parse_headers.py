@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 
 from mailfilter.mail.parse import parse_message
+from mailfilter.mail.stamping import with_return_path
 
 
 def read(header):
@@ -131,3 +132,15 @@ def test_an_impossible_date_is_none(sent):
 def test_a_file_gets_its_name(sent, name):
     message = read(b"Content-Type: application/pdf\r\nContent-Disposition: attachment; " + sent)
     assert [file.name for file in message.attachments] == [name]
+
+
+def test_fields_are_found_by_name_topmost_first():
+    message = parse_message(b"Received: a\nSubject: s\nRECEIVED: b\n\n")
+    assert message.fields["received"] == ["a", "b"]
+    assert (message.header("received"), message.header("to")) == ("a", "")
+
+
+@pytest.mark.parametrize("sender", ["", "ann@example.org", "j\udce9@example.org"])
+def test_mail_reads_at_delivery_as_it_will_once_stored(sender):
+    raw = b"Return-Path: <forged@example.com>\nSubject: s\n\ntext"
+    assert parse_message(raw, return_path=sender) == parse_message(with_return_path(raw, sender))

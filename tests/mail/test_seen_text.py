@@ -72,6 +72,7 @@ HIDING = [
     "<style><!-- @media screen {#a {color:#fff !important}} --></style><p id=a style='color:red'>pad</p>",
     "<span><div hidden></span>pad</div></span>",
     "<details>pad</details>",
+    "<style>@import 'a.css'; p {display:none}</style><p>pad</p>",
     "<style>p:first-child {display:none}</style><p>pad</p>",
     "<style>i + p:not(.b) {display:none} /* } */ p::before {display:block}</style><i></i><p>pad</p>",
     "<style>div { @media (min-width:9px) { p {display:none} } }</style><div><p>pad</p></div>",
@@ -172,6 +173,17 @@ PAST_THE_LIMITS = {
 def test_text_past_a_limit_is_still_read_and_the_message_is_marked(kind):
     message = read(part(f"{PAST_THE_LIMITS[kind]}<p>offer", "text/html"))
     assert message.is_cut_off and message.seen_text.endswith("offer")
+
+
+def test_html_is_not_laid_out_again_when_a_message_is_opened_again():
+    entity = part("<style>p {color:red}</style><p>once <b>only", "text/html")
+    assert read(entity).text is read(entity).text
+
+
+def test_a_linked_sheet_is_never_read(tmp_path):
+    (sheet := tmp_path / "a.css").write_text("p {display:none}")
+    html = f"<link rel=stylesheet href='{sheet.as_uri()}'><style>@import '{sheet.as_uri()}';</style><p>offer"
+    assert read(part(html, "text/html")).seen_text == "offer"
 
 
 def test_a_large_embedded_image_meets_no_limit():

@@ -54,7 +54,11 @@ _HEX = re.compile(r"#?([0-9a-f]{6})")
 
 
 def read_block(source: str) -> Block | None:
-    """None if nothing in it bears on what is seen."""
+    """None if nothing in it bears on what is seen. Newsletters share most of their styles."""
+    return (_remembered_block if len(source) < 2 * _LONGEST_REMEMBERED else _block)(source)
+
+
+def _block(source: str) -> Block | None:
     block = Block({}, {})
     declarations = StyleDeclaration.parse(source)
     for name in declarations.properties():
@@ -75,7 +79,8 @@ def _declaration(name: str, value: str) -> Declarations:
     return {name: found[0] for name, found in _longhand(name.lower(), values).items()}
 
 
-_remembered = lru_cache(maxsize=4096)(_declaration)
+_remembered_block = lru_cache(maxsize=2048)(_block)
+_remembered = lru_cache(maxsize=2048)(_declaration)
 
 
 def pixels(value: Value | None, em: float, whole: float = SCREEN_WIDTH) -> float | None:
