@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from mailfilter import policy
-from mailfilter.evaluation.protocol import Task, judge
+from mailfilter.evaluation.protocol import Task, judge, teach
 from mailfilter.evaluation.recipes import DEFAULT_MODEL, RECIPES
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import terms
-from mailfilter.senders import Facts, Known
+from mailfilter.senders import Known
 
 from .harness.corpora import Corpus
 from .harness.disguising import DISGUISES, JAPANESE_DISGUISES, Disguise, plain
@@ -33,9 +33,7 @@ class Trial:
         self._model = _RECIPE.model(Task.SPAM)
         self._known = Known()
         for entry in corpus.entries[:TRAINED]:
-            message = _parse(entry.path.read_bytes())
-            self._model.learn(self._model.lesson_from(_RECIPE.features(message), entry.label), entry.label)
-            self._known.add(Facts.of(message), entry.label)
+            teach(_RECIPE.example(_parse(entry.path.read_bytes()), entry.label), self._model, self._known)
         self.good_verdicts: list[str] = []
         self.good_texts: list[str] = []
         self._spam: list[tuple[bytes, str]] = []
@@ -80,7 +78,7 @@ def run(corpora: Sequence[Corpus]) -> None:
 
 
 def _japanese_rows(articles: Sequence[str]) -> Iterator[list[str]]:
-    """There is no corpus of Japanese spam, so this measures reading and not verdicts."""
+    """This measures reading and not verdicts."""
     before = [_tokens(article) for article in articles]
     for name, disguise in JAPANESE_DISGUISES.items():
         kept = sum(len(old & _tokens(disguise(text))) for old, text in zip(before, articles, strict=True))

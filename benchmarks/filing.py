@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from mailfilter import policy
 from mailfilter.bayes import FilingMultinomial, TokenCounts
-from mailfilter.folder_policy import decide_folder
+from mailfilter.deciding import Filing
+from mailfilter.evaluation import DEFAULT_MODEL, RECIPES
 from mailfilter.mail.parse import parse_message
-from mailfilter.mail.tokens import tokenise
 
 from .harness.corpora import Corpus
 from .harness.options import named_corpora
@@ -59,7 +59,7 @@ def _replay(corpus: Corpus) -> list[str]:
     senders: dict[str, Counter[str]] = defaultdict(Counter)
     mail, filed, suggested = _mail(corpus), [], []
     for one, folder in zip(mail, (entry.label for entry in corpus.entries), strict=True):
-        if decision := decide_folder(model, one.tokens, one.sender, senders, senders.__getitem__):
+        if decision := Filing(model, senders, senders.__getitem__).choose(one.tokens, one.sender):
             is_right = decision.explanation.label == folder
             filed += [is_right] * decision.is_sure
             suggested += [is_right] * decision.is_suggested
@@ -73,7 +73,7 @@ def _mail(corpus: Corpus) -> list[Mail]:
     # The list's spam comes from strangers by definition, and would make the test easy.
     paths = corpus.paths(policy.HAM if corpus.name == "list-2020" else None)
     parsed = (parse_message(path.read_bytes(), read_past_limits=True) for path in paths)
-    return [Mail(one.from_address, tokenise(one)) for one in parsed]
+    return [Mail(one.from_address, RECIPES[DEFAULT_MODEL].features(one)) for one in parsed]
 
 
 def _trial(
@@ -94,7 +94,7 @@ def _trial(
         """For the two senders' mail, only the right folder counts."""
         filed = suggested = total = 0
         for one in messages:
-            decision = decide_folder(model, one.tokens, one.sender, pair, senders.__getitem__)
+            decision = Filing(model, senders, senders.__getitem__).choose(one.tokens, one.sender)
             total += 1
             if decision and (one.sender not in pair or one.sender == decision.explanation.label):
                 filed += decision.is_sure

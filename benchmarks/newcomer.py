@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mailfilter import policy
-from mailfilter.bayes import Blended, Colleagues, Multinomial, Scorer, TokenCounts
+from mailfilter.bayes import Adviser, Multinomial, TokenCounts
 from mailfilter.evaluation import Outcome
 from mailfilter.evaluation.ranking import Ranks
 from mailfilter.evaluation.sharing import colleagues_from
@@ -31,7 +31,7 @@ Mail = list[tuple[Sequence[str], str]]
 
 class Stage(NamedTuple):
     fraction: float
-    colleagues: Colleagues | None
+    colleagues: Adviser | None
 
 
 def run(corpora: Sequence[Corpus]) -> None:
@@ -72,14 +72,9 @@ def run(corpora: Sequence[Corpus]) -> None:
 @cache
 def _mail(corpus: Corpus) -> Mail:
     return [
-        (tokenise(parse_message(entry.path.read_bytes(), read_past_limits=True)), entry.label)
+        (list(tokenise(parse_message(entry.path.read_bytes(), read_past_limits=True))), entry.label)
         for entry in corpus.entries
     ]
-
-
-def _new_model() -> Multinomial:
-    counts = TokenCounts((policy.SPAM, policy.HAM))
-    return Multinomial(counts, policy.SPAM_SETTINGS, sections=policy.SPAM_SECTIONS)
 
 
 def _teach(model: Multinomial, mail: Iterable[tuple[Sequence[str], str]]) -> TokenCounts:
@@ -91,14 +86,14 @@ def _teach(model: Multinomial, mail: Iterable[tuple[Sequence[str], str]]) -> Tok
 @cache
 def _history(corpus: Corpus, first: int, step: int) -> list[TokenCounts]:
     """The counts at each refresh of a colleague who has every `step`th message."""
-    mail, model = _mail(corpus)[first::step], _new_model()
+    mail, model = _mail(corpus)[first::step], policy.spam_model()
     ends = [int(fraction * len(mail)) for fraction in REFRESHES]
     return [deepcopy(_teach(model, mail[start:end])) for start, end in zip([0, *ends], ends, strict=False)]
 
 
 @cache
 def _wrong_way_round(corpus: Corpus) -> TokenCounts:
-    return _teach(_new_model(), ((tokens, OPPOSITE[label]) for tokens, label in _mail(corpus)))
+    return _teach(policy.spam_model(), ((tokens, OPPOSITE[label]) for tokens, label in _mail(corpus)))
 
 
 def _multiplied(parts: Sequence[TokenCounts]) -> TokenCounts:
@@ -111,7 +106,7 @@ def _multiplied(parts: Sequence[TokenCounts]) -> TokenCounts:
     return total
 
 
-def _colleagues_at(stages: Sequence[Stage], fraction: float) -> Colleagues | None:
+def _colleagues_at(stages: Sequence[Stage], fraction: float) -> Adviser | None:
     return next((stage.colleagues for stage in reversed(stages) if stage.fraction <= fraction), None)
 
 
@@ -120,23 +115,22 @@ def _outcome(label: str, log_odds: float, is_ready: bool) -> Outcome:
 
 
 def _unlabelled(mail: Mail, stages: Sequence[Stage]) -> list[Outcome]:
-    outcomes, current, scorer = [], None, None
+    outcomes, empty = [], policy.spam_model()
     for position, (tokens, label) in enumerate(mail):
         colleagues = _colleagues_at(stages, position / len(mail))
-        if colleagues and colleagues is not current:
-            current, scorer = colleagues, Scorer(Blended(_new_model(), colleagues), policy.SPAM, policy.HAM)
-        outcomes.append(_outcome(label, scorer.log_odds(tokens) if scorer else 0.0, scorer is not None))
+        log_odds = empty.advised_by(colleagues).terms(tokens).log_odds if colleagues else 0.0
+        outcomes.append(_outcome(label, log_odds, bool(colleagues)))
     return outcomes
 
 
 def _learning(mail: Mail, sites: Sequence[Sequence[Stage]]) -> list[list[Outcome]]:
     """The outcomes on each site. Lessons do not depend on colleagues, so one model serves them all."""
-    own = _new_model()
+    own = policy.spam_model()
     outcomes: list[list[Outcome]] = [[] for _ in sites]
     for position, (tokens, label) in enumerate(mail):
         for found, stages in zip(outcomes, sites, strict=True):
             colleagues = _colleagues_at(stages, position / len(mail))
-            log_odds = (Blended(own, colleagues) if colleagues else own).log_odds(
+            log_odds = (own.advised_by(colleagues) if colleagues else own).log_odds(
                 tokens, policy.SPAM, policy.HAM
             )
             found.append(_outcome(label, log_odds, bool(colleagues) or policy.is_ready(own.counts)))

@@ -1,21 +1,23 @@
 """How scores become verdicts. The server and the evaluation both take their settings from here."""
 
-from .bayes import FilingSettings, MultinomialSettings, Section, Sections, TokenCounts
+from collections.abc import Set
 
-SPAM = "spam"
-HAM = "ham"
+from .bayes import FilingSettings, MultinomialSettings, Section, Sections, SpamModel, TokenCounts
+from .bayes.spam import HAM as HAM
+from .bayes.spam import SPAM as SPAM
+
 UNSURE = "unsure"
 
-SPAM_SETTINGS = MultinomialSettings(smoothing=0.2, shrinkage=2.0, margin=7.0)
+SPAM_SETTINGS = MultinomialSettings(smoothing=0.2, shrinkage=2.0, margin=7.0, extra_weight=3)
 SPAM_SECTIONS = Sections(
-    suspect=SPAM,
-    innocent=HAM,
     header=Section(
         ("from:", "to:", "header:", "has:", "order:", "route:", "shape:", "type:", "charset:", "attachment:"),
         1.9,
         20,
     ),
     layout=Section(("link:", "tag:", "attribute:"), 0.6, 10),
+    traits=Section(("trait:",), 2.5, 10),
+    encoding_prefixes=("charset:", "header:content-type:", "trait:"),
     subject_prefixes=("subject:", "pair:", "punctuation:subject:"),
 )
 FOLDER_SETTINGS = MultinomialSettings(smoothing=0.05, shrinkage=0.5, margin=5.0, max_weight=2)
@@ -36,6 +38,10 @@ FOLDER_LABELS_NEEDED = 3
 
 LABELS_NEEDED = 5
 """Of each class, before any verdict but unsure is given."""
+
+
+def spam_model(counts: TokenCounts | None = None, ignored: Set[str] = frozenset()) -> SpamModel:
+    return SpamModel(TokenCounts() if counts is None else counts, SPAM_SETTINGS, SPAM_SECTIONS, ignored)
 
 
 def is_ready(counts: TokenCounts) -> bool:

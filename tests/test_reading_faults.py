@@ -18,7 +18,7 @@ from mailfilter.models import Lesson, LoggedVerdict, Reading
 from mailfilter.senders import Assessment, Check, Finding
 from mailfilter.senders.facts import GTUBE
 from mailfilter.triage.accounts.api_tokens import issue_token
-from mailfilter.triage.classifier.classifying import classify_with_reasons
+from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.explaining import explain
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.reading import original_bytes, read
@@ -123,7 +123,7 @@ def test_the_api_lmtp_and_spamd_take_it_and_say_so(owner, broken):
     assert api.get(f"messages/{reply['id']}/explanation/")["checks"] == reply["checks"]
     stored = Storing("a@example.com", [], poisoned(ham_mail(1))).deliver("owner")
     assert stored == "250 2.0.0 Stored as unsure"
-    report = Report.of(classify_with_reasons(owner, GOOD, 5))
+    report = Report.of(classify(owner, GOOD))
     assert report.tests == ("MAILFILTER_UNSURE", "MAILFILTER_READING_FAULT")
 
 
@@ -146,7 +146,7 @@ def test_the_commands_and_an_upload_go_on_past_it(owner, broken, tmp_path, capsy
     # The mark outlasts the lesson that the import made.
     correcting.unlabel(owner, imported.filter(partly_read=True, label="ham"), "api")
     learn_all(owner.pk)
-    assert explain(imported[1]).judgement.verdict == "unsure"
+    assert explain(imported[1]).verdict == "unsure"
 
 
 def test_a_fault_that_comes_with_a_new_tokeniser_stops_no_rebuild_and_goes_with_the_next(owner, monkeypatch):
@@ -160,6 +160,6 @@ def test_a_fault_that_comes_with_a_new_tokeniser_stops_no_rebuild_and_goes_with_
             model.objects.update(tokeniser_version=0)
         call_command("rebuild_counts", "owner")
         assert_counts_equal_lessons(owner)
-        assert explain(message).judgement.verdict == "unsure"
+        assert explain(message).verdict == "unsure"
     Reading.objects.update(tokeniser_version=0)
-    assert explain(message).judgement.verdict == "ham"
+    assert explain(message).verdict == "ham"

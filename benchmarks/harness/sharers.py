@@ -15,7 +15,7 @@ from django.test.utils import CaptureQueriesContext
 from mailfilter.bayes import TokenCounts
 from mailfilter.mail.mailboxes import IndexEntry
 from mailfilter.models import Door, SharedModel, Sharer
-from mailfilter.triage.classifier.classifying import classify_with_reasons
+from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.counts import classifier_of, model_over, save_counts
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.reading import read
@@ -96,7 +96,7 @@ def _scoring(users: Sequence[User], messages: Sequence[bytes]) -> list[str]:
         for is_on in (False, True) if number % 2 else (True, False):
             SharedModel.objects.update(is_on=is_on)
             start = time.process_time()
-            classify_with_reasons(users[number % len(users)], raw, REASONS)
+            classify(users[number % len(users)], raw).strongest(REASONS)
             seconds[is_on] += time.process_time() - start
     each = (f"{1000 * taken / len(messages):.2f}" for taken in seconds.values())
     return [*each, f"{seconds[True] / seconds[False]:.2f}"]

@@ -10,13 +10,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.bayes import Contribution
+from mailfilter.deciding import FolderChoice
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import Verdict
 from mailfilter.triage.classifier.breakdown.grouping import Clue, Groups, group
 from mailfilter.triage.classifier.breakdown.summary import summarise, summarise_folder
 from mailfilter.triage.classifier.breakdown.topics import ClueKind, kinds_of
 from mailfilter.triage.classifier.explaining import Teaching, explain, explain_folder, teaching_of
-from mailfilter.triage.classifier.filing import FolderChoice
 from mailfilter.triage.classifier.reading import open_message
 
 from .fields import CheckSerializer
@@ -95,7 +95,7 @@ class TeachingSerializer(serializers.Serializer[Teaching]):
 
 
 class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
-    verdict = serializers.ChoiceField(Verdict.choices, source="spam.judgement.verdict")
+    verdict = serializers.ChoiceField(Verdict.choices, source="spam.verdict")
     model_verdict = serializers.ChoiceField(
         Verdict.choices, source="spam.model_verdict", help_text="What it would be without the rule."
     )
@@ -127,7 +127,7 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
         help_text="One passage decides. The rest of the text is padding, and has no say.",
     )
     sets_colleagues_aside = serializers.BooleanField(
-        source="spam.sets_colleagues_aside",
+        source="spam.sets_advisers_aside",
         help_text="Your own label for the sender has overruled the shared model.",
     )
     summary = serializers.CharField(
@@ -137,7 +137,7 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
     contributions = ContributionSerializer(
         source="spam.explanation.contributions", many=True, help_text="All of them, strongest first."
     )
-    checks = CheckSerializer(source="spam.judgement.findings", many=True)
+    checks = CheckSerializer(source="spam.findings", many=True)
     filing = FilingSerializer(allow_null=True, help_text="Null until mail has been filed in two ways.")
     teaching = TeachingSerializer()
 

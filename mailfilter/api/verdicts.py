@@ -8,8 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from mailfilter.deciding import Decision
 from mailfilter.models import Door, Verdict
-from mailfilter.triage.classifier.judging import Judgement
 from mailfilter.triage.mailbox.verdict_log import Envelope, check
 
 from .authentication import owner_of
@@ -17,7 +17,7 @@ from .bodies import RAW_MESSAGE, raw_message
 from .fields import CheckSerializer, described
 
 
-class JudgementSerializer(serializers.Serializer[Judgement]):
+class JudgementSerializer(serializers.Serializer[Decision]):
     verdict = serializers.ChoiceField(Verdict.choices)
     spam_probability = serializers.FloatField()
     log_odds = serializers.FloatField(help_text="The natural logarithm of the odds of spam.")
@@ -31,13 +31,13 @@ class Classify(APIView):
         summary="Judge a message without storing it", request=RAW_MESSAGE, responses=JudgementSerializer
     )
     def post(self, request: Request) -> Response:
-        judgement = check(owner_of(request), raw_message(request), 0, Door.API, Envelope()).judgement
+        decision = check(owner_of(request), raw_message(request), Door.API, Envelope())
         # No serializer: one copies its fields on each use, and this route is called for every delivery.
         reply: dict[str, Any] = {
-            "verdict": judgement.verdict,
-            "spam_probability": judgement.spam_probability,
-            "log_odds": judgement.log_odds,
+            "verdict": decision.verdict,
+            "spam_probability": decision.spam_probability,
+            "log_odds": decision.log_odds,
         }
-        if judgement.findings:
-            reply["checks"] = [described(one) for one in judgement.findings]
+        if decision.findings:
+            reply["checks"] = [described(one) for one in decision.findings]
         return Response(reply)

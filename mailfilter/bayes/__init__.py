@@ -1,5 +1,6 @@
 """Naive Bayes for any number of classes, in NumPy. Knows neither mail nor Django."""
 
+from .advisers import Adviser
 from .base import Contribution, Explanation, NaiveBayes, sigmoid
 from .bernoulli import ABSENT_TOKENS, Bernoulli
 from .counts import TokenCounts
@@ -7,17 +8,15 @@ from .document import Document, every_token
 from .filing import NONE_OF_THESE, FilingMultinomial, FilingSettings
 from .gaussian import Gaussian
 from .multinomial import Multinomial, MultinomialSettings
-from .scorer import Scorer
 from .sections import Section, Sections
-from .sharing import Blended, Colleagues
+from .spam import SpamModel
 from .textbook import TextbookMultinomial
 
 __all__ = [
     "ABSENT_TOKENS",
     "NONE_OF_THESE",
+    "Adviser",
     "Bernoulli",
-    "Blended",
-    "Colleagues",
     "Contribution",
     "Document",
     "Explanation",
@@ -27,9 +26,9 @@ __all__ = [
     "Multinomial",
     "MultinomialSettings",
     "NaiveBayes",
-    "Scorer",
     "Section",
     "Sections",
+    "SpamModel",
     "TextbookMultinomial",
     "TokenCounts",
     "every_token",

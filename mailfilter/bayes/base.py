@@ -31,6 +31,8 @@ class Contribution:
     contribution: float
     shared: float = 0.0
     """The part of it that colleagues taught."""
+    starter: float = 0.0
+    """The part of it that came from the starter."""
 
 
 @dataclass(frozen=True, slots=True)

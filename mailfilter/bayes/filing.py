@@ -10,7 +10,6 @@ import numpy as np
 from .base import Contribution, Explanation, Floats
 from .counts import Integers, TokenCounts
 from .multinomial import Multinomial, MultinomialSettings
-from .sections import Ratios, Weighing
 
 NONE_OF_THESE = ""
 """The class of mail that belongs in no folder. Nobody labels it, so it has no counts of its own."""
@@ -67,10 +66,10 @@ class FilingMultinomial(Multinomial):
         priors: Floats = filing.prior_weight * np.log(np.array([*shares.values()]) + filing.idle_share)
         return priors
 
-    def weigh(self, features: Sequence[str], ratios: Ratios | None = None) -> Weighing:
-        tokens, weights, _by_passage = super().weigh(features)
+    def weights(self, tokens: Sequence[str]) -> Floats:
         in_subject = [token.startswith(self.filing.subject_prefixes) for token in tokens]
-        return Weighing(tokens, weights * np.where(in_subject, self.filing.subject_weight, 1.0))
+        weights: Floats = super().weights(tokens) * np.where(in_subject, self.filing.subject_weight, 1.0)
+        return weights
 
     def explain_against_none(
         self, features: Sequence[str], label: str, sender: str, senders: Mapping[str, int]
@@ -81,7 +80,7 @@ class FilingMultinomial(Multinomial):
         (Witten-Bell). So a token speaks for a folder only if it is commoner there than in mail at large.
         """
         counts, filing, column = self.counts, self.filing, self.classes.index(label)
-        tokens = self.weigh(features).tokens
+        tokens = self.heeded(features)
         rows = counts.of(tokens)
         in_folder = rows[:, column] / max(counts.totals[column], 1)
         at_large = np.maximum(rows.sum(axis=1), 1) / max(counts.totals.sum() + counts.vocabulary_size, 1)

@@ -1,15 +1,13 @@
 """The default model: multinomial naive Bayes, weighted by evidence and trained by margin."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 
 from .base import Floats, NaiveBayes
 from .counts import Integers, TokenCounts
 from .document import Document, without
-from .sections import Ratios, Sections, Weighing
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +24,8 @@ class MultinomialSettings:
     margin: float = 7.5
     """The lead in log-odds that an example's class must have before learning leaves it alone."""
     max_weight: int = 3
+    extra_weight: int = 0
+    """More than that, for as long as the example is still on the wrong side."""
 
     def scale(self, length: int) -> float:
         return float(self.slope / max(length, 1) ** self.length_exponent)
@@ -42,12 +42,10 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         counts: TokenCounts | None = None,
         settings: MultinomialSettings = DEFAULT_SETTINGS,
         ignored: Set[str] = frozenset(),
-        sections: Sections | None = None,
     ) -> None:
         self.counts = TokenCounts() if counts is None else counts
         self.settings = settings
         self.ignored = ignored
-        self.sections = sections
 
     @property
     def classes(self) -> list[str]:
@@ -57,18 +55,14 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         """The tokens here that have a say."""
         return self.counts.vocabulary()
 
-    def lesson_from(self, features: Sequence[str], label: str) -> Sequence[str]:
-        if self.sections is None or label != self.sections.suspect:
-            return features
-        settings = self.settings
-        return self.sections.without_padding(features, self._ratios, settings.slope, settings.length_exponent)
-
     def learn(self, features: Sequence[str], label: str) -> int:
         """Count the tokens again and again until their class leads by the margin."""
         tokens = list(dict.fromkeys(features))
-        column = self.counts.column(label)
-        weighing, weight = self.weigh(tokens), 0
-        while weight < self.settings.max_weight and self._lead(weighing, column) < self.settings.margin:
+        settings, weight = self.settings, 0
+        leads = self._leads(self.heeded(tokens), label)
+        for needed in [settings.margin] * settings.max_weight + [0.0] * settings.extra_weight:
+            if next(leads) >= needed:
+                break
             self.counts.add(tokens, label, 1)
             weight += 1
         self.counts.add_examples(label, 1)
@@ -88,18 +82,17 @@ class Multinomial(NaiveBayes[Sequence[str]]):
         return np.zeros(len(self.classes))
 
     def evidence(self, features: Sequence[str]) -> tuple[Sequence[str], Floats]:
-        tokens, weights, _by_passage = self.weigh(features)
-        return tokens, self.log_likelihoods(tokens) * weights[:, np.newaxis]
+        tokens = self.heeded(features)
+        return tokens, self.log_likelihoods(tokens) * self.weights(tokens)[:, np.newaxis]
 
-    def weigh(self, features: Sequence[str], ratios: Ratios | None = None) -> Weighing:
-        """The tokens that have a term, and the weight of each. `ratios` may stand in for the counts."""
+    def heeded(self, features: Sequence[str]) -> Document:
+        """The distinct tokens, less those that are ignored."""
         tokens = features if isinstance(features, Document) else Document(dict.fromkeys(features))
-        if self.ignored:
-            tokens = without(tokens, self.ignored)
-        settings = self.settings
-        if self.sections is None:
-            return Weighing(tokens, np.full(len(tokens), settings.scale(len(tokens))))
-        return self.sections.weigh(tokens, ratios or self._ratios, settings.slope, settings.length_exponent)
+        return without(tokens, self.ignored) if self.ignored else tokens
+
+    def weights(self, tokens: Sequence[str]) -> Floats:
+        """Times its log-likelihood, each token's term."""
+        return np.full(len(tokens), self.settings.scale(len(tokens)))
 
     def log_likelihoods(self, tokens: Sequence[str]) -> Floats:
         """log P(token | class), times the token's say."""
@@ -120,14 +113,11 @@ class Multinomial(NaiveBayes[Sequence[str]]):
             say /= np.maximum((rows > 0) @ ones, 1) ** settings.rarity
         return say
 
-    def _ratios(self, tokens: Sequence[str]) -> Floats:
-        sections = cast(Sections, self.sections)
-        suspect, innocent = self.counts.column(sections.suspect), self.counts.column(sections.innocent)
-        terms = self.log_likelihoods(tokens)
-        return terms[:, suspect] - terms[:, innocent]
-
-    def _lead(self, weighing: Weighing, column: int) -> float:
-        """How far a class is ahead of its best rival. With no rival yet, it has everything to learn."""
-        scores = (weighing.weights @ self.log_likelihoods(weighing.tokens)).tolist()
-        own = scores.pop(column)
-        return float(own - max(scores, default=own))
+    def _leads(self, tokens: Sequence[str], label: str) -> Iterator[float]:
+        """How far a class is ahead of its best rival, under the counts as they are each time it is asked."""
+        column, weights = self.counts.column(label), self.weights(tokens)
+        while True:
+            scores = (weights @ self.log_likelihoods(tokens)).tolist()
+            own = scores.pop(column)
+            # With no rival yet, it has everything to learn.
+            yield own - max(scores, default=own)

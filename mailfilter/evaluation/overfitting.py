@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from mailfilter.bayes import NaiveBayes
-from mailfilter.policy import HAM, SPAM, SPAM_SETTINGS
+from mailfilter.policy import SPAM, SPAM_SETTINGS
+from mailfilter.senders import Known
 
-from .protocol import Example, Task
+from .protocol import Example, Task, judge, teach
 from .recipes import ADD_ONE, DEFAULT_MODEL, GAUSSIAN_SMOOTHING, Recipe
 from .summary import Rate
 
@@ -53,11 +54,13 @@ def split(examples: Examples) -> tuple[Examples, Examples]:
 def fit(
     recipe: Recipe[Any], smoothing: float, taught: Examples, unseen: Examples, watch: Watcher = iter
 ) -> Fit:
-    model = recipe.model(Task.SPAM, smoothing)
+    model, known = recipe.model(Task.SPAM, smoothing), Known()
     for example in watch(taught):
-        model.learn(model.lesson_from(example.features, example.label), example.label)
-    return Fit(smoothing, _error(model, watch(taught)), _error(model, watch(unseen)))
+        teach(example, model, known)
+    return Fit(smoothing, _error(model, known, watch(taught)), _error(model, known, watch(unseen)))
 
 
-def _error(model: NaiveBayes[Any], examples: Iterable[Example[Any]]) -> Rate:
-    return Rate.of(is_error(model.log_odds(one.features, SPAM, HAM), one.label) for one in examples)
+def _error(model: NaiveBayes[Any], known: Known, examples: Iterable[Example[Any]]) -> Rate:
+    return Rate.of(
+        is_error(judge(one, model, Task.SPAM, known=known).log_odds, one.label) for one in examples
+    )

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic
+from typing import Any, Generic, cast
 
 from mailfilter import policy
-from mailfilter.bayes import NaiveBayes, TokenCounts
+from mailfilter.bayes import NaiveBayes, SpamModel, TokenCounts
 from mailfilter.bayes.base import Features
-from mailfilter.senders import Assessment, Facts, Known, assess
+from mailfilter.deciding import Context, Mail, decide, lesson_from
+from mailfilter.senders import Facts, Known
 
 
 class Task(StrEnum):
@@ -64,11 +65,18 @@ def replay(
             example, model, task, is_ready=task is Task.FOLDERS or policy.is_ready(taught), known=known
         )
         if not (only_mistakes and outcome.is_right):
-            model.learn(model.lesson_from(example.features, example.label), example.label)
+            teach(example, model, known)
             taught.add_examples(example.label, 1)
-            if example.facts and task is Task.SPAM:
-                known.add(example.facts, example.label)
         yield outcome
+
+
+def teach(example: Example[Any], model: NaiveBayes[Any], known: Known) -> None:
+    if not isinstance(model, SpamModel):
+        model.learn(example.features, example.label)
+        return
+    facts = example.facts or Facts()
+    model.learn(lesson_from(example.features, facts, example.label, model, known), example.label)
+    known.add(facts, example.label)
 
 
 def judge(
@@ -80,12 +88,16 @@ def judge(
     known: Known | None = None,
 ) -> Outcome:
     """Judge without teaching. After `replay`, on the same examples, this gives the training error."""
+    if isinstance(model, SpamModel):
+        mail = Mail(cast(list[str], example.features), example.facts or Facts())
+        decision = decide(mail, Context(model, known or Known()))
+        is_ready = is_ready or bool(model.advisers)
+        verdict = decision.assessment.verdict(decision.log_odds, is_ready)
+        checks = tuple(one.check.value for one in decision.findings)
+        return Outcome(example.label, verdict, decision.log_odds, is_ready, checks)
     if task is Task.SPAM:
         log_odds = model.log_odds(example.features, policy.SPAM, policy.HAM)
-        assessment = assess(example.facts, known or Known()) if example.facts else Assessment()
-        log_odds = assessment.log_odds(log_odds)
-        checks = tuple(one.check.value for one in assessment.findings)
-        return Outcome(example.label, assessment.verdict(log_odds, is_ready), log_odds, is_ready, checks)
+        return Outcome(example.label, policy.verdict_for(log_odds, ready=is_ready), log_odds, is_ready)
     ranking = model.ranking(example.features)
     if not (ranking and is_ready):
         return Outcome(example.label, policy.UNSURE, 0.0, is_ready=False)

@@ -11,6 +11,7 @@ from mailfilter.bayes import (
     Gaussian,
     Multinomial,
     NaiveBayes,
+    SpamModel,
     TextbookMultinomial,
     TokenCounts,
 )
@@ -51,7 +52,7 @@ def _classes(task: Task) -> Sequence[str]:
 def _multinomial(task: Task, **changes: Any) -> Multinomial:
     counts = TokenCounts(_classes(task))
     if task is Task.SPAM:
-        return Multinomial(counts, replace(policy.SPAM_SETTINGS, **changes), sections=policy.SPAM_SECTIONS)
+        return SpamModel(counts, replace(policy.SPAM_SETTINGS, **changes), policy.SPAM_SECTIONS)
     return FilingMultinomial(counts, replace(policy.FOLDER_SETTINGS, **changes), policy.FILING)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mailfilter import policy
-from mailfilter.bayes import Colleagues, TokenCounts
-from mailfilter.bayes.sharing import FEWEST_USERS, scale_of_largest
+from mailfilter.bayes import Adviser, TokenCounts
+from mailfilter.bayes.advisers import COLLEAGUES, FEWEST_USERS, scale_of_largest
 
 
-def colleagues_from(users: Sequence[TokenCounts], own: TokenCounts | None = None) -> Colleagues | None:
+def colleagues_from(users: Sequence[TokenCounts], own: TokenCounts | None = None) -> Adviser | None:
     """None while they have taught too little. `own` is the judged user's part, if they share."""
     labels = min(sum(user.examples_of(label) for user in users) for label in (policy.SPAM, policy.HAM))
     if len(users) < FEWEST_USERS or labels < policy.LABELS_NEEDED:
@@ -26,7 +26,7 @@ def colleagues_from(users: Sequence[TokenCounts], own: TokenCounts | None = None
     rows = (
         (tokens[at], float(pooled[at, 0]), float(pooled[at, 1])) for at in np.flatnonzero(is_seen).tolist()
     )
-    return Colleagues.of(labels, rows, *pooled[is_common].sum(axis=0).tolist())
+    return Adviser.of(COLLEAGUES, labels, list(rows), *pooled[is_common].sum(axis=0).tolist())
 
 
 def _whole(counts: TokenCounts) -> TokenCounts:

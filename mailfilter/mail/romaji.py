@@ -3,11 +3,12 @@
 import re
 import unicodedata
 
-from .tokens.japanese import KANA, KANJI, reading_of
+from .tokens.japanese import KANA, KANJI, japanese_words, reading_of
 
 _JAPANESE = re.compile(f"[{KANA}{KANJI}]+")
 # Unicode names the kana in the Kunrei system.
 _HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji", "di": "ji", "du": "zu"}
+_LONG_VOWEL = re.compile(r"([aiueo])(?:\1|(?<=o)u)")
 _JOINS = [
     (r"(sh|ch|j)i<y?(\w)>", r"\1\2"),
     (r"[aiueo]<(y?[aiueo])>", r"\1"),
@@ -23,6 +24,12 @@ def in_ascii(text: str) -> str:
     return (
         _JAPANESE.sub(lambda run: f"[{_romaji(reading_of(run[0]))}]", text).encode("unicode_escape").decode()
     )
+
+
+def readings_of(text: str) -> list[str]:
+    """Each Japanese word as a domain would spell it, with long vowels written once."""
+    words = (word for run in _JAPANESE.findall(text) for word in japanese_words(run))
+    return [_LONG_VOWEL.sub(r"\1", _romaji(reading_of(word))) for word in words]
 
 
 def _romaji(kana: str) -> str:

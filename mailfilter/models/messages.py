@@ -10,7 +10,6 @@ from django.utils import timezone
 from mailfilter.bayes import sigmoid
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import Limits
-from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.threads import LONGEST_ID
@@ -162,10 +161,6 @@ class Message(models.Model):
     @property
     def spam_probability(self) -> float:
         return sigmoid(self.log_odds)
-
-    @property
-    def origin(self) -> Origin:
-        return Origin(self.from_address, self.list_id, self.failed_dmarc)
 
     @property
     def filed_in(self) -> int | None:

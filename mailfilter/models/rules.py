@@ -66,6 +66,10 @@ class Rule(models.Model):
         return self.owner_id is None
 
     @property
+    def allows(self) -> bool:
+        return self.effect == RuleEffect.ALLOW
+
+    @property
     def is_filing(self) -> bool:
         return self.effect in FILING_EFFECTS
 

@@ -1,14 +1,14 @@
 """The checks: one message's facts against what is known."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mailfilter import policy
 
-from .domains import ends_within, imitates, is_free_mail, site_of
+from .domains import ends_within, imitates, is_free_mail, is_restricted, site_of
 from .facts import Facts
 from .findings import Assessment, Check, Finding
-from .known import Known, dmarc_excuse
-from .names import addresses_in, is_role_address, keys_claimed
+from .known import SENT, Known, dmarc_excuse
+from .names import addresses_in, is_role_address, keys_claimed, name_fits
 
 # In log-odds. Deceit also cancels the words' credit, so that PROOF ends in Spam and DOUBT in Unsure.
 TEST_SPAM = 1000.0
@@ -39,7 +39,9 @@ def assess(facts: Facts, known: Known) -> Assessment:
         case.failed_dmarc,
         case.is_signed_by_list,
         case.label,
+        "good" in case.of_address and policy.SPAM in case.of_address and not case.may_be_padded,
         case.is_reply,
+        case.may_be_padded,
     )
 
 
@@ -67,6 +69,12 @@ class _Case:
         good, spam = (self.of_address.get(value, 0) for value in ("good", policy.SPAM))
         return "" if good == spam or self._has_failed() else policy.HAM if good > spam else policy.SPAM
 
+    @property
+    def may_be_padded(self) -> bool:
+        """Good newsletters carry passages that read like spam, so one good label ends the search."""
+        is_vouched_for = self.is_known or self._is_site_known()
+        return bool(self.sender.address) and (not is_vouched_for or self._has_failed())
+
     def deceit(self) -> Iterator[Finding]:
         if self.facts.is_gtube:
             yield Finding(Check.GTUBE, TEST_SPAM)
@@ -90,7 +98,8 @@ class _Case:
             yield Finding(Check.REPLY, REPLY)
 
     def oddities(self) -> Iterator[Finding]:
-        if self.facts.hides_text and Check.HIDDEN_TEXT not in self.of_address:
+        # Shops hide a second layout for phones, and can be held to account by their signature.
+        if self.facts.hides_text and not (Check.HIDDEN_TEXT in self.of_address or self._is_accountable()):
             yield Finding(Check.HIDDEN_TEXT, HIDDEN_TEXT)
         if self.facts.is_past_limits and Check.PAST_LIMITS not in self.of_address:
             yield Finding(Check.PAST_LIMITS, PAST_LIMITS)
@@ -102,6 +111,14 @@ class _Case:
     def _is_known(self, address: str) -> bool:
         return not self.known[f"address:{address}"].keys().isdisjoint(("good", "to", "own"))
 
+    def _is_site_known(self) -> bool:
+        return bool(self.of_site) and not is_free_mail(self.sender.site)
+
+    def _is_accountable(self) -> bool:
+        """It has a domain of its own, and the receiving server, or else the topmost, has confirmed it."""
+        report = self.report or next(iter(self.facts.reports), None)
+        return bool(report and report.has_passed) and not is_free_mail(self.sender.site)
+
     def _has_failed(self) -> bool:
         return bool(
             self.report and self.failed_dmarc and dmarc_excuse(self.facts, self.report) not in self.of_address
@@ -111,8 +128,7 @@ class _Case:
         if not self._has_failed():
             return False
         always_fails = "failed" in self.of_site and "passed" not in self.of_site
-        is_site_known = bool(self.of_site) and not is_free_mail(self.sender.site) and not always_fails
-        return self.is_known or is_site_known or self.facts.is_to_self
+        return self.is_known or (self._is_site_known() and not always_fails) or self.facts.is_to_self
 
     def _is_from_known_list(self) -> bool:
         """Anyone can write a List-Id, so a list that signs its posts must have signed this one."""
@@ -125,6 +141,13 @@ class _Case:
             return False
         return "own" in self.of_site or is_role_address(self.sender.address.rpartition("@")[0])
 
+    def _may_be_another_domain_of(self, homes: Iterable[str]) -> bool:
+        """A company writes from several domains, and through mailing services."""
+        facts, site = self.facts, self.sender.site
+        if is_free_mail(site) or self.failed_dmarc:
+            return False
+        return facts.is_bulk or facts.reply_site in homes or is_restricted(site) or bool(self.of_site)
+
     def _borrowed_address(self) -> Finding | None:
         for shown in addresses_in(self.facts.name):
             site = site_of(shown)
@@ -132,17 +155,25 @@ class _Case:
                 is_borrowed = self._is_known(shown)
             else:
                 is_borrowed = site != self.sender.site and bool(self.known[f"site:{site}"])
-            if is_borrowed and not self._is_from_known_service():
+            if is_borrowed and not (self._is_from_known_service() or self._may_be_another_domain_of([site])):
                 return Finding(Check.BORROWED_ADDRESS, DOUBT, self.sender.address, shown)
         return None
 
     def _borrowed_name(self) -> Finding | None:
-        claimed = [homes for key in keys_claimed(self.facts.name) if (homes := self.known[f"name:{key}"])]
+        keys = keys_claimed(self.facts.name)
+        claimed = [homes for key in keys if (homes := self.known[f"name:{key}"])]
         if (
             not claimed
             or any(self.sender.home in homes for homes in claimed)
             or self._is_from_known_service()
         ):
+            return None
+        # Someone with whom the user corresponds is a person, and worth more to an impostor.
+        is_correspondent = any(self.known[f"{SENT}:name:{key}"] for key in keys)
+        is_named_after_it = name_fits(self.facts.name, self.sender.site) and not is_free_mail(
+            self.sender.site
+        )
+        if not is_correspondent and (is_named_after_it or self._may_be_another_domain_of(claimed[0])):
             return None
         usual = sorted(claimed[0], key=lambda home: (-claimed[0][home], home))[:_HOMES_NAMED]
         return Finding(Check.BORROWED_NAME, DOUBT, self.facts.name, ", ".join(usual))
@@ -153,4 +184,6 @@ class _Case:
         host = self.sender.address.rpartition("@")[2]
         near = {site for end in ends_within(host) for site in self.known[f"end:{end}"]}
         imitated = min((site for site in near if imitates(host, site)), default="")
-        return Finding(Check.LOOK_ALIKE_DOMAIN, DOUBT, host, imitated) if imitated else None
+        # A company's bulk mail often comes from its name with a word added, or under another ending.
+        is_sister = imitated.partition(".")[0] in self.sender.site and self._may_be_another_domain_of([])
+        return Finding(Check.LOOK_ALIKE_DOMAIN, DOUBT, host, imitated) if imitated and not is_sister else None

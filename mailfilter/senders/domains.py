@@ -1,5 +1,6 @@
 """Who owns a domain, and whether one is made to be taken for another."""
 
+import re
 from contextlib import suppress
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ protonmail qq rambler rediffmail rocketmail seznam sina so-net softbank t-online
 web yahoo yandex ybb ymail zoho
 """
 _PROVIDERS = frozenset(_FREE_MAIL.split())
+_RESTRICTED = re.compile(r"gov|mil|edu|(?:gov|gouv|go|lg|ac)\.[a-z]{2}")
 _END = 3
 # The shorter a label, the likelier that an honest stranger's lies close to it.
 _TO_RESPELL, _TO_MISTYPE, _TO_REUSE = 4, 6, 8
@@ -40,6 +42,11 @@ def is_free_mail(site: str) -> bool:
     """Whether anyone can have an address there, so that the domain vouches for nobody."""
     label = site.partition(".")[0]
     return label in _PROVIDERS or (label.endswith("mail") and "-" not in label)
+
+
+def is_restricted(site: str) -> bool:
+    """Whether only governments and schools can have a domain with its ending."""
+    return bool(_RESTRICTED.fullmatch(site.partition(".")[2]))
 
 
 @lru_cache(maxsize=4096)

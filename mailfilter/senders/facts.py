@@ -16,13 +16,14 @@ from .programs import disguised_program
 
 GTUBE = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
 HIDDEN_LETTERS = 600
-"""More than a newsletter's preview line. They must also be half as many as the characters shown."""
+"""More than a newsletter's preview line. They must also be as many as the characters shown."""
 
 # These keep a row of counts inside what PostgreSQL can index.
 _LONGEST_ADDRESS = 128
 _LONGEST_TEXT = 100
 _MOST_RECIPIENTS = 50
 _MOST_REFERENCES = 10
+_BULK_FIELDS = frozenset({"list-unsubscribe", "list-unsubscribe-post", "feedback-id"})
 _MESSAGE_ID = re.compile(r"<([^<>\s]{3,250})>")
 
 
@@ -56,6 +57,10 @@ class Facts:
     reports: tuple[Report, ...] = ()
     references: tuple[str, ...] = ()
     is_to_self: bool = False
+    is_bulk: bool = False
+    """It offers a way to unsubscribe, and is no post to a discussion list."""
+    reply_site: str = ""
+    """Where replies go, if that is not the sender's site."""
     program: str = ""
     hides_text: bool = False
     is_past_limits: bool = False
@@ -85,6 +90,10 @@ class Facts:
         recipients = (*message.to, *message.cc)[:_MOST_RECIPIENTS]
         if is_sent:
             recipients += parse_addresses(first.get("bcc", ""))[:_MOST_RECIPIENTS]
+        replies = (
+            site_of(spelled(one.address[-_LONGEST_ADDRESS:]))
+            for one in parse_addresses(first.get("reply-to", ""))
+        )
         return cls(
             name=message.from_name[:_LONGEST_TEXT],
             sender=sender,
@@ -93,8 +102,10 @@ class Facts:
             reports=reports_in(message.headers, sender.site),
             references=tuple(dict.fromkeys(answered[-_MOST_REFERENCES:])),
             is_to_self=any(spelled(one.address[-_LONGEST_ADDRESS:]) == sender.address for one in recipients),
+            is_bulk="list-post" not in first and not _BULK_FIELDS.isdisjoint(first),
+            reply_site=next((site for site in replies if site != sender.site), ""),
             program=" ".join(disguised_program(message.attachments).split())[-_LONGEST_TEXT:],
-            hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.seen_text) / 2),
+            hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.seen_text)),
             is_past_limits=message.is_past_limits,
             is_gtube=_has_gtube(message),
             is_cut_off=message.is_cut_off or is_too_long(message.seen_text),

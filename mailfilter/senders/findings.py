@@ -7,11 +7,13 @@ from enum import StrEnum
 from typing import Any
 
 from mailfilter import policy
-from mailfilter.bayes import Contribution, Explanation
+from mailfilter.bayes import Contribution
 
 PREFIX = "check:"
 NO_CREDIT = f"{PREFIX}no_credit"
 """Takes back what a message earned: an impostor copies real mail, and unread text may say anything."""
+MIXED_SENDER = f"{PREFIX}mixed_sender"
+"""Halves a score towards spam: one sender's wanted and unwanted mail differ little."""
 
 
 class Check(StrEnum):
@@ -74,8 +76,12 @@ class Assessment:
     is_signed_by_list: bool = False
     sender_label: str = ""
     """The one that the user has mostly given to mail from this address, if any."""
+    is_mixed: bool = False
+    """The user has labelled its mail both ways."""
     is_reply: bool = False
     """It follows a message that the user sent."""
+    may_be_padded: bool = False
+    """Nothing vouches for the sender, so a long text is searched for a passage of spam."""
 
     @property
     def fixed_verdict(self) -> str:
@@ -87,10 +93,13 @@ class Assessment:
         return any(one.check is Check.READING_FAULT for one in self.findings)
 
     def without(self, tokens: Collection[str]) -> "Assessment":
-        return replace(self, findings=tuple(one for one in self.findings if one.token not in tokens))
+        findings = tuple(one for one in self.findings if one.token not in tokens)
+        return replace(self, findings=findings, is_mixed=self.is_mixed and MIXED_SENDER not in tokens)
 
     def terms(self, of_words: float) -> list[Contribution]:
         terms = [Contribution(one.token, one.weight) for one in self.findings]
+        if self.is_mixed and of_words > 0:
+            terms.append(Contribution(MIXED_SENDER, -of_words / 2))
         if self.has_fault or any(one.check.is_deceit or one.check is Check.CUT_OFF for one in self.findings):
             credit = of_words + sum(min(one.weight, 0) for one in self.findings)
             terms += [Contribution(NO_CREDIT, -credit)] if credit < 0 else []
@@ -104,15 +113,9 @@ class Assessment:
             log_odds, ready=is_ready, spam_threshold=spam_threshold
         )
 
-    def added_to(self, words: Explanation) -> Explanation:
-        terms = sorted(
-            [*self.terms(words.log_odds), *words.contributions], key=lambda one: -abs(one.contribution)
-        )
-        return replace(words, contributions=tuple(terms), log_odds=self.log_odds(words.log_odds))
-
 
 _FIXED_VERDICTS = {Check.GTUBE: policy.SPAM, Check.OWN_MAIL: policy.HAM}
-_TOKENS = frozenset({NO_CREDIT, *(PREFIX + check for check in Check)})
+_TOKENS = frozenset({NO_CREDIT, MIXED_SENDER, *(PREFIX + check for check in Check)})
 
 
 def is_check(token: str) -> bool:

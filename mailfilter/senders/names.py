@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from mailfilter.mail.romaji import readings_of
+
 from .domains import site_of, spelled
 from .roles import is_role, without_roles
 from .skeletons import is_unspaced, skeleton, visible, with_latin_capitals
@@ -43,6 +45,18 @@ def keys_claimed(name: str) -> tuple[str, ...]:
         for part in dict.fromkeys([bare, spelling, *_BRACKETED.findall(spelling), *_DIVIDER.split(bare)]):
             keys += _readings(without_roles(_words(part)))
     return tuple(filter(None, dict.fromkeys(keys)))
+
+
+@lru_cache(maxsize=4096)
+def name_fits(name: str, spelling: str) -> bool:
+    """Whether a domain or an address spells a word of the name, its initials, or its Japanese reading."""
+    letters = skeleton(spelling.rpartition(".")[0] or spelling)
+    name = visible(name)
+    words = [word for word in _words(name) if not is_role(word)]
+    initials = "".join(word[0] for word in _words(name))
+    spelled_out = [*words, "".join(words), initials, *map(skeleton, readings_of(name))]
+    is_within = len(letters) >= _SHORTEST and letters in "".join(words)
+    return is_within or any(len(word) >= _SHORTEST and word in letters for word in spelled_out)
 
 
 def addresses_in(name: str) -> list[str]:

@@ -37,7 +37,7 @@ class Announcement:
 
 def _was_known(message: Message) -> bool:
     """Its words may have had nothing to teach, while a rule or a check still goes against the label."""
-    return teaching_of(message).weight == 0 and explain(message).judgement.verdict == message.label
+    return teaching_of(message).weight == 0 and explain(message).verdict == message.label
 
 
 def outcome_of_undo(action: Action) -> str:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mailfilter.bayes import Multinomial, Scorer, TextbookMultinomial, TokenCounts, sigmoid
+from mailfilter.bayes import Multinomial, TextbookMultinomial, TokenCounts, sigmoid
 
 CLASSES = ["a", "b", "c"]
 documents = st.lists(st.sampled_from([f"w{number}" for number in range(30)]), max_size=25)
@@ -70,24 +70,3 @@ def test_an_example_that_is_already_well_known_gets_no_weight():
 
 def test_sigmoid_does_not_overflow():
     assert (sigmoid(-5000), sigmoid(0), sigmoid(5000)) == (0, 0.5, 1)
-
-
-@given(histories, documents, st.frozensets(st.sampled_from(["w0", "w1", "w2"])))
-def test_the_bulk_scorer_gives_the_log_odds(history, tokens, ignored):
-    model = Multinomial(trained(history)[0].counts, ignored=ignored)
-    distinct = list(dict.fromkeys(tokens))
-    assert Scorer(model, "a", "b").log_odds(distinct) == pytest.approx(
-        model.log_odds(tokens, "a", "b"), abs=1e-9
-    )
-
-
-@given(histories, documents)
-def test_the_scorers_strongest_terms_are_the_explanations(history, tokens):
-    model, _ = trained(history)
-    explained = [
-        one.contribution for one in model.explain(tokens, "a", "b").contributions[:3] if one.contribution
-    ]
-    strongest = Scorer(model, "a", "b").strongest(list(dict.fromkeys(tokens)), 3)
-    assert sum(abs(one.contribution) for one in strongest) == pytest.approx(
-        sum(map(abs, explained)), abs=1e-9
-    )

@@ -16,6 +16,7 @@ from mailfilter.gateways.lmtp.storing import Storing
 from mailfilter.mail.romaji import in_ascii
 from mailfilter.models import Direction, Door, LoggedVerdict, Profile, Tally
 from mailfilter.senders.facts import GTUBE
+from mailfilter.triage.classifier import context
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.reading import original_bytes, read
 from mailfilter.triage.mailbox import correcting
@@ -122,7 +123,7 @@ def test_the_envelope_is_passed_on_with_the_parameters_that_are_offered(next_ser
     )
 
 
-@pytest.mark.parametrize("fault", ["find_recipient", "classify_parsed", "too large", "not mail"])
+@pytest.mark.parametrize("fault", ["find_recipient", "classify_mail", "too large", "not mail"])
 def test_mail_that_cannot_be_judged_is_passed_on_marked(next_server, monkeypatch, settings, fault):
     def fail(*_):
         raise OperationalError
@@ -240,7 +241,9 @@ def test_mail_filed_by_our_own_suggestion_teaches_nothing(
 ):
     folder = create_folder(owner, "請求書 と 領収書" * 4)
     choice = SimpleNamespace(folder=folder, is_suggested=True)
-    monkeypatch.setattr(forwarding, "FolderJudge", lambda *_: SimpleNamespace(choose=lambda *_: choice))
+    monkeypatch.setattr(
+        context, "load_filing", lambda *_: SimpleNamespace(choose=lambda *_: choice, files_when_sure=False)
+    )
     for number in (1, 2):
         pass_on(ham_mail(number))
     owner.messages.filter(snippet__contains="ref1x").delete()

@@ -31,7 +31,7 @@ assert expected["messages"] == [
 assert [folder.name for folder in owner.folders.order_by("pk")] == ["Work", "家族"]
 assert (owner.rules.get().value, tracing.ignored_tokens(owner)) == ("blocked.example", ["bonus"])
 assert mail_accounts.login_for(owner.mail_accounts.get()).password == "an IMAP password"
-assert explaining.explain(owner.messages.get(label="", is_sent=False)).judgement.verdict == "spam"
+assert explaining.explain(owner.messages.get(label="", is_sent=False)).verdict == "spam"
 assert Lesson.objects.filter(message=None).count() == Feedback.objects.filter(learned_at=None).count() == 1
 
 booking = searching.search(owner, "会議室").get()

@@ -8,7 +8,7 @@ from mailfilter.gateways.spamd.reports import Report
 from mailfilter.models import Door, Lesson, Reading, SenderCount
 from mailfilter.senders.facts import GTUBE
 from mailfilter.triage.classifier.auditing import discrepancies
-from mailfilter.triage.classifier.classifying import classify, classify_with_reasons
+from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.classifier.explaining import explain
 from mailfilter.triage.classifier.learning import learn_all
@@ -137,11 +137,11 @@ def test_gtube_is_spam_untrained_and_over_an_allow_rule(owner):
     add_rule(owner, "allow", "domain", "example.com")
     raw = make_mail(body=GTUBE)
     assert deliver(owner, raw).place == classify(owner, raw).verdict == "spam"
-    assert "MAILFILTER_GTUBE" in Report.of(classify_with_reasons(owner, raw, 5)).tests
+    assert "MAILFILTER_GTUBE" in Report.of(classify(owner, raw)).tests
 
 
 def test_spamd_names_the_check_in_ascii(taught):
-    report = Report.of(classify_with_reasons(taught, case("borrowed-name"), 5))
+    report = Report.of(classify(taught, case("borrowed-name")))
     assert report.tests == ("MAILFILTER_UNSURE", "MAILFILTER_BORROWED_NAME")
     assert report.text().isascii() and "always written from sakuranbo-bank.example." in report.text()
 
@@ -153,7 +153,7 @@ def test_the_pages_say_why(taught, client):
     assert "Borrowed name" in client.get("/unsure/").text
     page = client.get(f"/messages/{message.pk}/", {"without": "明細", "clues": "all"}).text
     assert sentence in page and "No credit for its words" in page
-    assert explain(message, ["check:borrowed_name"]).judgement.verdict == "ham"
+    assert explain(message, ["check:borrowed_name"]).verdict == "ham"
 
 
 def test_only_the_first_message_of_a_stranger_is_marked(owner, client):

@@ -46,7 +46,7 @@ def test_the_page_leads_with_a_sentence_and_ends_on_the_log_odds(signed_in, owne
     page = open_page(signed_in, owner, spam_mail())
     assert "This looks like spam, mainly because of its wording (“" in page.text
     total = Decimal(re.findall(r'<data value="([^"]+)"', page.text)[-1])
-    assert total == round(Decimal(page.context["explained"].judgement.log_odds), 2)
+    assert total == round(Decimal(page.context["explained"].log_odds), 2)
 
 
 def test_words_are_tinted_where_they_were_written(signed_in, owner):

@@ -30,9 +30,7 @@ def listed(client, **query):
 def test_strength_is_what_the_word_contributes_to_a_verdict(owner, trained):
     model = load_model(classifier_of(owner.pk))
     markers = list(Vocabulary(owner).markers("spam"))
-    expected = [
-        model.log_odds([one.token], "spam", "ham") / model.weigh([one.token]).weights[0] for one in markers
-    ]
+    expected = [model.log_odds([one.token], "spam", "ham") / model.weights([one.token])[0] for one in markers]
     assert markers and [one.strength for one in markers] == pytest.approx(expected)
     assert [one.strength for one in markers] == sorted((one.strength for one in markers), reverse=True)
 

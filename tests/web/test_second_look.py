@@ -2,7 +2,6 @@ import pytest
 from django.urls import reverse
 
 from mailfilter import policy
-from mailfilter.bayes import Multinomial
 from mailfilter.models import Door, Feedback, Lesson
 from mailfilter.triage.classifier import second_look
 from mailfilter.triage.classifier.counts import classifier_of
@@ -26,7 +25,7 @@ def offered(owner):
 
 
 def test_a_wrong_label_is_scored_by_the_sum_of_all_other_lessons(owner, mistake):
-    rest = Multinomial(settings=policy.SPAM_SETTINGS, sections=policy.SPAM_SECTIONS)
+    rest = policy.spam_model()
     for lesson in classifier_of(owner.pk).lessons.exclude(message=mistake):
         rest.counts.add(unpack(lesson.tokens), lesson.label, lesson.weight)
     tokens = unpack(Lesson.objects.get(message=mistake).tokens)

@@ -64,9 +64,9 @@ def test_leaving_words_out_changes_the_chart_and_not_the_verdict(signed_in, owne
     train(owner)
     message, words = deliver(owner, spam_mail()), ["prize", "winner"]
     page = signed_in.get(reverse("message", args=[message.pk]), {"without": words})
-    supposed, real = explain(message, words).judgement, explain(message).judgement
+    supposed, real = explain(message, words), explain(message)
     assert float(page.context["waterfall"].total.figure) == round(supposed.log_odds, 2)
-    assert page.context["explained"].judgement == real != supposed
+    assert page.context["explained"] == real != supposed
     assert '<span class="silenced" data-token="prize">' in page.text
     assert "without" not in page.context["request"].GET
 

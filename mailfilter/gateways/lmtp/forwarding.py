@@ -9,19 +9,19 @@ from functools import cached_property
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from mailfilter.deciding import Decision
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.stamping import FOLDER_FIELD, SEAL_FIELD, VERDICT_FIELD, stamp_in_place
-from mailfilter.models import Door, Folder, Outcome, Verdict
+from mailfilter.models import Door, Folder, Outcome
 from mailfilter.triage.accounts.recipients import find_recipient
-from mailfilter.triage.classifier.classifying import Classification, classify_parsed
-from mailfilter.triage.classifier.filing import FolderJudge
+from mailfilter.triage.classifier.classifying import classify_mail
 from mailfilter.triage.classifier.reading import Incoming, read_delivered
 from mailfilter.triage.core.errors import OverQuota
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 from mailfilter.triage.mailbox.sources import seal_for
 from mailfilter.triage.mailbox.verdict_log import Envelope, log_verdict
 
-from ..spamd.reports import STRONGEST, UNJUDGED, Report
+from ..spamd.reports import UNJUDGED, Report
 from .next_server import offer
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ _OUTCOMES = {"2": Outcome.FORWARDED, "4": Outcome.DEFERRED, "5": Outcome.REFUSED
 class _Judged:
     fields: list[tuple[str, str]]
     owner: User | None = None
-    classification: Classification | None = None
+    decision: Decision | None = None
 
 
 @dataclass
@@ -52,7 +52,8 @@ class Forwarding:
         outcome = _OUTCOMES[reply[0]]
         has_copy = outcome == Outcome.FORWARDED and settings.LMTP_KEEP_COPY and self._keep_copy(judged)
         envelope = Envelope(recipient, self.sender)
-        log_verdict(judged.owner, Door.LMTP, envelope, outcome, judged.classification, has_copy=has_copy)
+        parsed = self._mail.parsed if judged.decision and self._mail else None
+        log_verdict(judged.owner, Door.LMTP, envelope, outcome, parsed, judged.decision, has_copy=has_copy)
         return reply
 
     @cached_property
@@ -67,20 +68,20 @@ class Forwarding:
         try:
             owner = find_recipient(recipient)
             if mail := self._mail:
-                classification = classify_parsed(owner, mail.parsed, mail.tokens, STRONGEST)
-                report = Report.of(classification)
+                decision = classify_mail(owner, mail, with_folders=True)
+                report = Report.of(decision)
                 fields = [*report.fields(), (VERDICT_FIELD, report.verdict)]
                 if owner:
-                    fields += _folder_fields(_folder_for(owner, mail, classification))
+                    fields += _folder_fields(_folder_for(decision))
                     fields.append((SEAL_FIELD, seal_for(owner.pk, mail.digest)))
-                return _Judged(fields, owner, classification)
+                return _Judged(fields, owner, decision)
         except Exception:
             logger.exception("Mail is passed on unjudged.")
         return _Judged([*UNJUDGED.fields(), (VERDICT_FIELD, "unjudged")], owner)
 
     def _keep_copy(self, judged: _Judged) -> bool:
         """Returns whether there is one. The next server has the message, so this must not raise."""
-        if not ((owner := judged.owner) and judged.classification and self._mail):
+        if not ((owner := judged.owner) and judged.decision and self._mail):
             return False
         try:
             receive_all(owner, [Arrival(self._mail, envelope=Envelope(is_logged=False))], Door.LMTP)
@@ -92,15 +93,11 @@ class Forwarding:
         return False
 
 
-def _folder_for(owner: User, mail: Incoming, classification: Classification) -> Folder | None:
+def _folder_for(decision: Decision) -> Folder | None:
     """The next server files by this, so a rule comes first, and a reply to the user gets no suggestion."""
-    verdict, assessment = classification.judgement.verdict, classification.judgement.assessment
-    if rule := classification.ruling.filing_for(verdict, assessment):
-        return rule.folder
-    if verdict != Verdict.HAM or (assessment and assessment.is_reply):
-        return None
-    choice = FolderJudge(owner.pk, mail.tokens).choose(mail.tokens, mail.origin.address)
-    return choice.folder if choice and choice.is_suggested else None
+    if decision.filing_rule:
+        return decision.filing_rule.folder
+    return None if decision.assessment.is_reply else decision.suggested_folder
 
 
 def _folder_fields(folder: Folder | None) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ from mailfilter.triage.mailbox.verdict_log import Envelope, check, log_verdict
 from mailfilter.triage.sync.copies import is_our_move
 
 from .protocol import Exit, Request, SpamdError, reply
-from .reports import STRONGEST, UNREADABLE, Report
+from .reports import UNREADABLE, Report
 
 
 def answer(request: Request) -> bytes:
@@ -29,7 +29,7 @@ def answer(request: Request) -> bytes:
         return reply(request, _tell(request))
     owner, envelope = _judged_for(request), Envelope(request.headers.get("user", ""))
     try:
-        report = Report.of(check(owner, request.message, STRONGEST, Door.SPAMD, envelope))
+        report = Report.of(check(owner, request.message, Door.SPAMD, envelope))
     except RefusedMail:
         log_verdict(owner, Door.SPAMD, envelope, Outcome.ANSWERED)
         # An error would make the mail server hold it for days, and then bounce it.

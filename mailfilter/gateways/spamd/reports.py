@@ -6,10 +6,10 @@ from django.utils import translation
 
 from mailfilter import __version__, policy
 from mailfilter.bayes import Contribution
+from mailfilter.deciding import Decision
 from mailfilter.mail.romaji import in_ascii
 from mailfilter.senders import Finding
 from mailfilter.senders.assessing import PROOF
-from mailfilter.triage.classifier.classifying import Classification
 from mailfilter.triage.classifier.sentences import sentence_of
 
 REQUIRED = 5.0
@@ -33,17 +33,22 @@ class Report:
     """The terms of the site's rule that decided, if one did."""
 
     @classmethod
-    def of(cls, reasoned: Classification) -> "Report":
-        judgement, rule = reasoned.judgement, reasoned.ruling.rule
-        tests = [f"MAILFILTER_{judgement.verdict.upper()}"]
+    def of(cls, decision: Decision) -> "Report":
+        rule = decision.rule
+        tests = [f"MAILFILTER_{decision.verdict.upper()}"]
         tests += [f"MAILFILTER_RULE_{rule.effect.upper()}"] if rule else []
         site_rule = f"{rule.effect} {rule.scope} {rule.value}" if rule and rule.is_site else ""
         tests += ["MAILFILTER_SITE_RULE"] if site_rule else []
-        tests += [f"MAILFILTER_{one.check.upper()}" for one in judgement.findings]
-        is_proven = bool(site_rule) or any(one.weight >= PROOF for one in judgement.findings)
-        points = points_for(judgement.verdict, judgement.log_odds - reasoned.spam_threshold, is_proven)
+        tests += [f"MAILFILTER_{one.check.upper()}" for one in decision.findings]
+        is_proven = bool(site_rule) or any(one.weight >= PROOF for one in decision.findings)
+        points = points_for(decision.verdict, decision.log_odds - decision.spam_threshold, is_proven)
         return cls(
-            judgement.verdict, points, tuple(tests), tuple(reasoned.strongest), judgement.findings, site_rule
+            decision.verdict,
+            points,
+            tuple(tests),
+            tuple(decision.strongest(STRONGEST)),
+            decision.findings,
+            site_rule,
         )
 
     @property

@@ -26,6 +26,8 @@ _READ_ELSEWHERE = frozenset({"subject", "from", "to", "cc"})
 _LIST_COMMANDS = frozenset(
     {"list-help", "list-subscribe", "list-unsubscribe", "list-post", "list-owner", "list-archive"}
 )
+# Their dozens of words say only who signed, and would outvote the message. A trait says it once.
+_SIGNING = re.compile(r"dkim|domainkey|authentication-results|^arc-|received-spf|^x-gm-|^x-google-smtp")
 _VALUE_WORD = re.compile(r"([a-z0-9][a-z0-9_.\-]{0,38}[a-z0-9])[a-z0-9]*+")
 _SHAPED = frozenset(
     {
@@ -140,6 +142,6 @@ def _field_spellings(name: str) -> tuple[tuple[str, ...], str]:
     if not _FIELD_NAME.fullmatch(name) or is_ignored(name):
         return (), ""
     presence = (f"{TokenSource.HEADER_PRESENT}:{name}",)
-    if name in _READ_ELSEWHERE or name in _LIST_COMMANDS or holds_a_time(name):
+    if name in _READ_ELSEWHERE or name in _LIST_COMMANDS or holds_a_time(name) or _SIGNING.search(name):
         return presence, ""
     return presence, f"{TokenSource.HEADER_VALUE}:{name}:"

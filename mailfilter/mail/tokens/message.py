@@ -9,12 +9,13 @@ from ..faults import tolerating_faults
 from ..parsed import Correspondent, ParsedMessage
 from .emphasis import capitals_tokens, opening_tokens, punctuation_tokens, subject_pair_tokens
 from .headers import correspondent_tokens, header_tokens
+from .languages import language_tokens
 from .markup import link_tokens, markup_tokens
 from .names import MAX_TOKEN_LENGTH, TokenSource, spell
 from .subject import subject_words, without_verdict_tags
 from .words import words
 
-TOKENISER_VERSION = 2
+TOKENISER_VERSION = 3
 """Raised whenever a message would give other tokens than before."""
 
 WORDS_COUNTED = 1000
@@ -46,6 +47,7 @@ def tokenise(message: ParsedMessage) -> Document:
         in_subject, in_body = subject_words(message.subject), words(text)
         tokens += spell(TokenSource.SUBJECT, in_subject)
         with tolerating_faults():
+            tokens += language_tokens(in_subject + in_body[:WORDS_COUNTED])
             tokens += subject_pair_tokens(in_subject)
             tokens += punctuation_tokens("subject", subject)
             tokens += capitals_tokens(subject, text)

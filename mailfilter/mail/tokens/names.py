@@ -27,6 +27,7 @@ class TokenSource(StrEnum):
     HTML_TAG = "tag"
     HTML_ATTRIBUTE = "attribute"
     PART_TYPE = "type"
+    LANGUAGE = "language"
     CHARSET = "charset"
     ATTACHMENT_TYPE = "attachment"
 

@@ -11,9 +11,9 @@ from django.db import connection
 from django.utils import timezone
 
 from mailfilter import policy
-from mailfilter.bayes import FilingMultinomial, Multinomial, TokenCounts
+from mailfilter.bayes import Adviser, FilingMultinomial, Multinomial, SpamModel, TokenCounts
 from mailfilter.mail.tokens import all_spellings
-from mailfilter.models import Classifier, ClassifierKind, Message, Profile, Rule, TokenCount
+from mailfilter.models import Classifier, ClassifierKind, Folder, Message, Profile, Rule, TokenCount
 
 from ..core.plain_sql import fetch, fetch_among
 from .shared import colleagues
@@ -28,7 +28,9 @@ _SPAM_STATE = (
     "SELECT classifier.id, classifier.version, trained_at, "
     "totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "
     f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id) "
-    f"OR EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id IS NULL), {colleagues.COLUMNS} "
+    f"OR EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id IS NULL), "
+    f"EXISTS (SELECT 1 FROM {Folder._meta.db_table} folder WHERE folder.owner_id = user_id), "
+    f"{colleagues.COLUMNS} "
     f"FROM {Classifier._meta.db_table} classifier "
     f"JOIN {Profile._meta.db_table} ON user_id = classifier.owner_id "
     f"{colleagues.JOINS} WHERE classifier.owner_id = %s AND kind = %s"
@@ -43,12 +45,6 @@ _RECENT_FILING = (
 def classifier_of(owner_id: int, kind: str = ClassifierKind.SPAM) -> Classifier:
     """The classifier, with its owner's profile at hand."""
     return Classifier.objects.select_related("owner__profile").get(owner_id=owner_id, kind=kind)
-
-
-def classifiers_of(owner_id: int) -> dict[str, Classifier]:
-    """By kind, each as `classifier_of` gives it."""
-    both = Classifier.objects.select_related("owner__profile").filter(owner_id=owner_id)
-    return {classifier.kind: classifier for classifier in both}
 
 
 def load_model(classifier: Classifier, tokens: Collection[str] | None = None) -> Multinomial:
@@ -101,18 +97,25 @@ class SpamState(NamedTuple):
     ignored_tokens: str
     spam_threshold: float
     has_rules: bool
+    has_folders: bool
     shared: SharedState | None = None
 
-    def load_model(self, tokens: Collection[str] | None) -> Multinomial:
+    def own_model(self, tokens: Collection[str] | None) -> SpamModel:
+        """With the rows of `tokens`, or with all of them."""
         cells = _read_cells(self.classifier_id, tokens)
         sums = json.loads(self.totals), json.loads(self.examples), self.vocabulary_size
-        own = _spam_model(TokenCounts.excerpt(cells, *sums), all_spellings(json.loads(self.ignored_tokens)))
-        return self.shared.blend(own, tokens) if self.shared else own
+        ignored = all_spellings(json.loads(self.ignored_tokens))
+        return policy.spam_model(TokenCounts.excerpt(cells, *sums), ignored)
+
+    def advisers(self, tokens: Collection[str] | None) -> list[Adviser]:
+        return [self.shared.adviser(tokens)] if self.shared else []
 
 
 def spam_state(owner_id: int) -> SpamState:
     if owner_id == NOBODY:
-        return SpamState(0, 0, None, "{}", "{}", 0, "[]", policy.SPAM_THRESHOLD, True, shared_state(NOBODY))
+        return SpamState(
+            0, 0, None, "{}", "{}", 0, "[]", policy.SPAM_THRESHOLD, True, False, shared_state(NOBODY)
+        )
     with connection.cursor() as cursor:
         cursor.execute(_SPAM_STATE, [owner_id, owner_id, ClassifierKind.SPAM.value])
         row = cursor.fetchone()
@@ -142,7 +145,7 @@ def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
     if classifier.kind == ClassifierKind.FOLDER:
         recent = _recent_filing(classifier.owner_id)
         return FilingMultinomial(counts, policy.FOLDER_SETTINGS, policy.FILING, ignored, recent)
-    return _spam_model(counts, ignored)
+    return policy.spam_model(counts, ignored)
 
 
 def _recent_filing(owner_id: int) -> list[str]:
@@ -150,12 +153,6 @@ def _recent_filing(owner_id: int) -> list[str]:
     with connection.cursor() as cursor:
         cursor.execute(_RECENT_FILING, [owner_id, policy.FILING.remembered])
         return [label for (label,) in reversed(cursor.fetchall())]
-
-
-def _spam_model(counts: TokenCounts, ignored: frozenset[str]) -> Multinomial:
-    counts.column(policy.HAM)
-    counts.column(policy.SPAM)
-    return Multinomial(counts, policy.SPAM_SETTINGS, ignored, policy.SPAM_SECTIONS)
 
 
 def save_counts(classifier: Classifier, counts: TokenCounts, loaded: Iterable[Cell]) -> None:

@@ -9,6 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from mailfilter.bayes import every_token
+from mailfilter.deciding import lesson_from
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Classifier, ClassifierKind, Feedback, FeedbackKind, Label, Lesson, TrainingRun
 
@@ -16,6 +17,7 @@ from ..core import queue
 from ..core.locks import lock_classifier, lock_model_and_mail
 from .counts import load_model
 from .reading import pack, stored_facts, stored_tokens, unpack
+from .senders import load_known
 from .trainer import Trainer
 
 # Small enough that SQLite's one writer is never kept long.
@@ -96,7 +98,10 @@ def _learn_run(classifier: Classifier, entries: list[Feedback]) -> None:
     tokens = stored_tokens({entry.message_id for entry in entries if entry.message_id and entry.label})
     facts = stored_facts(tokens) if classifier.kind == ClassifierKind.SPAM else {}
     kept_tokens = [unpack(one.tokens) for one in entries] + [unpack(one.tokens) for one in earlier.values()]
-    trainer = Trainer(classifier, {entry.digest for entry in entries}, [*tokens.values(), *kept_tokens])
+    known = load_known(classifier.owner_id, facts.values()) if facts else None
+    trainer = Trainer(
+        classifier, {entry.digest for entry in entries}, [*tokens.values(), *kept_tokens], known
+    )
     for entry in entries:
         if entry.step and entry.kind != FeedbackKind.UNDO:
             trainer.keep_for_undo(entry.step)
@@ -128,11 +133,15 @@ def keep_tokens_for_pending(message_ids: Collection[int]) -> None:
     models = {
         one: load_model(one, every_token(*tokens.values())) for one in {entry.classifier for entry in pending}
     }
+    known = {one: load_known(one.owner_id, facts.values()) for one in models}
     for entry in pending:
+        pk, classifier = entry.message_id or 0, entry.classifier
         Feedback.objects.filter(pk=entry.pk).update(
-            tokens=pack(models[entry.classifier].lesson_from(tokens[entry.message_id or 0], entry.label)),
+            tokens=pack(
+                lesson_from(tokens[pk], facts[pk], entry.label, models[classifier], known[classifier])
+            ),
             tokeniser_version=TOKENISER_VERSION,
-            facts=facts[entry.message_id or 0].pack() if entry.label in Label.values else "",
+            facts=facts[pk].pack() if entry.label in Label.values else "",
         )
 
 

@@ -6,12 +6,11 @@ from typing import Any
 
 from django.conf import settings
 
-from mailfilter import policy
 from mailfilter.bayes.document import Document, text_of
-from mailfilter.mail.faults import Faults, noting_faults, tolerating_faults
+from mailfilter.bayes.spam import SHORTEST_PADDED
+from mailfilter.deciding import Mail
+from mailfilter.mail.faults import Faults, noting_faults
 from mailfilter.mail.identity import digest_of
-from mailfilter.mail.limits import Limits
-from mailfilter.mail.origin import Origin
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.search_terms import terms_of_message
@@ -23,7 +22,7 @@ from mailfilter.models.messages import checksum_of
 from mailfilter.senders import Facts
 
 from ..core.memory import wait_for_room
-from .own_mail import facts_of, tokens_of
+from .own_mail import is_own
 from .word_order import pack_text, unpack_text
 
 
@@ -35,17 +34,14 @@ class Packed:
     reading: dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Incoming:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Incoming(Mail):
     """A message that has been read but not stored."""
 
     raw: bytes = field(repr=False)
     digest: str
     parsed: ParsedMessage = field(repr=False)
-    tokens: list[str] = field(repr=False)
     search_terms: str = field(repr=False)
-    origin: Origin = field(repr=False)
-    facts: Facts = field(default=Facts(), repr=False)
     packed_ahead: Packed | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -61,34 +57,41 @@ class Incoming:
 
 def read(raw: bytes) -> Incoming:
     """Raises `RefusedMail` for what is not a message or is past a limit."""
-    return _incoming(raw, digest_of(raw), *parse_and_tokenise(raw, settings.MAIL_LIMITS))
+    return _incoming(raw, digest_of(raw), parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True))
 
 
 def read_delivered(raw: bytes, sender: str) -> Incoming:
     """As `read`, with the Return-Path that delivery adds. That is no part of its identity."""
     parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True, return_path=sender)
-    return _incoming(with_return_path(raw, sender), digest_of(raw), *_tokenised(parsed))
+    return _incoming(with_return_path(raw, sender), digest_of(raw), parsed)
 
 
-def _incoming(raw: bytes, digest: str, parsed: ParsedMessage, tokens: list[str]) -> Incoming:
+def _incoming(raw: bytes, digest: str, parsed: ParsedMessage) -> Incoming:
     with noting_faults() as faults:
         search_terms = terms_of_message(parsed)
-    facts = facts_of(parsed.marked(faults))
-    parsed = parsed.marked(Faults(facts.has_fault))
-    return Incoming(raw, digest, parsed, tokens, search_terms, Origin.of(parsed), facts)
+    mail = mail_of(parsed.marked(faults))
+    return Incoming(
+        mail.tokens,
+        mail.facts,
+        mail.address,
+        mail.list_id,
+        raw=raw,
+        digest=digest,
+        parsed=parsed.marked(Faults(mail.facts.has_fault)),
+        search_terms=search_terms,
+    )
 
 
-def parse_and_tokenise(raw: bytes, limits: Limits) -> tuple[ParsedMessage, list[str]]:
-    """Raises only `RefusedMail`."""
-    return _tokenised(parse_message(raw, limits, read_past_limits=True))
+def parse_and_read(raw: bytes) -> tuple[ParsedMessage, Mail]:
+    """For mail that is only judged. Raises `RefusedMail`."""
+    parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
+    return parsed, mail_of(parsed)
 
 
-def _tokenised(parsed: ParsedMessage) -> tuple[ParsedMessage, list[str]]:
-    """The message comes back marked if a fault was met, and passes that on to its facts."""
-    tokens: list[str] = []
-    with noting_faults() as faults, tolerating_faults():
-        tokens = tokens_of(parsed)
-    return parsed.marked(faults), tokens
+def mail_of(parsed: ParsedMessage) -> Mail:
+    if is_own(parsed):
+        return Mail([], Facts(is_own_mail=True), parsed.from_address, parsed.list_id)
+    return Mail.of(parsed)
 
 
 def pack(tokens: Iterable[str]) -> str:
@@ -109,12 +112,23 @@ def open_message(message: Message | int) -> ParsedMessage:
     return Original(raw=original_bytes(message)).parse()
 
 
+def stored_mail(messages: Collection[Message]) -> dict[int, Mail]:
+    """By id. A deleted message is left out."""
+    tokens = stored_tokens([message.pk for message in messages])
+    facts = stored_facts(tokens)
+    return {
+        one.pk: Mail(tokens[one.pk], facts[one.pk], one.from_address, one.list_id)
+        for one in messages
+        if one.pk in facts
+    }
+
+
 def stored_tokens(message_ids: Collection[int]) -> dict[int, list[str]]:
     """Each message's tokens as today's tokeniser gives them. A deleted message is left out."""
     return {
         message_id: _document(unpack(packed), text)
         if version == TOKENISER_VERSION and packed is not None
-        else read_again(message_id)
+        else read_again(message_id).tokens
         for message_id, version, packed, text in _readings(message_ids)
     }
 
@@ -162,7 +176,7 @@ def new_reading(message_id: int, mail: Incoming, lesson: Lesson | None) -> Readi
 
 def reading_fields(tokens: list[str]) -> dict[str, Any]:
     text = text_of(tokens)
-    is_long = len(text) >= policy.SPAM_SECTIONS.shortest_text
+    is_long = len(text) >= SHORTEST_PADDED
     return {
         "tokeniser_version": TOKENISER_VERSION,
         "tokens": pack(tokens),
@@ -171,11 +185,10 @@ def reading_fields(tokens: list[str]) -> dict[str, Any]:
     }
 
 
-def read_again(message_id: int) -> list[str]:
-    """The facts too, since a fault may have come or gone with the tokeniser."""
-    parsed, tokens = _tokenised(open_message(message_id))
-    Reading.objects.filter(pk=message_id).update(**reading_fields(tokens), facts=facts_of(parsed).pack())
-    return tokens
+def read_again(message_id: int) -> Mail:
+    mail = mail_of(open_message(message_id))
+    Reading.objects.filter(pk=message_id).update(**reading_fields(mail.tokens), facts=mail.facts.pack())
+    return mail
 
 
 def stored_facts(message_ids: Collection[int]) -> dict[int, Facts]:
@@ -184,10 +197,4 @@ def stored_facts(message_ids: Collection[int]) -> dict[int, Facts]:
     if left_out := [pk for pk, packed in stored.items() if not packed]:
         lessons = Lesson.objects.filter(message__among=left_out).exclude(facts="")
         stored.update(lessons.values_list("message", "facts"))
-    return {pk: Facts.unpack(packed) if packed else _read_facts(pk) for pk, packed in stored.items()}
-
-
-def _read_facts(message_id: int) -> Facts:
-    facts = facts_of(open_message(message_id))
-    Reading.objects.filter(pk=message_id).update(facts=facts.pack())
-    return facts
+    return {pk: Facts.unpack(packed) if packed else read_again(pk).facts for pk, packed in stored.items()}

@@ -10,13 +10,16 @@ from fractions import Fraction
 
 from django.db import transaction
 
+from mailfilter.bayes.languages import PREFIX
 from mailfilter.mail.tokens import TOKENISER_VERSION
+from mailfilter.mail.tokens.languages import language_tokens
 from mailfilter.models import Classifier
 
 from ..core.batches import slices
 from ..core.jobs import Steps
 from ..core.locks import lock_classifier
-from .reading import stored_tokens
+from .reading import stored_facts, stored_tokens, unpack
+from .senders import load_known
 from .trainer import Trainer
 
 BATCH = 100
@@ -28,12 +31,32 @@ def rereading(classifier: Classifier) -> Steps:
         lessons = classifier.lessons.filter(pk__among=ids).exclude(message=None)
         # Parsing takes longest, and needs no lock.
         tokens = stored_tokens(list(lessons.values_list("message_id", flat=True)))
+        known = load_known(classifier.owner_id, stored_facts(tokens).values())
         with transaction.atomic():
             locked = lock_classifier(classifier.pk)
             digests = dict(lessons.filter(message__among=tokens).values_list("digest", "message_id"))
-            trainer = Trainer(locked, digests, tokens.values())
+            trainer = Trainer(locked, digests, tokens.values(), known)
             for digest, message_id in digests.items():
                 trainer.reread(digest, tokens[message_id])
+            trainer.save()
+        yield
+    yield from _naming_languages(classifier)
+
+
+def _naming_languages(classifier: Classifier) -> Steps:
+    """Lessons that keep old tokens get their language from those, or it would seem met in one class only."""
+    old = classifier.lessons.filter(tokeniser_version__lt=TOKENISER_VERSION)
+    for ids in slices(list(old.order_by("pk").values_list("pk", flat=True)), BATCH):
+        with transaction.atomic():
+            locked = lock_classifier(classifier.pk)
+            missing = {
+                digest: language_tokens(token for token in unpack(packed) if ":" not in token)
+                for digest, packed in old.filter(pk__among=ids).values_list("digest", "tokens")
+                if not packed.startswith(PREFIX) and f"\n{PREFIX}" not in packed
+            }
+            trainer = Trainer(locked, missing, missing.values())
+            for digest, tokens in missing.items():
+                trainer.add_tokens(digest, tokens)
             trainer.save()
         yield
 

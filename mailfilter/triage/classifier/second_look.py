@@ -2,15 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from mailfilter import policy
-from mailfilter.bayes import Multinomial, every_token, sigmoid
+from mailfilter.bayes import SpamModel, every_token, sigmoid
+from mailfilter.deciding import Context, Mail, decide
 from mailfilter.models import Classifier, Feedback, FeedbackKind, Message
-from mailfilter.senders import Facts, Known, assess
+from mailfilter.senders import Facts
 
 from ..core.locks import lock_mail
 from .counts import classifier_of, load_model
@@ -62,10 +64,11 @@ def second_look(owner: User) -> SecondLook:
     if not policy.is_ready(model.counts):
         return SecondLook(is_ready=False)
 
-    disputed = {}
-    for message_id, label, weight, tokens, facts in lessons:
-        against = log_odds_against(model, unpack(tokens), label, weight, documents.get(message_id))
-        if (against := _checked(against, label, Facts.unpack(facts), known)) > DISPUTE:
+    disputed, context = {}, Context(cast(SpamModel, model), known)
+    for message_id, label, weight, packed, facts in lessons:
+        tokens = unpack(packed)
+        mail = Mail(documents.get(message_id) or tokens, Facts.unpack(facts))
+        if (against := log_odds_against(mail, context, tokens, label, weight)) > DISPUTE:
             disputed[message_id] = (label, against)
     messages = list(Message.objects.filter(owner=owner, pk__among=list(disputed)))
     kept = _kept(classifier, [message.digest for message in messages])
@@ -79,29 +82,15 @@ def second_look(owner: User) -> SecondLook:
     return SecondLook(disputes[:MOST_OFFERED], len(disputes), len(lessons))
 
 
-def log_odds_against(
-    model: Multinomial, tokens: Sequence[str], label: str, weight: int, document: Sequence[str] | None = None
-) -> float:
-    """What the model says without one lesson. The counts are left as they were.
-
-    `document` is the whole message, of which a lesson keeps neither the padding nor the order of words.
-    """
-    other = policy.HAM if label == policy.SPAM else policy.SPAM
-    if not weight:
-        return model.log_odds(document or tokens, other, label)
-    distinct = list(dict.fromkeys(tokens))
-    model.counts.add(distinct, label, -weight)
-    against = model.log_odds(document or distinct, other, label)
-    model.counts.add(distinct, label, weight)
-    return against
-
-
-def _checked(against: float, label: str, facts: Facts, known: Known) -> float:
-    """With the checks that the message would meet if it had no label."""
-    known.add(facts, label, -1)
-    assessment = assess(facts, known)
-    known.add(facts, label)
-    return assessment.log_odds(against) if label == policy.HAM else -assessment.log_odds(-against)
+def log_odds_against(mail: Mail, context: Context, taught: Sequence[str], label: str, weight: int) -> float:
+    """What the filter would say of a message that it had not been taught. The context is left as it was."""
+    distinct = list(dict.fromkeys(taught)) if weight else []
+    context.model.counts.add(distinct, label, -weight)
+    context.known.add(mail.facts, label, -1)
+    log_odds = decide(mail, context).log_odds
+    context.known.add(mail.facts, label)
+    context.model.counts.add(distinct, label, weight)
+    return log_odds if label == policy.HAM else -log_odds
 
 
 @transaction.atomic

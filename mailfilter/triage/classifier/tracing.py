@@ -8,7 +8,6 @@ from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Concat, StrIndex
 from django.utils.translation import gettext as _
 
-from mailfilter.bayes import Blended
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, plain_spelling
 from mailfilter.models import ClassifierKind, Lesson, Profile, TokenCount
 from mailfilter.models.compression import Decompressed
@@ -55,8 +54,8 @@ def trace(owner: User, token: str, kind: str = ClassifierKind.SPAM) -> Trace:
 def lean_among_colleagues(owner: User, token: str) -> float:
     """Positive is towards spam. It is 0 alike for a word that none of them has and one that is not shared."""
     _check(token)
-    model = spam_state(owner.pk).load_model([token])
-    return model.colleagues.ratios.get(token, 0.0) if isinstance(model, Blended) else 0.0
+    shared = spam_state(owner.pk).shared
+    return shared.adviser([token]).ratios.get(token, 0.0) if shared else 0.0
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from mailfilter.bayes import every_token
+from mailfilter.deciding import lesson_from
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Classifier, EarlierLesson, Lesson, Message, Step
 from mailfilter.senders import Facts, Known, pairs_of
@@ -32,7 +33,7 @@ class Trainer:
         kept: KeptCounts | None = None,
     ) -> None:
         """`known` follows the lessons, as `model` does."""
-        self._known = known
+        self.known = known or Known()
         self._pairs: Counter[Pair] = Counter()
         self._classifier = classifier
         stored = classifier.lessons.filter(digest__among=digests) if digests else ()
@@ -57,7 +58,9 @@ class Trainer:
     def teach(self, message: Message, label: str, tokens: list[str], facts: Facts | None = None) -> None:
         if not tokens:
             return  # The site's own mail.
-        taught = self.model.lesson_from(tokens, label)
+        # First, so that an earlier label of this message does not vouch for its sender.
+        self.forget(message.digest)
+        taught = lesson_from(tokens, facts, label, self.model, self.known)
         lesson = Lesson(
             digest=message.digest,
             message=message,
@@ -66,8 +69,7 @@ class Trainer:
             tokens=pack(taught),
             facts=facts.pack() if facts else "",
         )
-        # As a plain list, which is what a rebuild will replay.
-        self._learn(lesson, label, list(taught))
+        self._learn(lesson, label, taught)
 
     def reteach(self, digest: str, label: str) -> None:
         """Change the label of a lesson whose message is gone."""
@@ -106,19 +108,22 @@ class Trainer:
     def reread(self, digest: str, tokens: list[str]) -> None:
         """Give a lesson today's tokens, and change nothing else of it."""
         old = self._lessons[digest]
-        fields = _kept_of(old) | {
-            "tokens": pack(self.model.lesson_from(tokens, old.label)),
-            "tokeniser_version": TOKENISER_VERSION,
-        }
+        taught = lesson_from(tokens, Facts.unpack(old.facts), old.label, self.model, self.known)
+        self._amend(digest, tokens=pack(taught), tokeniser_version=TOKENISER_VERSION)
+
+    def add_tokens(self, digest: str, tokens: list[str]) -> None:
+        self._amend(digest, tokens=pack([*tokens, *unpack(self._lessons[digest].tokens)]))
+
+    def _amend(self, digest: str, **changes: Any) -> None:
+        old = self._lessons[digest]
+        fields = _kept_of(old) | changes
         self._put(Lesson(pk=old.pk, digest=digest, message_id=old.message_id, **fields))
 
     def lesson_of(self, digest: str) -> Lesson | None:
         return self._lessons.get(digest)
 
     def reweigh(self, digest: str, weight: int) -> None:
-        old = self._lessons[digest]
-        fields = _kept_of(old) | {"weight": weight}
-        self._put(Lesson(pk=old.pk, digest=digest, message_id=old.message_id, **fields))
+        self._amend(digest, weight=weight)
 
     def save(self) -> None:
         if self._has_changed:
@@ -147,8 +152,7 @@ class Trainer:
         if lesson.facts:
             facts = Facts.unpack(lesson.facts)
             self._pairs.update(dict.fromkeys(pairs_of(facts, lesson.label), times))
-            if self._known:
-                self._known.add(facts, lesson.label, times)
+            self.known.add(facts, lesson.label, times)
 
 
 def _kept_of(lesson: Lesson | EarlierLesson) -> dict[str, Any]:

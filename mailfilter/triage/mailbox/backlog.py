@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
 
 from mailfilter import policy
+from mailfilter.deciding import place_for
 from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import (
     Action,
@@ -24,13 +25,14 @@ from mailfilter.models import (
 )
 
 from ..classifier.counts import classifier_of
+from ..classifier.explaining import decide_again
 from ..classifier.shared.colleagues import shared_state
 from ..core import jobs
 from ..core.bulk import BATCH_SIZE
 from ..core.locks import lock_mail
 from .correcting import perform
-from .following import UNTOUCHED, Target, routes_for, store_verdicts, target_of
-from .standing import Standing, place_for
+from .following import UNTOUCHED, Target, store_verdicts, target_of
+from .standing import Standing
 
 LARGE_SHARE = 0.05
 """A change is large once this share of the labels has been given or withdrawn since the last pass."""
@@ -140,7 +142,7 @@ BACKLOG = jobs.Job("judge_backlog", _unfinished, _judging)
 def _judge_batch(owner_id: int, ids: Sequence[int], next_id: int | None, following_id: int | None) -> bool:
     """Scoring needs no lock. False if the model or the pass changed meanwhile, and nothing was stored."""
     model = _model_stamp(owner_id)
-    routes = routes_for(owner_id, list(Message.objects.filter(pk__among=ids)))
+    decisions = decide_again(owner_id, list(Message.objects.filter(pk__among=ids)))
     with transaction.atomic():
         change = lock_mail(owner_id)
         backlog = _unfinished().filter(pk=owner_id, next_id=next_id).first()
@@ -148,8 +150,8 @@ def _judge_batch(owner_id: int, ids: Sequence[int], next_id: int | None, followi
             return False
         targets = {
             message.pk: target
-            for message in _still_to_move(backlog, store_verdicts(routes, change))
-            if (target := target_of(message, routes[message.pk]))
+            for message in _still_to_move(backlog, store_verdicts(decisions, change))
+            if (target := target_of(message, decisions[message.pk]))
         }
         move(backlog, targets)
         backlog.next_id, backlog.judged = following_id, backlog.judged + len(ids)

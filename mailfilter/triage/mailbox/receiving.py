@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import cast
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from mailfilter.bayes import SpamModel
+from mailfilter.deciding import Decision, decide
 from mailfilter.mail.threads import is_to_its_sender
 from mailfilter.models import (
     Classifier,
-    ClassifierKind,
     Direction,
     Door,
     Feedback,
@@ -29,10 +31,10 @@ from mailfilter.models import (
 )
 from mailfilter.models.feedback import OWN_KINDS
 from mailfilter.models.messages import sender_key
-from mailfilter.senders import SENT, Facts, assess
+from mailfilter.senders import SENT, Facts
 
-from ..classifier.counts import KeptCounts, classifiers_of
-from ..classifier.judging import Judge
+from ..classifier.context import load_context
+from ..classifier.counts import KeptCounts, classifier_of
 from ..classifier.learning import lock_and_learn
 from ..classifier.reading import Incoming, new_reading, read
 from ..classifier.senders import load_known
@@ -45,7 +47,6 @@ from .answering import label_if_answered
 from .correcting import record_relabelling, step_for
 from .first_time import FirstTimes
 from .indexing import search_entry
-from .routing import Route, Router
 from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
 from .storage import count_in, tally
@@ -133,8 +134,7 @@ class _Intake:
     ) -> None:
         self.change = lock_mail(owner_id)
         # Read after the wait for that lock, so that its sums belong to the rows that are read below.
-        classifiers = classifiers_of(owner_id)
-        self.classifier = classifier = classifiers[ClassifierKind.SPAM]
+        self.classifier = classifier = classifier_of(owner_id)
         self.door, self.mail_import, self.label_kind = door, mail_import, label_kind
         self.now = timezone.now()
         digests = {arrival.mail.digest for arrival in arrivals}
@@ -153,9 +153,8 @@ class _Intake:
         documents = [arrival.mail.tokens for arrival in arrivals]
         labelled = {arrival.mail.digest for arrival in arrivals if arrival.label}
         self.trainer = Trainer(classifier, labelled, documents, self.senders, kept)
-        self.judge = Judge.using(self.trainer.model, classifier, documents)
-        origins = [arrival.mail.origin for arrival in arrivals]
-        self.router = Router(owner_id, origins, documents, classifiers[ClassifierKind.FOLDER])
+        learning = cast(SpamModel, self.trainer.model), self.senders
+        self.context = load_context(owner_id, [arrival.mail for arrival in arrivals], learning=learning)
         self.new: list[tuple[Message, Incoming]] = []
         self.caught_untaught: set[str] = set()
         self.returned: list[Message] = []
@@ -171,8 +170,8 @@ class _Intake:
         is_new = message is None
         is_sent = self._note_direction(arrival)
         if message is None:
-            route = sent.SENT_ROUTE if is_sent and mail.digest not in self.known else self._route(mail)
-            message = self.messages[mail.digest] = self._message(arrival, route)
+            decision = sent.UNJUDGED if is_sent and mail.digest not in self.known else self._decide(mail)
+            message = self.messages[mail.digest] = self._message(arrival, decision)
             set_thread(message, mail.parsed)
             set_list(message, mail.parsed)
             self.new.append((message, mail))
@@ -222,12 +221,11 @@ class _Intake:
         if self.pending:
             queue.wake_to_learn(self.classifier.pk)
 
-    def _route(self, mail: Incoming) -> Route:
-        judgement = self.judge.assessed(mail.tokens, assess(mail.facts, self.senders))
-        route = self.router.route(judgement, mail.origin, mail.tokens)
-        if route.verdict == judgement.verdict == Verdict.SPAM and self.judge.has_only_colleagues:
+    def _decide(self, mail: Incoming) -> Decision:
+        decision = decide(mail, self.context)
+        if decision.verdict == decision.model_verdict == Verdict.SPAM and self.context.has_only_colleagues:
             self.caught_untaught.add(mail.digest)
-        return route
+        return decision
 
     def _note_direction(self, arrival: Arrival) -> bool:
         """Returns whether, by all that have brought it, the message is sent mail."""
@@ -245,7 +243,7 @@ class _Intake:
             # For the rest of this batch. `note_sent` stores it.
             self.senders.add(Facts.of(arrival.mail.parsed, is_sent=True), SENT)
         elif message.is_sent and not is_sent:
-            sent.make_received(message, self._route(arrival.mail))
+            sent.make_received(message, self._decide(arrival.mail))
             message.is_read = message.came_read = arrival.is_read
         else:
             return
@@ -269,7 +267,7 @@ class _Intake:
             ):
                 unlabelled[pk].refresh_from_db()
 
-    def _message(self, arrival: Arrival, route: Route) -> Message:
+    def _message(self, arrival: Arrival, decision: Decision) -> Message:
         parsed = arrival.mail.parsed
         return Message(
             owner_id=self.classifier.owner_id,
@@ -284,22 +282,23 @@ class _Intake:
             from_address=parsed.from_address,
             list_id=parsed.list_id,
             sender_key=sender_key(parsed.from_address),
-            is_first_time_sender=self.first_times.meet(parsed.from_address) and route.assessment.is_stranger,
-            failed_dmarc=route.assessment.failed_dmarc,
+            is_first_time_sender=self.first_times.meet(parsed.from_address)
+            and decision.assessment.is_stranger,
+            failed_dmarc=decision.assessment.failed_dmarc,
             date=parsed.date and parsed.date.astimezone(UTC),
             snippet=" ".join(parsed.text.lstrip()[: 10 * SNIPPET_LENGTH].split())[:SNIPPET_LENGTH],
             has_attachments=bool(parsed.attachments),
             partly_read=parsed.partly_read,
-            verdict=route.verdict,
-            log_odds=route.log_odds,
-            checks=route.checks,
-            rule=route.rule,
-            suggested_folder_id=route.suggested_folder_id,
-            arrival_rule=route.rule.terms if route.rule else None,
-            arrival_verdict=route.verdict,
-            arrival_log_odds=route.log_odds,
-            place=route.place,
-            folder_id=route.folder_id,
+            verdict=decision.verdict,
+            log_odds=decision.log_odds,
+            checks=decision.checks,
+            rule=decision.rule,
+            suggested_folder_id=decision.suggested_folder_id,
+            arrival_rule=decision.rule.terms if decision.rule else None,
+            arrival_verdict=decision.verdict,
+            arrival_log_odds=decision.log_odds,
+            place=decision.place,
+            folder_id=decision.folder_id,
             moved_at=self.now,
             is_read=arrival.is_read,
             came_read=arrival.is_read,

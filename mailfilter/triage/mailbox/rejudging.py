@@ -22,12 +22,13 @@ from mailfilter.models import (
     Profile,
 )
 
+from ..classifier.explaining import decide_again
 from ..core import jobs
 from ..core.bulk import REJUDGE_JOB
 from ..core.locks import lock_mail
 from . import backlog
 from .correcting import perform
-from .following import Target, routes_for, store_verdicts, target_of
+from .following import Target, store_verdicts, target_of
 from .standing import Standing
 
 RECENT = 300
@@ -111,15 +112,15 @@ def _follow(classifier: Classifier, doubted: Collection[int], causes: Collection
     # A message that was just labelled stays where it is, but its verdict is out of date.
     newest = _unfollowed(classifier).order_by("-pk").values_list("message_id", flat=True)[:RECENT]
     relabelled = Message.objects.filter(pk__among=[pk for pk in newest if pk], is_sent=False)
-    routes = routes_for(owner_id, list({*unread[:RECENT], *in_doubt, *relabelled}))
+    decisions = decide_again(owner_id, list({*unread[:RECENT], *in_doubt, *relabelled}))
     is_large = backlog.is_due(classifier, doubted)
-    if not (routes or doubted or is_large):
+    if not (decisions or doubted or is_large):
         return []
     with transaction.atomic():
         targets = {
             message.pk: target
-            for message in store_verdicts(routes, lock_mail(owner_id))
-            if (target := target_of(message, routes[message.pk], is_in_doubt=message in in_doubt))
+            for message in store_verdicts(decisions, lock_mail(owner_id))
+            if (target := target_of(message, decisions[message.pk], is_in_doubt=message in in_doubt))
         }
         Action.objects.filter(pk__among=doubted).update(is_in_doubt=False)
         if is_large:

@@ -9,12 +9,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from mailfilter.deciding.rules import LONGEST_VALUE
 from mailfilter.models import Folder, Message, Rule, RuleEffect, RuleScope
 from mailfilter.models.rules import FILING_EFFECTS, IS_FILING
-from mailfilter.senders.domains import is_free_mail, site_of
+from mailfilter.senders.domains import is_free_mail, site_of, spelled
 
 from ..classifier.learning import request_rejudging
-from ..classifier.rulings import LONGEST_VALUE, spelled
 from ..core.errors import Refused
 from ..core.locks import lock_mail
 

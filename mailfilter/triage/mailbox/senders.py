@@ -25,8 +25,8 @@ from mailfilter.models import (
     Unsubscription,
 )
 from mailfilter.models.messages import SENDER_KEY_LENGTH, list_key, sender_key
+from mailfilter.senders.domains import spelled
 
-from ..classifier.rulings import spelled
 from ..core.errors import Refused
 from . import correcting
 from .rule_changes import add_rule_for_undo, changes_rule

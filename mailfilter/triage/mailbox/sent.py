@@ -10,6 +10,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
+from mailfilter.deciding import Decision
 from mailfilter.mail import threads
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import Direction, Door, Message, Place, Source, Verdict
@@ -18,10 +19,9 @@ from mailfilter.models.oversight import SCORE_RANGE
 from ..classifier.learning import request_rejudging
 from ..classifier.senders import count_sent
 from .answering import label_answered_by
-from .routing import Route
 from .threads import set_thread
 
-SENT_ROUTE = Route(Verdict.HAM, -SCORE_RANGE, None, Place.SENT, None, None)
+UNJUDGED = Decision(Verdict.HAM, -SCORE_RANGE, Place.SENT)
 """Sent mail is not judged. This fills the columns that every message has."""
 
 
@@ -75,23 +75,23 @@ def make_sent(message: Message, parsed: ParsedMessage) -> None:
     message.recipients = [asdict(one) for one in threads.recipients(parsed)]
     message.answered_id = threads.answered_id(parsed)
     message.is_sent = message.is_read = True
-    _follow(message, SENT_ROUTE)
+    _follow(message, UNJUDGED)
     message.is_placed = True
 
 
-def make_received(message: Message, route: Route) -> None:
+def make_received(message: Message, decision: Decision) -> None:
     """The caller saves it, and then calls `note_unsent`."""
     message.is_sent, message.answered_id = False, ""
-    _follow(message, route)
+    _follow(message, decision)
 
 
-def _follow(message: Message, route: Route) -> None:
-    message.verdict = message.arrival_verdict = route.verdict
-    message.log_odds = message.arrival_log_odds = route.log_odds
-    message.rule, message.arrival_rule = route.rule, None
-    message.checks = route.checks
-    message.is_first_time_sender &= route.assessment.is_stranger
-    message.suggested_folder_id = route.suggested_folder_id
+def _follow(message: Message, decision: Decision) -> None:
+    message.verdict = message.arrival_verdict = decision.verdict
+    message.log_odds = message.arrival_log_odds = decision.log_odds
+    message.rule, message.arrival_rule = decision.rule, None
+    message.checks = decision.checks
+    message.is_first_time_sender &= decision.assessment.is_stranger
+    message.suggested_folder_id = decision.suggested_folder_id
     if message.place not in (Place.ARCHIVE, Place.TRASH):
-        message.place, message.folder_id, message.is_placed = route.place, route.folder_id, False
+        message.place, message.folder_id, message.is_placed = decision.place, decision.folder_id, False
         message.moved_at = timezone.now()

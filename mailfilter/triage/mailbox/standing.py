@@ -3,6 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass, replace
 
+from mailfilter.deciding import place_for
 from mailfilter.models import ClassifierKind, Label, Message, Place, Verdict
 
 NO_FOLDER = "none"
@@ -10,12 +11,6 @@ NO_FOLDER = "none"
 
 LABEL_FIELDS: dict[str, str] = {ClassifierKind.SPAM: "label", ClassifierKind.FOLDER: "folder_label"}
 """The field of a message that holds each classifier's label."""
-
-_PLACES: dict[str, str] = {Verdict.SPAM: Place.SPAM, Verdict.HAM: Place.INBOX, Verdict.UNSURE: Place.UNSURE}
-
-
-def place_for(verdict_or_label: str) -> str:
-    return _PLACES[verdict_or_label]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +48,7 @@ class Standing:
     def fit_for(self, message: Message) -> "Standing":
         """Sent mail takes no label and stays out of the filter's lists. No other mail is in Sent."""
         if message.is_sent:
-            standing = self.at(Place.SENT) if self.place in _PLACES.values() else self
+            standing = self.at(Place.SENT) if self.place in map(place_for, Verdict) else self
             return replace(standing, label="", folder_label="", is_placed=True)
         return self.at(place_for(self.label or message.verdict)) if self.place == Place.SENT else self
 

@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from mailfilter.deciding import place_for
 from mailfilter.models import (
     Action,
     ActionKind,
@@ -29,7 +30,7 @@ from ..core.jobs import Steps
 from ..core.locks import lock_mail
 from .correcting import Change, apply_changes, record_steps, unfile, unlabel
 from .rule_changes import changes_rule, take_back_rule
-from .standing import LABEL_FIELDS, Standing, place_for
+from .standing import LABEL_FIELDS, Standing
 
 LATELY = timedelta(hours=1)
 """How far back `undo_latest` reaches, so that a stray key leaves yesterday's work alone."""

@@ -18,10 +18,10 @@ from mailfilter.senders import Facts, Known, one_click
 from mailfilter.senders.one_click import Answer
 from mailfilter.senders.signatures import coverage
 
+from ..classifier.explaining import decide_again
 from ..classifier.senders import load_known
 from ..core.errors import Refused
 from ..core.rate_limits import count_connection_try
-from .following import routes_for
 
 _FAILURES = {
     Answer.REDIRECTED: gettext_lazy("%(host)s sent the request elsewhere, so it may not have worked."),
@@ -79,8 +79,8 @@ def current_offer(message: Message) -> Offer | None:
     """As `Offers.of`, and none if the filter has since come to take the message for spam."""
     offer = Offers(message.owner_id).of(message)
     if offer and not message.label:
-        route = routes_for(message.owner_id, [message]).get(message.pk)
-        if route is None or route.verdict == Label.SPAM or route.assessment.failed_dmarc:
+        decision = decide_again(message.owner_id, [message]).get(message.pk)
+        if decision is None or decision.verdict == Label.SPAM or decision.assessment.failed_dmarc:
             return None
     return offer
 

@@ -15,12 +15,14 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
+from mailfilter.deciding import Decision
 from mailfilter.mail import threads
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import LoggedVerdict, Message, Outcome, Rule
 from mailfilter.senders import Finding
 
-from ..classifier.classifying import Classification, classify_with_reasons
+from ..classifier.classifying import classify_mail
+from ..classifier.reading import parse_and_read
 from .storage import tally_unstored
 
 logger = logging.getLogger(__name__)
@@ -51,11 +53,12 @@ class Envelope:
     """False for a copy that is kept of a delivery which has an entry of its own."""
 
 
-def check(owner: User | None, raw: bytes, number: int, door: str, envelope: Envelope) -> Classification:
+def check(owner: User | None, raw: bytes, door: str, envelope: Envelope) -> Decision:
     """Judge a message for a client that delivers it itself. Raises `RefusedMail`."""
-    classification = classify_with_reasons(owner, raw, number)
-    log_verdict(owner, door, envelope, Outcome.ANSWERED, classification)
-    return classification
+    parsed, mail = parse_and_read(raw)
+    decision = classify_mail(owner, mail)
+    log_verdict(owner, door, envelope, Outcome.ANSWERED, parsed, decision)
+    return decision
 
 
 def log_verdict(
@@ -63,27 +66,19 @@ def log_verdict(
     door: str,
     envelope: Envelope,
     outcome: str,
-    classification: Classification | None = None,
+    parsed: ParsedMessage | None = None,
+    decision: Decision | None = None,
     *,
     has_copy: bool = False,
 ) -> None:
-    """For mail that is not stored, with no classification if it was not judged. It never fails a delivery.
+    """For mail that is not stored, with no decision if it was not judged. It never fails a delivery.
 
     Mail of which the door has kept a copy was tallied with that.
     """
-    entry = _entry(
-        owner.pk if owner else None,
-        door,
-        envelope,
-        outcome,
-        classification.parsed if classification else None,
-    )
-    if classification:
-        judgement = classification.judgement
-        _describe(
-            entry, judgement.verdict, judgement.log_odds, judgement.findings, classification.ruling.rule
-        )
-    unwritten = _Unwritten(entry, is_counted=bool(classification) and outcome in COUNTED and not has_copy)
+    entry = _entry(owner.pk if owner else None, door, envelope, outcome, parsed)
+    if decision:
+        _describe(entry, decision.verdict, decision.log_odds, decision.findings, decision.rule)
+    unwritten = _Unwritten(entry, is_counted=bool(decision) and outcome in COUNTED and not has_copy)
     if _waiting is None:
         _write([unwritten])
         return

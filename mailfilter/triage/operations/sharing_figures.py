@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db.models import Sum
 
-from mailfilter.bayes.sharing import FEWEST_USERS
+from mailfilter.bayes.advisers import FEWEST_USERS
 from mailfilter.models import SharedChange, Sharer, Tally
 
 from ..classifier.counts import NOBODY

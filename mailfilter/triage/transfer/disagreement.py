@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from mailfilter.models import Label, MailImport, Message
 
-from ..mailbox.following import routes_for
+from ..classifier.explaining import decide_again
 
 CHECKED = 100
 """The most messages of each label that are judged. They are spread over the whole import."""
@@ -25,8 +25,10 @@ def find_disagreement(mail_import: MailImport) -> Disagreement | None:
         labelled = Message.objects.filter(owner_id=mail_import.owner_id, digest__in=digests, label=label)
         ids = sorted(labelled.values_list("pk", flat=True))
         sample = Message.objects.filter(pk__among=ids[:: len(ids) // CHECKED + 1])
-        routes = routes_for(mail_import.owner_id, list(sample)).values()
-        contradicted = sum(route.verdict != label and route.log_odds * wrong_sign > 0 for route in routes)
-        if contradicted >= max(FEWEST_CONTRADICTED, BAD_SHARE * len(routes)):
-            return Disagreement(label=label, checked=len(routes), contradicted=contradicted)
+        decisions = decide_again(mail_import.owner_id, list(sample)).values()
+        contradicted = sum(
+            decision.verdict != label and decision.log_odds * wrong_sign > 0 for decision in decisions
+        )
+        if contradicted >= max(FEWEST_CONTRADICTED, BAD_SHARE * len(decisions)):
+            return Disagreement(label=label, checked=len(decisions), contradicted=contradicted)
     return None

@@ -6,13 +6,13 @@ from django.db import transaction
 
 from mailfilter.models import Action, Direction, Door, Feedback, FeedbackKind, Label, Message, Source
 
+from ..classifier.explaining import decide_again
 from ..classifier.learning import lock_and_learn
 from ..classifier.reading import open_message
 from ..core.locks import lock_mail
 from ..mailbox import sent
 from ..mailbox.answering import label_if_answered
 from ..mailbox.correcting import Change, apply_changes
-from ..mailbox.following import routes_for
 from ..mailbox.standing import Standing
 from ..mailbox.undoing import undo
 
@@ -22,9 +22,9 @@ def settle_directions(owner_id: int, digests: Collection[str]) -> None:
     directions = sent.directions_of(owner_id, digests)
     messages = list(Message.objects.filter(owner_id=owner_id, digest__among=digests))
     unsent = [one for one in messages if one.is_sent and Direction.SENT not in directions[one.digest]]
-    routes = routes_for(owner_id, unsent)
+    decisions = decide_again(owner_id, unsent)
     for message in unsent:
-        sent.make_received(message, routes[message.pk])
+        sent.make_received(message, decisions[message.pk])
     newly_sent = []
     for message in messages:
         if Direction.SENT in directions[message.digest] and sent.can_become_sent(message):

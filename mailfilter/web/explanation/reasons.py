@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 
 from mailfilter import policy
 from mailfilter.bayes import Explanation
+from mailfilter.deciding import Decision, FolderChoice, place_for
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import all_spellings, locate_subject_words, locate_words, plain_spelling
 from mailfilter.models import ClassifierKind, Label, Message, Place, RuleScope, Verdict
@@ -14,12 +15,10 @@ from mailfilter.triage.classifier.breakdown.grouping import Groups, group
 from mailfilter.triage.classifier.breakdown.naming import ShownToken, show_token
 from mailfilter.triage.classifier.breakdown.summary import summarise, summarise_folder
 from mailfilter.triage.classifier.breakdown.topics import ClueKind
-from mailfilter.triage.classifier.explaining import ExplainedVerdict, explain, explain_folder, teaching_of
-from mailfilter.triage.classifier.filing import FolderChoice
+from mailfilter.triage.classifier.explaining import explain, explain_folder, teaching_of
 from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.classifier.tracing import ignored_tokens
 from mailfilter.triage.mailbox.rule_questions import question_about
-from mailfilter.triage.mailbox.standing import place_for
 
 from .inquiry import MAX_LEFT_OUT, Inquiry
 from .tinting import narrowed, plain, telling_phrases, tint
@@ -44,7 +43,7 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
     # Asked first, so that "learned" never stands beside figures from before the learning.
     learning, teaching = is_learning(owner, message, inquiry), teaching_of(message)
     explained, filing = explain(message), explain_folder(message)
-    verdict = Verdict(explained.judgement.verdict)
+    verdict = Verdict(explained.verdict)
     is_quiet = not inquiry.is_asked and _needs_no_reasons(message, explained)
     shown = untinted(parsed) if is_quiet else _in_full(message, parsed, inquiry, explained, filing)
     return (
@@ -62,14 +61,13 @@ def reasons(owner: User, message: Message, parsed: ParsedMessage, inquiry: Inqui
     )
 
 
-def _needs_no_reasons(message: Message, explained: ExplainedVerdict) -> bool:
+def _needs_no_reasons(message: Message, explained: Decision) -> bool:
     """Good mail of which the filter is sure, and which nothing calls into question."""
-    judgement = explained.judgement
-    is_doubted = explained.ruling.passed_over or any(one.weight > 0 for one in judgement.findings)
-    is_misplaced = message.label == Label.SPAM or _stays_put(message, judgement.verdict)
+    is_doubted = explained.ruling.passed_over or any(one.weight > 0 for one in explained.findings)
+    is_misplaced = message.label == Label.SPAM or _stays_put(message, explained.verdict)
     return (
-        judgement.verdict == policy.HAM
-        and judgement.log_odds < QUIET_BELOW
+        explained.verdict == policy.HAM
+        and explained.log_odds < QUIET_BELOW
         and not (is_doubted or is_misplaced)
     )
 
@@ -78,7 +76,7 @@ def _in_full(
     message: Message,
     parsed: ParsedMessage,
     inquiry: Inquiry,
-    explained: ExplainedVerdict,
+    explained: Decision,
     filing: FolderChoice | None,
 ) -> dict[str, Any]:
     supposed = explain(message, inquiry.left_out) if inquiry.left_out else explained
@@ -99,15 +97,15 @@ def _in_full(
         "folder_summary": rivals and summarise_folder(rivals, groups),
         "model_verdict": Verdict(explained.model_verdict),
         "supposed": supposed,
-        "supposed_verdict": Verdict(supposed.judgement.verdict),
+        "supposed_verdict": Verdict(supposed.verdict),
         "left_out": [(show_token(word), inquiry.toggling(word)) for word in inquiry.left_out],
         "contrary": _contrary_clues(explained.explanation, message.label),
         "can_overrule": message.label != Label.HAM
         and any(
             one.weight > 0 and one.check not in (Check.GTUBE, Check.READING_FAULT)
-            for one in explained.judgement.findings
+            for one in explained.findings
         ),
-        "stays_put": _stays_put(message, explained.judgement.verdict),
+        "stays_put": _stays_put(message, explained.verdict),
         "rule_targets": _rule_targets(message),
         "rule_folders": message.owner.folders.all(),
         "rivals": rivals,

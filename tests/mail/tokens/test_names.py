@@ -34,6 +34,7 @@ def test_every_source_is_described_with_its_word_and_field():
 def test_body_text_cannot_pose_as_another_source():
     tokens = tokenise(ParsedMessage(text="subject:hello from：ann subject"))
     assert [describe_token(token) for token in tokens] == [
+        TokenName(TokenSource.LANGUAGE, "latin:en"),
         *(
             TokenName(source, word)
             for source in (TokenSource.OPENING, TokenSource.BODY)

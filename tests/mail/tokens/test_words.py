@@ -51,6 +51,7 @@ def test_terms_are_subject_and_body_words_with_repeats():
 def test_runs_of_punctuation_are_tokens_of_their_own():
     assert tokenise(ParsedMessage(subject="Win!!!!!", text="★ now！！")) == [
         "subject:win",
+        "language:latin:en",
         "punctuation:subject:!!!",
         "opening:now",
         "win",

@@ -1,20 +1,22 @@
 import pytest
 from django.db import IntegrityError
 
-from mailfilter.mail.origin import Origin
+from mailfilter.deciding import decide
 from mailfilter.models import Classifier, Door, Rule, StaffAction
 from mailfilter.triage.accounts.site_rules import add_site_rule, delete_site_rule
-from mailfilter.triage.classifier.classifying import bulk_judge, classify
+from mailfilter.triage.classifier.classifying import classify
+from mailfilter.triage.classifier.context import load_whole_context
 from mailfilter.triage.classifier.explaining import explain
-from mailfilter.triage.classifier.rulings import ruling_for
+from mailfilter.triage.classifier.reading import read
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting, undoing
 from mailfilter.triage.mailbox.rejudging import rejudge
 from mailfilter.triage.mailbox.rules import add_rule, delete_rule
 from tests.support.mail import deliver, ham_mail, make_mail, train
 
-COLLEAGUE = Origin("colleague@office.example", "", False)
-FORGED = Origin(COLLEAGUE.address, "", True)
+ADDRESS = "colleague@office.example"
+COLLEAGUE = make_mail(sender=ADDRESS)
+FORGED = b"Authentication-Results: mx.example; dmarc=fail\n" + COLLEAGUE
 
 
 @pytest.fixture
@@ -26,19 +28,23 @@ def test_it_decides_for_every_user_and_for_a_recipient_with_no_account(owner, bl
     message = deliver(owner, ham_mail())
     assert (message.place, message.rule, message.arrival_rule["is_site"]) == ("spam", block, True)
     assert classify(owner, ham_mail()).verdict == "spam"
-    assert bulk_judge(owner).rules.ruling(COLLEAGUE).rule == ruling_for(0, COLLEAGUE).rule == block
+    assert (
+        decide(read(COLLEAGUE), load_whole_context(owner.pk)).ruling.rule
+        == classify(None, COLLEAGUE).rule
+        == block
+    )
 
 
 def test_a_users_broadest_rule_wins_for_that_user_alone(owner, outsider):
-    sites = add_site_rule(outsider, "block", "address", COLLEAGUE.address)
+    sites = add_site_rule(outsider, "block", "address", ADDRESS)
     own = add_rule(owner, "allow", "domain", "example")
-    assert [ruling_for(user.pk, COLLEAGUE).rule for user in (owner, outsider)] == [own, sites]
-    assert ruling_for(owner.pk, FORGED).rule == sites
+    assert [classify(user, COLLEAGUE).rule for user in (owner, outsider)] == [own, sites]
+    assert classify(owner, FORGED).rule == sites
 
 
 def test_an_allow_rule_does_not_cover_a_forgery(owner, outsider):
     rule = add_site_rule(outsider, "allow", "domain", "office.example")
-    ruling = ruling_for(owner.pk, FORGED)
+    ruling = classify(owner, FORGED).ruling
     assert (ruling.rule, ruling.passed_over) == (None, rule)
 
 
@@ -49,16 +55,16 @@ def test_a_later_label_overrules_it_for_one_user_and_address_until_undone(owner,
     action = correcting.label(owner, [message.pk], label, Door.WEB)
     ruling = explain(deliver(owner, ham_mail())).ruling
     assert (ruling.rule, ruling.overruled) == (None, rule)
-    assert bulk_judge(owner).rules.ruling(COLLEAGUE) == ruling
-    assert ruling_for(outsider.pk, COLLEAGUE).rule == rule
-    assert ruling_for(owner.pk, Origin("other@office.example", "", False)).rule == rule
+    assert decide(read(COLLEAGUE), load_whole_context(owner.pk)).ruling == ruling
+    assert classify(outsider, COLLEAGUE).rule == rule
+    assert classify(owner, make_mail(sender="other@office.example")).rule == rule
     undoing.undo(action, Door.WEB)
-    assert ruling_for(owner.pk, COLLEAGUE).rule == rule
+    assert classify(owner, COLLEAGUE).rule == rule
 
 
 def test_not_spam_does_not_vouch_for_a_forgery(owner, block):
     correcting.label(owner, [deliver(owner, ham_mail()).pk], "ham", Door.WEB)
-    assert ruling_for(owner.pk, FORGED).rule == block
+    assert classify(owner, FORGED).rule == block
 
 
 def test_only_untouched_mail_follows_it_and_comes_back(owner, outsider):

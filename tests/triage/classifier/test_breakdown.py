@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from django.utils import translation
 
+from mailfilter.deciding import FolderChoice
 from mailfilter.models import Folder
 from mailfilter.senders import Assessment, Check, Finding
 from mailfilter.triage.classifier.breakdown.bundling import Bundle, rows_of
@@ -11,7 +12,6 @@ from mailfilter.triage.classifier.breakdown.grouping import group
 from mailfilter.triage.classifier.breakdown.summary import summarise, summarise_folder
 from mailfilter.triage.classifier.breakdown.topics import ClueKind, kinds_of
 from mailfilter.triage.classifier.explaining import explain
-from mailfilter.triage.classifier.filing import FolderChoice
 from mailfilter.triage.classifier.reading import open_message, read
 from mailfilter.triage.mailbox.rules import add_rule
 from tests.support import sharing
@@ -24,7 +24,10 @@ def parsed(subject="Hello", body="Some text."):
 
 
 def sentence(message, **changes):
+    explanation = changes.pop("explanation", None)
     explained = replace(explain(message), **changes)
+    if explanation:
+        vars(explained)["explanation"] = explanation
     return summarise(explained, group(explained.explanation, open_message(message)))
 
 
@@ -136,8 +139,8 @@ def test_the_sentence_says_when_the_score_does_not_decide(owner):
 def test_the_sentence_names_a_check_and_the_credit_that_it_cancels(owner):
     train(owner)
     message = deliver(owner, ham_mail())
-    forged = Assessment((Finding(Check.FORGED_SENDER, 5.0),)).added_to(explain(message).explanation)
-    assert sentence(message, explanation=forged, model_verdict="spam") == (
+    forged = Assessment((Finding(Check.FORGED_SENDER, 5.0),))
+    assert sentence(message, assessment=forged, log_odds=5.0, model_verdict="spam") == (
         "This looks like spam, mainly because of a check (forged sender). "
         "The rest looks like good mail, but an impostor can copy that."
     )

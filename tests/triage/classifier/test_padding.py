@@ -50,7 +50,7 @@ def test_second_look_finds_it_among_good_labels(owner, padded):
 
 
 def test_what_if_takes_words_out_of_the_passage(owner, padded):
-    assert explain(deliver(owner, padded), SPAM_WORDS).judgement.verdict != "spam"
+    assert explain(deliver(owner, padded), SPAM_WORDS).verdict != "spam"
 
 
 def test_the_reader_tints_what_was_scored_and_not_a_decoy(client, owner):
@@ -65,3 +65,19 @@ def test_the_reader_tints_what_was_scored_and_not_a_decoy(client, owner):
     assert any(one.text == "casino" and one.strength for one in pieces)
     assert not any("decoy" in one.text or "unseen" in one.text for one in pieces)
     assert "the text that was scored" in page.text
+
+
+def test_one_not_spam_rescues_a_newsletter_with_a_spam_like_passage_and_the_next_one(owner, padded):
+    pitch = [f"offer{number}x" for number in range(30)]
+    receive_all(
+        owner, [Arrival(read(make_mail("Offer", " ".join(pitch), "a@ads.example")), "spam")], Door.IMPORT
+    )
+    first, second = (
+        make_mail(subject, " ".join(PADDING + pitch), "Weekly <news@weekly.example>")
+        for subject in ("Issue one", "Issue two")
+    )
+    message = deliver(owner, first)
+    assert message.verdict == "spam"
+    correcting.label(owner, [message.pk], "ham", Door.WEB)
+    learn_all(owner.pk)
+    assert explain(message).verdict == classify(owner, second).verdict == "ham"

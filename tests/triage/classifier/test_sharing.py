@@ -5,11 +5,13 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
+from mailfilter.deciding import decide
 from mailfilter.evaluation.sharing import colleagues_from
 from mailfilter.models import Door, SharedCount, SharedModel, SharedPart, Sharer
 from mailfilter.triage.accounts import closing
 from mailfilter.triage.accounts.preferences import preferences_of, set_preferences
-from mailfilter.triage.classifier.classifying import bulk_judge, classify, classify_with_reasons
+from mailfilter.triage.classifier.classifying import classify
+from mailfilter.triage.classifier.context import load_whole_context
 from mailfilter.triage.classifier.counts import classifier_of, load_model, spam_state
 from mailfilter.triage.classifier.explaining import explain
 from mailfilter.triage.classifier.reading import read
@@ -55,8 +57,8 @@ def test_a_newcomer_and_a_stranger_are_protected_only_while_it_is_on(owner):
     scores = [
         explanation.log_odds,
         classify(owner, spam_mail()).log_odds,
-        classify_with_reasons(None, spam_mail(), 0).judgement.log_odds,
-        bulk_judge(owner).judge(read(spam_mail()).tokens).log_odds,
+        classify(None, spam_mail()).log_odds,
+        decide(read(spam_mail()), load_whole_context(owner.pk)).log_odds,
     ]
     assert scores == pytest.approx([message.log_odds] * 4)
     call_command("shared_model", "off")
@@ -90,7 +92,7 @@ def test_kept_up_change_by_change_it_equals_one_built_afresh_and_the_one_in_memo
     rebuild_shared()
     assert site() == kept_up
     own, *others = (load_model(classifier_of(user.pk)).counts for user in users)
-    served = spam_state(users[0].pk).load_model(None).colleagues
+    served = spam_state(users[0].pk).shared.adviser(None)
     assert served.ratios and served.ratios == pytest.approx(colleagues_from(others, own).ratios)
 
 
@@ -144,7 +146,7 @@ def test_a_users_own_label_for_a_sender_outweighs_colleagues(owner, settle):
     assert "spam" not in (
         message.verdict,
         classify(owner, spam_mail(2)).verdict,
-        explain(message).judgement.verdict,
+        explain(message).verdict,
     )
 
 

@@ -2,7 +2,6 @@ import pytest
 
 from mailfilter.mail.errors import NotMail
 from mailfilter.models import Door, Message
-from mailfilter.triage.classifier import judging
 from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.explaining import explain
 from mailfilter.triage.classifier.learning import learn_all
@@ -38,7 +37,8 @@ def test_what_is_not_mail_stores_nothing(owner):
 
 def test_one_users_labels_do_not_touch_anothers_verdicts(owner, outsider):
     train(owner)
-    assert classify(outsider, spam_mail()) == judging.Judgement("unsure", 0.0)
+    untaught = classify(outsider, spam_mail())
+    assert (untaught.verdict, untaught.log_odds) == ("unsure", 0.0)
 
 
 def test_arrival_classify_and_explanation_give_one_score(owner):

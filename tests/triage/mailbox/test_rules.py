@@ -37,7 +37,7 @@ def test_a_rule_overrides_the_model_and_teaches_nothing(owner):
     counts = stored_counts(owner)
     add_rule(owner, "allow", "domain", "lottery.example")
     explained = explain(deliver(owner, spam_mail()))
-    assert (explained.judgement.verdict, explained.model_verdict) == ("ham", "spam")
+    assert (explained.verdict, explained.model_verdict) == ("ham", "spam")
     assert stored_counts(owner) == counts
 
 

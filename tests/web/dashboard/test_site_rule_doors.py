@@ -4,7 +4,7 @@ from mailfilter.gateways.spamd.reports import Report
 from mailfilter.models import Rule
 from mailfilter.triage.accounts.api_tokens import issue_token
 from mailfilter.triage.accounts.site_rules import add_site_rule
-from mailfilter.triage.classifier.classifying import classify_with_reasons
+from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.mailbox.rules import add_rule
 from tests.support.mail import deliver, ham_mail
 
@@ -45,6 +45,6 @@ def test_the_api_names_it_and_only_reads_it(client, owner, outsider):
 
 def test_spamd_names_it(owner, outsider):
     add_site_rule(outsider, **TERMS)
-    report = Report.of(classify_with_reasons(owner, ham_mail(), 5))
+    report = Report.of(classify(owner, ham_mail()))
     assert report.tests == ("MAILFILTER_SPAM", "MAILFILTER_RULE_BLOCK", "MAILFILTER_SITE_RULE")
     assert "The site's rule decided: block domain office.example" in report.text()

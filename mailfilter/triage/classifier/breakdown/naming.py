@@ -21,6 +21,7 @@ _SOURCES = {
     TokenSource.HEADER_PRESENT: gettext_lazy("Has this header"),
     TokenSource.HTML_TAG: gettext_lazy("HTML formatting tag"),
     TokenSource.PART_TYPE: gettext_lazy("Kind of content"),
+    TokenSource.LANGUAGE: gettext_lazy("Language"),
     TokenSource.CHARSET: gettext_lazy("Character encoding"),
     TokenSource.ATTACHMENT_TYPE: gettext_lazy("Kind of attachment"),
 }

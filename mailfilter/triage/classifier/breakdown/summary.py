@@ -10,12 +10,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext
 
 from mailfilter import policy
+from mailfilter.deciding import Decision, FolderChoice
 from mailfilter.models import Place, Rule, RuleEffect
 from mailfilter.senders import Assessment, Check, is_check
 from mailfilter.senders.findings import NO_CREDIT
 
-from ..explaining import ExplainedVerdict
-from ..filing import FolderChoice
 from ..sentences import sentence_of
 from .grouping import Clue, Groups
 from .topics import ClueKind
@@ -65,12 +64,11 @@ class _Pull:
     """Names it, with at most this many examples."""
 
 
-def summarise(explained: ExplainedVerdict, groups: Groups) -> str:
-    for finding in explained.judgement.findings:
+def summarise(explained: Decision, groups: Groups) -> str:
+    for finding in explained.findings:
         if Assessment((finding,)).fixed_verdict:
             return sentence_of(finding)
-        is_unread = finding.check in (Check.READING_FAULT, Check.CUT_OFF)
-        if is_unread and explained.judgement.verdict == policy.UNSURE:
+        if finding.check in (Check.READING_FAULT, Check.CUT_OFF) and explained.verdict == policy.UNSURE:
             return _("The filter could not read all of this message, so it leaves the decision to you.")
     score = explained.explanation.log_odds
     is_spammy = score > 0

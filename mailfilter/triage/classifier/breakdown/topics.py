@@ -58,6 +58,7 @@ _BY_SOURCE = {
     TokenSource.HTML_TAG: _HTML,
     TokenSource.HTML_ATTRIBUTE: _HTML,
     TokenSource.PART_TYPE: _FORMAT,
+    TokenSource.LANGUAGE: _FORMAT,
     TokenSource.CHARSET: _FORMAT,
     TokenSource.ATTACHMENT_TYPE: _FILES,
 }

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Sum
 
-from mailfilter.bayes.sharing import FEWEST_USERS
+from mailfilter.bayes.advisers import FEWEST_USERS
 from mailfilter.models import (
     Classifier,
     ClassifierKind,

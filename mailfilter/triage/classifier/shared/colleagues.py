@@ -7,8 +7,8 @@ from typing import NamedTuple
 from django.db import connection
 
 from mailfilter import policy
-from mailfilter.bayes import Blended, Colleagues, Multinomial
-from mailfilter.bayes.sharing import FEWEST_USERS, Row, scale_of_largest
+from mailfilter.bayes import Adviser
+from mailfilter.bayes.advisers import COLLEAGUES, FEWEST_USERS, Row, scale_of_largest
 from mailfilter.models import SharedCount, SharedModel, SharedPart, Sharer
 from mailfilter.models.lookups import among
 
@@ -59,9 +59,9 @@ class SharedState(NamedTuple):
         cut = 1 - scale_of_largest([size for _id, size, *_totals in others])
         return cls(owner_id, version, labels, spam_total - cut * spam, ham_total - cut * ham, largest_id, cut)
 
-    def blend(self, own: Multinomial, tokens: Collection[str] | None) -> Blended:
+    def adviser(self, tokens: Collection[str] | None) -> Adviser:
         """With the rows of `tokens`, or with all of them."""
-        return Blended(own, Colleagues.of(self.labels, self._rows(tokens), self.spam_total, self.ham_total))
+        return Adviser.of(COLLEAGUES, self.labels, self._rows(tokens), self.spam_total, self.ham_total)
 
     def _rows(self, tokens: Collection[str] | None) -> list[Row]:
         if tokens is not None and not tokens:

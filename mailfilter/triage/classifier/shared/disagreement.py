@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import F
 
-from mailfilter.bayes.sharing import FEWEST_USERS
+from mailfilter.bayes.advisers import FEWEST_USERS
 from mailfilter.models import SharedCount, SharedPart, Sharer
 
 TOKENS_COMPARED = 300

@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import F
 
 from mailfilter import policy
-from mailfilter.bayes.sharing import FEWEST_USERS, MAJORITY
+from mailfilter.bayes.advisers import FEWEST_USERS, MAJORITY
 from mailfilter.models import Classifier, Door, SharedCount, SharedModel, SharedPart, Sharer
 
 from ..reading import unpack

@@ -1,0 +1,24 @@
+"""All that a decision needs of one message."""
+
+from dataclasses import dataclass, field
+
+from mailfilter.mail.faults import noting_faults, tolerating_faults
+from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.tokens import tokenise
+from mailfilter.senders import Facts
+
+
+@dataclass(frozen=True, slots=True)
+class Mail:
+    tokens: list[str] = field(repr=False)
+    facts: Facts = field(default_factory=Facts)
+    address: str = ""
+    """The sender's, as rules and folders see it."""
+    list_id: str = ""
+
+    @classmethod
+    def of(cls, message: ParsedMessage) -> "Mail":
+        tokens: list[str] = []
+        with noting_faults() as faults, tolerating_faults():
+            tokens = tokenise(message)
+        return cls(tokens, Facts.of(message.marked(faults)), message.from_address, message.list_id)

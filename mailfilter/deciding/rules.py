@@ -1,0 +1,90 @@
+"""The rules that decide a message's verdict and its folder."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from mailfilter import policy
+from mailfilter.senders import Assessment
+from mailfilter.senders.domains import spelled
+
+from .mail import Mail
+
+if TYPE_CHECKING:
+    from mailfilter.models import Rule
+
+LONGEST_VALUE = 254
+ADDRESS, LIST, DOMAIN = "address", "list", "domain"
+
+Key = tuple[str, str]
+"""A rule's scope and value."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    rule: "Rule | None" = None
+    passed_over: "Rule | None" = None
+    """An allow rule that matched, but does not apply because the sender may be forged."""
+    overruled: "Rule | None" = None
+    """A rule of the site that matched, but the user has since labelled this address the other way."""
+    filing: "Rule | None" = None
+    """The file or keep rule that matched, unless the sender may be forged."""
+
+
+class Rules:
+    """A user's rules and the site's."""
+
+    def __init__(
+        self, rules: Iterable["Rule"] = (), labels: Mapping[str, tuple[str, datetime]] | None = None
+    ) -> None:
+        """`labels` has, for each address in lower case, the user's last label and when it was given."""
+        self._own: dict[Key, Rule] = {}
+        self._sites: dict[Key, Rule] = {}
+        self._filing: dict[Key, Rule] = {}
+        for rule in rules:
+            kind = self._filing if rule.is_filing else self._sites if rule.is_site else self._own
+            kind[rule.scope, rule.value] = rule
+        self._labels = labels or {}
+
+    def ruling(self, mail: Mail, assessment: Assessment) -> Ruling:
+        if assessment.fixed_verdict or not (self._own or self._sites or self._filing):
+            return Ruling()
+        keys = list(keys_of(mail))
+        matching = filter(None, map(self._filing.get, keys))
+        filing = next((rule for rule in matching if not _may_be_forged(rule, assessment)), None)
+        passed_over = overruled = None
+        for rule in filter(None, [*map(self._own.get, keys), *map(self._sites.get, keys)]):
+            if rule.allows and _may_be_forged(rule, assessment):
+                passed_over = passed_over or rule
+            elif rule.is_site and self._is_overruled(rule, mail, assessment):
+                overruled = overruled or rule
+            else:
+                return Ruling(rule, passed_over, overruled, filing)
+        return Ruling(None, passed_over, overruled, filing)
+
+    def _is_overruled(self, rule: "Rule", mail: Mail, assessment: Assessment) -> bool:
+        label, given_at = self._labels.get(mail.address.lower(), ("", None))
+        if given_at is None or given_at < rule.created_at:
+            return False
+        if rule.allows:
+            return label == policy.SPAM
+        # Not spam vouches for the sender, and not for whoever forges the address.
+        return label == policy.HAM and not assessment.failed_dmarc
+
+
+def _may_be_forged(rule: "Rule", assessment: Assessment) -> bool:
+    """Whether what the rule names is in doubt. A list that signed the message vouches for its own ID."""
+    return assessment.failed_dmarc and not (rule.scope == LIST and assessment.is_signed_by_list)
+
+
+def keys_of(mail: Mail) -> Iterator[Key]:
+    """What a rule may name, the most specific first: the address, the list, the domain and those above it."""
+    address = spelled(mail.address[-LONGEST_VALUE:])
+    yield ADDRESS, address
+    if mail.list_id:
+        yield LIST, spelled(mail.list_id[:LONGEST_VALUE])
+    domain = address.rpartition("@")[2] if "@" in address else ""
+    while domain:
+        yield DOMAIN, domain
+        domain = domain.partition(".")[2]
