@@ -10,6 +10,7 @@ from mailfilter.senders import one_click
 from mailfilter.triage.core import rate_limits
 from tests.support import newsletters
 from tests.support.postgres import Postgres
+from tests.support.servers import starts_server
 from tests.support.site import Site
 
 settings.register_profile(
@@ -18,9 +19,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Files that run a site take longest, and would leave the other processes idle if they came last."""
+    # Before pytest selects by mark.
+    for item in filter(starts_server, items):
+        item.add_marker("server")
+    yield
+    # Files that run a site take longest, and would leave the other processes idle if they came last.
     long = {item.path for item in items if hasattr(item.module, "Site") or "site" in item.fixturenames}
     items.sort(key=lambda item: item.path not in long)
 
