@@ -42,11 +42,10 @@ def request_rebuild(owner_id: int, *kinds: str) -> None:
         jobs.call(REBUILD, classifier_id)
 
 
-def rebuild(classifier_id: int, pause: Pause = lambda: None) -> bool:
-    """Rebuild now, while corrections go on. Always True."""
+def rebuild(classifier_id: int, pause: Pause = lambda: None) -> None:
+    """Rebuild now, while corrections go on."""
     for _ in jobs.holding(REBUILD.name, classifier_id, _rebuilding(classifier_id)):
         pause()
-    return True
 
 
 def mixing_in(classifier_id: int, number: int) -> Steps:

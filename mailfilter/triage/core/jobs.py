@@ -119,7 +119,7 @@ def run_slice(job: Job, subject_id: int) -> None:
         _paused[key] = begun
         lease.update(held_until=timezone.now() + STALLED_AFTER)
         _send(job.name, subject_id, job.queue, lease)
-    elif job.queue == "bulk":
+    else:
         _call_due(job)  # those that `_begin` turned away
 
 
@@ -160,7 +160,7 @@ def _begin(job: Job, subject_id: int) -> _Begun | None:
     owner_id = job.work_of(subject_id).values_list(job.owner_field, flat=True).first()
     # One of a kind for each user, so that nobody gets more of the worker by asking for more.
     has_one = any((one.lease.job, one.owner_id) == (job.name, owner_id) for one in _paused.values())
-    if has_one or (len(_paused) >= MOST_PAUSED and job.queue == "bulk"):
+    if has_one or len(_paused) >= MOST_PAUSED:
         lease.update(called_at=None)
         return None
     claimed = _claim(job.name, subject_id)
@@ -174,9 +174,9 @@ def _forget_lost_jobs() -> None:
 
 
 def _send(name: str, subject_id: int, queue_name: str, lease: QuerySet[Lease]) -> None:
-    if lease.update(called_at=timezone.now()) and not queue.send(
-        f"mailfilter.{name}", subject_id, queue_name
-    ):
+    """If the broker does not take the call, the sweep makes it again."""
+    is_due = lease.update(called_at=timezone.now())
+    if is_due and not queue.send(f"mailfilter.{name}", subject_id, queue_name):
         Lease.objects.filter(job=name, subject_id=subject_id).update(called_at=None)
 
 

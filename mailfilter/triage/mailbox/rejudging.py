@@ -91,7 +91,7 @@ def _unfollowed(classifier: Classifier) -> QuerySet[Feedback]:
 
 
 def _learned_through(classifier: Classifier) -> int:
-    """The id up to which all new feedback is learned, or 0. An import's may be learned out of turn."""
+    """The id up to which all new feedback is learned, or 0. An import's may be learned out of order."""
     ids = _unfollowed(classifier).aggregate(
         last=Max("pk", default=0), pending=Min("pk", filter=Q(learned_at=None))
     )

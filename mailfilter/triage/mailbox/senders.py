@@ -29,7 +29,7 @@ from mailfilter.senders.domains import spelled
 
 from ..core.errors import Refused
 from . import correcting
-from .rule_changes import add_rule_for_undo, changes_rule
+from .rules import add_rule_for_undo, changes_rule
 from .unsubscribing import Offer, Offers
 
 ORDERS = ("messages", "unread")

@@ -29,7 +29,7 @@ from ..core import bulk, jobs
 from ..core.jobs import Steps
 from ..core.locks import lock_mail
 from .correcting import Change, apply_changes, record_steps, unfile, unlabel
-from .rule_changes import changes_rule, take_back_rule
+from .rules import changes_rule, take_back_rule
 from .standing import LABEL_FIELDS, Standing
 
 LATELY = timedelta(hours=1)

@@ -1,6 +1,5 @@
 """Taking in many messages, a batch at a time, in memory that does not grow with their number."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -43,10 +42,8 @@ from .keeping_folders import Filing, file_all, unfile_spam
 from .survey import Row, Table, storable
 from .takeout_reading import SavedMessage
 
-BATCH_MESSAGES = 300
-SMALLEST_BATCH = 25
-BATCH_SECONDS = 0.4
-"""Batches shrink to take about this long, so that the count on the page keeps moving."""
+BATCH_MESSAGES = 100
+"""Few enough that the count on the page keeps moving, and that other writers do not wait long."""
 PROBLEMS_KEPT = 100
 _PROGRESS_FIELDS = (
     "status",
@@ -153,7 +150,7 @@ def importing(
     """The steps of `import_messages`, each with what it could not read."""
     table, kept = Table(mail_import), KeptCounts()
     for outcomes in map_batches(
-        lambda batch: [_read(item, mail_import, table) for item in batch], _paced(found)
+        lambda batch: [_read(item, mail_import, table) for item in batch], batches_of(found, BATCH_MESSAGES)
     ):
         readable = [outcome for outcome in outcomes if isinstance(outcome, _Readable)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
@@ -165,14 +162,6 @@ def importing(
     mail_import.disagreement = find_disagreement(mail_import) if mail_import.labelled else None
     keep_claim(mail_import, "disagreement")
     finish(mail_import, ImportStatus.FAILED if mail_import.over_quota else ImportStatus.DONE)
-
-
-def _paced(found: Iterable[FoundMessage | Unreadable]) -> Iterator[list[FoundMessage | Unreadable]]:
-    remaining, size = iter(found), 2 * SMALLEST_BATCH
-    while batch := next(batches_of(remaining, min(size, BATCH_MESSAGES)), None):
-        started = time.monotonic()
-        yield batch
-        size = max(SMALLEST_BATCH, int(len(batch) * BATCH_SECONDS / max(time.monotonic() - started, 0.001)))
 
 
 def _learning(mail_import: MailImport) -> Iterator[None]:

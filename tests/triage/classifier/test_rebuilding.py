@@ -49,7 +49,7 @@ def test_a_label_is_taken_back_exactly_after_the_tokeniser_has_changed(owner):
 
 def test_a_rebuild_takes_up_a_new_tokeniser(owner):
     learned_by_an_older_tokeniser(owner)
-    assert rebuilding.rebuild(classifier_of(owner.pk).pk)
+    rebuilding.rebuild(classifier_of(owner.pk).pk)
     assert {token for token, _ in stored_counts(owner)} == set(reading.read(spam_mail()).tokens)
     assert_counts_equal_lessons(owner)
 
@@ -65,7 +65,7 @@ def test_a_rebuild_keeps_its_replay_through_a_relabel_made_meanwhile(owner, monk
         correcting.label(owner, [message.pk], "ham", Door.WEB)
         learn_all(owner.pk)
 
-    assert rebuilding.rebuild(classifier_of(owner.pk).pk, correct_meanwhile)
+    rebuilding.rebuild(classifier_of(owner.pk).pk, correct_meanwhile)
     assert (len(replayed), message.lessons.get().label) == (13, "ham")
     assert_counts_equal_lessons(owner)
 
@@ -96,7 +96,7 @@ def test_a_rebuild_takes_in_a_label_given_meanwhile(owner, outsider):
         learn_all(user.pk)
 
     train(owner), train(outsider)
-    assert rebuilding.rebuild(classifier_of(owner.pk).pk, lambda: label_one_more(owner))
+    rebuilding.rebuild(classifier_of(owner.pk).pk, lambda: label_one_more(owner))
     label_one_more(outsider)
     assert stored_counts(owner) == stored_counts(outsider)
     assert_counts_equal_lessons(owner)

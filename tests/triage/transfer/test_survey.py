@@ -113,12 +113,6 @@ def test_folders_past_the_limit_share_a_row(owner, monkeypatch):
     assert table(uploaded(owner, keep_folders=True))[3:] == [("…", 4, "good")]
 
 
-def test_slow_batches_shrink(monkeypatch):
-    monkeypatch.setattr(importing, "BATCH_SECONDS", 0)
-    found = [importing.Unreadable("a", "b")] * 150
-    assert [len(batch) for batch in importing._paced(found)] == [50, 25, 25, 25, 25]
-
-
 def test_an_upload_with_nothing_readable_is_not_headed_done(owner, client):
     done = run(uploads.upload(owner, [("a.eml", BytesIO())], keep_folders=True, preview=True))
     client.force_login(owner)
