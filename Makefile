@@ -4,7 +4,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscop
 # A site is several processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgresql lint lock messages bench bench-speed
+.PHONY: run test test-quick test-postgresql lint lock messages bench bench-speed
 
 run: .venv/installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
@@ -12,7 +12,10 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) $(ARGS)
 
-# The same on PostgreSQL and Redis, less the tests that are not about the database or choose their own, and
+test-quick: .venv/installed-dev
+	$(PYTEST) --numprocesses auto -m "not server and not slow" $(ARGS)
+
+# The suite on PostgreSQL and Redis, less the tests that are not about the database or choose their own, and
 # the browser's, whose pages the others also fetch. Search differs by database, so its browser test stays.
 BROWSER_TESTS := $(patsubst tests/%,%,$(wildcard tests/browser/test_*.py))
 NOT_ON_POSTGRESQL := $(filter-out browser/test_search.py,$(BROWSER_TESTS)) \

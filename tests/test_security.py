@@ -36,6 +36,7 @@ def test_behind_a_tls_proxy_the_deploy_check_is_clean_and_plain_http_is_redirect
         assert page.headers["Strict-Transport-Security"]
 
 
+@pytest.mark.slow
 def test_repeated_wrong_passwords_lock_out_that_address_only(client, owner):
     def sign_in(password, address):
         form = {"username": "owner", "password": password}

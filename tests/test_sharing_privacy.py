@@ -82,11 +82,13 @@ def assert_nothing_comes_out(user, message, word, secrets):
         assert word == "casino" or "word-shared" not in body, name
 
 
+@pytest.mark.slow
 def test_no_name_subject_or_private_word_comes_out(curious, colleagues):
     for message in (deliver(curious, spam_mail()), Message.objects.filter(subject=SUBJECT).earliest("pk")):
         assert_nothing_comes_out(curious, message, "casino", [SUBJECT, *PRIVATE])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", ["", "spam", "ham"])
 def test_a_private_word_looks_like_one_that_nobody_has_even_once_taught(curious, colleagues, teach, label):
     words = [*PRIVATE, NOBODY_HAS]

@@ -92,6 +92,7 @@ def test_an_anonymous_client_gets_nothing_and_changes_nothing(ids):
     assert every_row() == before
 
 
+@pytest.mark.slow
 @every_route
 def test_another_user_even_staff_gets_nothing_of_the_owners_and_changes_none_of_it(
     route, ids, django_user_model

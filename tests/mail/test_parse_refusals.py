@@ -86,6 +86,7 @@ def mutate(raw, chance):
     return raw
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_mutated_message_is_read_into_storable_text_or_refused(seed):
     chance = random.Random(seed)

@@ -23,6 +23,7 @@ def test_the_result_is_that_of_the_whole_text(text, length):
         assert pieces.substitute(spaces, " ", text, re.compile(r"\S")) == spaces.sub(" ", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("opening", "line"),
     [

@@ -154,6 +154,7 @@ def test_bytes_outside_the_charset_mark_the_message_partly_read(read, raw):
     assert message["text"].startswith("see ")
 
 
+@pytest.mark.slow
 def test_a_mutated_message_gets_a_verdict_and_a_page(api, owner):
     api.force_login(owner)
     chance = random.Random(0)

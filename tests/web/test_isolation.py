@@ -63,6 +63,7 @@ def visit(client, url):
     return [client.get(url), client.post(url, {"label": "spam"})]
 
 
+@pytest.mark.slow
 def test_another_user_even_staff_gets_nothing_and_changes_nothing(client, routes, django_user_model):
     before = stored_rows()
     outsider = django_user_model.objects.create_superuser("outsider")

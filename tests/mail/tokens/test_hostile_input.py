@@ -36,6 +36,7 @@ def test_any_text_anywhere_gives_well_formed_tokens(text, repeats):
     assert_well_formed(tokenise(everywhere(text * repeats)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit", ["a", "a.", "a ", "あ", "한", "ﷺ", "<div>", "<!--", "<a ", "://", "\u0301\u0323"]
 )

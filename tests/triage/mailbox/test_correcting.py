@@ -88,6 +88,7 @@ def test_a_task_run_twice_changes_nothing(owner):
     assert first[1] and state_after_task() == first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_after_any_sequence_of_corrections_counts_equal_the_sum_of_lessons(owner, seed):
     chance = random.Random(seed)

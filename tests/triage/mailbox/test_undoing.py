@@ -53,6 +53,7 @@ AMULETS = "Zirconium amulets ward off gremlins, goblins, trolls and banshees; gu
 YACHTS = "Timeshare yachts moored beside coral lagoons await fortunate captains seeking tropical voyages"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_random_actions_undone_in_reverse_give_back_the_model_and_the_mail(owner, seed):
     chance = random.Random(seed)

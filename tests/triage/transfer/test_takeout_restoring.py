@@ -90,6 +90,7 @@ def test_the_command_takes_a_download_without_the_fields_added_since_1_0_0(
     assert everything(outsider) == everything(owner)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("nonsense", [None, [[1]], {"a": 1}, "\ud800\0", 10**30])
 @pytest.mark.parametrize("keys", [("label", "rules"), ("tokens", "received_at"), ("digest", "folders")])
 def test_nonsense_in_its_json_is_named_and_the_mail_still_comes(outsider, download, keys, nonsense):
