@@ -10,8 +10,9 @@ from urllib.parse import unquote
 from .charsets import decode_text
 from .containers import Kind, is_pgp_message, is_signed, is_tnef, take_uuencoded, unpack
 from .errors import OverLimit
+from .faults import tolerating_faults
 from .headers import decode_words, parameters, unfold
-from .html.layout import Layout, lay_out
+from .html.layout import Layout, lay_out, rough_layout
 from .limits import DEFAULT_LIMITS, Allowance, Limits
 from .mime import MESSAGE_TYPES, Part, Splitter
 from .parsed import Attachment, Markup
@@ -214,7 +215,10 @@ class Content:
         return [BodyText(Layout(text, text), is_html=False)]
 
     def _html(self, source: str, enclosed: bool) -> BodyText:
-        layout = lay_out(source, self._allowance.html_work)
+        layout = None
+        with tolerating_faults():
+            layout = lay_out(source, self._allowance.html_work)
+        layout = layout or rough_layout(source)
         self._allowance.html_work -= layout.work
         self.is_cut_off |= layout.is_cut_off
         if not enclosed:

@@ -1,13 +1,11 @@
 """From the bytes that arrived to a parsed message."""
 
 from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from .addresses import parse_addresses
-from .charsets import decode_text
 from .content import Content
 from .dates import parse_date
 from .errors import NotMail, OverLimit, RefusedMail
@@ -21,7 +19,6 @@ from .pdf_text import pdf_text
 from .pieces import count_letters
 from .refusals import Refusal
 from .saved_forms import as_sent, format_refusal
-from .transfer import decode_body
 
 MAX_ATTACHED_MESSAGES = 20
 MAX_ATTACHED_BYTES = 10 * MEGABYTE
@@ -159,20 +156,8 @@ def _texts(raw: bytes, root: Part, content: Content) -> tuple[str, str, int]:
     """The text to display, the text to score, and how many letters are hidden."""
     with tolerating_faults():
         return content.read(root), *content.seen()
-    text = "\n".join(_sources(raw, root))
+    text = _as_it_is(raw[root.start :])
     return text, text, 0
-
-
-def _sources(raw: bytes, part: Part) -> Iterator[str]:
-    """Every text part, markup and all."""
-    for child in part.children:
-        yield from _sources(raw, child)
-    if not part.children and part.content_type.startswith(("text/", "multipart/")):
-        data, text = raw[part.start : part.end], None
-        with tolerating_faults():
-            data, _ = decode_body(data, part.keyword("content-transfer-encoding"), is_text=True)
-            text = decode_text(data, part.charset)
-        yield text or _as_it_is(data)
 
 
 def _header(fields: list[Field], likely_charset: str) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:

@@ -79,8 +79,8 @@ def _declaration(name: str, value: str) -> Declarations:
     return {name: found[0] for name, found in _longhand(name.lower(), values).items()}
 
 
-_remembered_block = lru_cache(maxsize=2048)(_block)
-_remembered = lru_cache(maxsize=2048)(_declaration)
+_remembered_block = lru_cache(maxsize=256)(_block)
+_remembered = lru_cache(maxsize=1024)(_declaration)
 
 
 def pixels(value: Value | None, em: float, whole: float = SCREEN_WIDTH) -> float | None:

@@ -24,7 +24,7 @@ _MAX_DEPTH = 510
 _MAX_LISTED = 500
 _MAX_ADDRESS_LENGTH = 2000
 _MAX_LINK_TEXT = 300
-_LAYOUTS_KEPT = 16
+_LAYOUTS_KEPT = 8
 _LONGEST_TEXT_KEPT = 200_000
 
 _NOT_TEXT = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
@@ -76,8 +76,13 @@ def lay_out(html: str, allowed: int = MAX_HTML_WORK) -> Layout:
     return layout
 
 
+def rough_layout(html: str) -> Layout:
+    """With no styles and no lines."""
+    text = _without_tags(_CODE.sub("", html))
+    return Layout(text, text)
+
+
 def _without_tags(html: str) -> str:
-    """A rough text, at little cost."""
     text = unescape(substitute(_TAG, " ", html, _TAG_END))
     return substitute(_SPACES, " ", text, _NO_SPACE).strip()
 
@@ -87,8 +92,7 @@ def _within_limits(html: str, allowed: int) -> Layout:
         html = _EMBEDDED_FILE.sub("", html)
     tags = min(_MAX_TAGS, (allowed - _WORK_OF_A_PART) // _WORK_OF_A_TAG)
     if tags <= 0:
-        text = _without_tags(_CODE.sub("", html))
-        return Layout(text, text, is_cut_off=True)
+        return rough_layout(html)._replace(is_cut_off=True)
     if len(html) <= MAX_CHARACTERS and html.count("<") <= tags:
         return _Page(html, allowed).layout()
     html = substitute(_SPACES, " ", _CODE.sub("", html), _NO_SPACE)

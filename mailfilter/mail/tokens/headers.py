@@ -127,7 +127,7 @@ def _shape_of_kinds(kinds: str) -> str:
     return "".join(pieces)[:_SHAPE_LENGTH]
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=256)
 def _kind_of_run(run: str) -> str:
     if run.isdigit():
         return "9"
