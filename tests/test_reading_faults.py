@@ -19,11 +19,10 @@ from mailfilter.senders import Assessment, Check, Finding
 from mailfilter.senders.facts import GTUBE
 from mailfilter.triage.accounts.api_tokens import issue_token
 from mailfilter.triage.classifier.classifying import classify
-from mailfilter.triage.classifier.explaining import explain
+from mailfilter.triage.classifier.explaining import decide_again, explain
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.reading import original_bytes, read
 from mailfilter.triage.mailbox import correcting
-from mailfilter.triage.mailbox.rejudging import routes_for
 from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.transfer import uploads
 from tests.api.client import ApiClient
@@ -74,7 +73,7 @@ def test_whichever_stage_fails_the_message_is_stored_marked_and_held(
     explanation = explain(message).explanation
     total = math.fsum([explanation.prior, *(one.contribution for one in explanation.contributions)])
     assert total == pytest.approx(message.log_odds)
-    assert routes_for(owner.pk, [message])[message.pk].place == "unsure"
+    assert decide_again(owner.pk, [message])[message.pk].place == "unsure"
     client.force_login(owner)
     page = client.get(reverse("message", args=[message.pk])).text
     assert "Not fully read" in page and "leaves the decision to you" in page and "budget" in page
