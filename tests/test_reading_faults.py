@@ -44,7 +44,7 @@ STAGES = [
     "mail.tokens.unmasking.close_up",
     "mail.search_terms.terms_of",
     "senders.facts.reports_in",
-    "triage.classifier.own_mail.tokenise",
+    "deciding.mail.tokenise",
 ]
 
 

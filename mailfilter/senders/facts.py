@@ -85,14 +85,13 @@ class Facts:
     def _read(cls, message: ParsedMessage, is_sent: bool) -> "Facts":
         sender = Party.of(Correspondent(message.from_name, message.from_address))
         list_id = message.list_id[-_LONGEST_TEXT:].lower()
-        first = dict(reversed(message.headers))
-        answered = _ids(first.get("references", "")) + _ids(first.get("in-reply-to", ""))
+        answered = _ids(message.header("references")) + _ids(message.header("in-reply-to"))
         recipients = (*message.to, *message.cc)[:_MOST_RECIPIENTS]
         if is_sent:
-            recipients += parse_addresses(first.get("bcc", ""))[:_MOST_RECIPIENTS]
+            recipients += parse_addresses(message.header("bcc"))[:_MOST_RECIPIENTS]
         replies = (
             site_of(spelled(one.address[-_LONGEST_ADDRESS:]))
-            for one in parse_addresses(first.get("reply-to", ""))
+            for one in parse_addresses(message.header("reply-to"))
         )
         return cls(
             name=message.from_name[:_LONGEST_TEXT],
@@ -102,14 +101,14 @@ class Facts:
             reports=reports_in(message.headers, sender.site),
             references=tuple(dict.fromkeys(answered[-_MOST_REFERENCES:])),
             is_to_self=any(spelled(one.address[-_LONGEST_ADDRESS:]) == sender.address for one in recipients),
-            is_bulk="list-post" not in first and not _BULK_FIELDS.isdisjoint(first),
+            is_bulk="list-post" not in message.fields and not _BULK_FIELDS.isdisjoint(message.fields),
             reply_site=next((site for site in replies if site != sender.site), ""),
             program=" ".join(disguised_program(message.attachments).split())[-_LONGEST_TEXT:],
             hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.seen_text)),
             is_past_limits=message.is_past_limits,
             is_gtube=_has_gtube(message),
             is_cut_off=message.is_cut_off or is_too_long(message.seen_text),
-            message_id="".join(_ids(first.get("message-id", ""))[:1]) if is_sent else "",
+            message_id="".join(_ids(message.header("message-id"))[:1]) if is_sent else "",
             recipients=tuple(map(Party.of, recipients)) if is_sent else (),
         )
 
