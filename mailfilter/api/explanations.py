@@ -59,6 +59,7 @@ class ClueSerializer(serializers.Serializer[Clue]):
     name = serializers.CharField(help_text="For people.")
     contribution = serializers.FloatField()
     shared = serializers.FloatField()
+    file = serializers.CharField(help_text="The attached file that it was read from. Else empty.")
     tokens = serializers.ListField(
         child=serializers.CharField(), help_text="Their contributions add up to it."
     )

@@ -11,7 +11,7 @@ from mailfilter.bayes import Contribution, Document, Explanation, NaiveBayes, Sp
 from mailfilter.bayes.advisers import COLLEAGUES
 from mailfilter.bayes.document import without
 from mailfilter.bayes.spam import Terms
-from mailfilter.mail.tokens import all_spellings
+from mailfilter.mail.tokens import all_spellings, without_file_words
 from mailfilter.senders import Assessment, Facts, Finding, Known, assess
 
 from .folders import Filing
@@ -115,10 +115,12 @@ def decide(
 ) -> Decision:
     """`filed_in` is the folder that the filter has put it in before. `leave_out` are words and checks."""
     assessment = assess(mail.facts, context.known)
+    tokens = _as_read(mail.tokens, assessment)
     if leave_out:
+        tokens = without(tokens, all_spellings(leave_out))
         mail = replace(mail, tokens=without(mail.tokens, all_spellings(leave_out)))
         assessment = assessment.without(leave_out)
-    model, terms = _scored(_as_read(mail.tokens, assessment), context, assessment.sender_label)
+    model, terms = _scored(tokens, context, assessment.sender_label)
     log_odds = assessment.log_odds(terms.log_odds)
     is_ready = bool(model.advisers) or policy.is_ready(model.counts)
     model_verdict = assessment.verdict(log_odds, is_ready, context.spam_threshold)
@@ -149,7 +151,8 @@ def lesson_from(
 
 
 def _as_read(tokens: Sequence[str], assessment: Assessment) -> Sequence[str]:
-    return tokens if assessment.may_be_padded else Document(tokens)
+    """Someone whom the user knows may quote or attach anything, so neither a passage nor a file decides."""
+    return tokens if assessment.may_be_padded else Document(without_file_words(tokens))
 
 
 def _scored(tokens: Sequence[str], context: Context, sender_label: str) -> tuple[SpamModel, Terms]:

@@ -22,6 +22,11 @@ def signed(data: bytes) -> tuple[bytes, bool]:
 
 
 def rtf(data: bytes) -> tuple[bytes, bool]:
+    text = rtf_text(data)
+    return _text(text), "\ufffd" not in text
+
+
+def rtf_text(data: bytes) -> str:
     from striprtf.striprtf import rtf_to_text
 
     data = re.sub(rb"[\x80-\xff]", lambda byte: _escaped(byte[0]), data)
@@ -29,8 +34,7 @@ def rtf(data: bytes) -> tuple[bytes, bool]:
         data = _HALF_ESCAPED.sub(lambda m: m[1] + _escaped(m[2] or m[3]) if m[2] or m[3] else m[0], data)
     text = rtf_to_text(data.decode(), errors="replace")
     # RTF writes a character beyond the first plane as two surrogates.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return _text(text), "\ufffd" not in text
+    return str(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 def calendar(data: bytes) -> tuple[bytes, bool]:

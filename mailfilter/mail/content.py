@@ -16,7 +16,6 @@ from .html.layout import Layout, lay_out, rough_layout
 from .limits import DEFAULT_LIMITS, Allowance, Limits
 from .mime import MESSAGE_TYPES, Part, Splitter
 from .parsed import Attachment, Markup
-from .pdf_text import is_pdf
 from .pieces import count_letters, lines_of, without_spaces
 from .transfer import decode_body
 
@@ -81,10 +80,12 @@ class Content:
         self.is_cut_off = False
         self.messages: list[bytes] = []
         """Those that are attached as files, and so are not in the text."""
-        self.pdfs: list[bytes] = []
+        self.enclosed_files: list[Attachment] = []
+        self.unread: list[Attachment] = []
+        """The files, enclosed or not, whose words are not in the text."""
         self.damaged = False
         self.is_encrypted = False
-        self._stand_ins: list[tuple[Kind, bytes]] = []
+        self._stand_ins: list[tuple[Kind, Attachment]] = []
         """What is read only if there is no other text."""
         self._spare_texts: list[BodyText] = []
         """The body in winmail.dat, which mostly repeats the one outside."""
@@ -97,7 +98,12 @@ class Content:
         if self._spare_texts and _unspaced(self._spare_texts) not in _unspaced(texts):
             texts, self._shown = texts + self._spare_texts, self._shown + self._spare_texts
         if not texts and self._stand_ins:
-            (texts, self._shown), _ = self._open(*self._stand_ins[0], False)
+            kind, file = self._stand_ins[0]
+            self.unread.remove(file)
+            data = (
+                file.content if kind == "rtf" else decode_text(file.content, file.charset or "utf-8").encode()
+            )
+            (texts, self._shown), _ = self._open(kind, data, False)
         whole = "\n".join(filter(None, (text.layout.text for text in texts)))
         self.is_encrypted |= is_pgp_message(whole)
         return whole
@@ -129,7 +135,7 @@ class Content:
             return self._leaf(part, enclosed)
         if part.content_type.startswith("message/"):
             if not enclosed:
-                self._keep(part, self._name(part), self._raw[part.start : part.end])
+                self._files.append(_attachment(part, self._name(part), self._raw[part.start : part.end]))
             return self._visit(part.children[0], True)
         children = part.children
         if part.content_type == "multipart/alternative":
@@ -149,8 +155,8 @@ class Content:
         self.damaged |= not whole
         if not readable:
             return self._file(part, name, data, enclosed)
-        if name and not enclosed:
-            self._keep(part, name, data)
+        if name:
+            self._keep(_attachment(part, name, data), enclosed)
         if part.content_type == "text/plain":
             data, files = take_uuencoded(data)
             for sent_name, content in files:
@@ -163,7 +169,7 @@ class Content:
     def _file(self, part: Part, name: str, data: bytes, enclosed: bool) -> _Texts:
         """A container is replaced by its content. It is offered too if some of that was lost."""
         texts: _Texts = [], []
-        is_opened = False
+        file, is_opened = _attachment(part, name, data), False
         if is_tnef(data):
             (spare, _), is_opened = self._open("tnef", data, enclosed)
             self._spare_texts += spare
@@ -173,15 +179,14 @@ class Content:
             elif name.count(".") < 2:  # invoice.pdf.p7m is a signed file, not a signed message
                 texts, is_opened = self._open("signed", data, enclosed)
         elif part.content_type in _CALENDAR or name.lower().endswith(".ics"):
-            self._stand_ins.append(("calendar", decode_text(data, part.charset or "utf-8").encode()))
+            self._stand_ins.append(("calendar", file))
         elif name == _RTF_BODY or (part.content_type in _RTF and not name):
-            self._stand_ins.append(("rtf", data))
+            self._stand_ins.append(("rtf", file))
         elif part.content_type in MESSAGE_TYPES or name.lower().endswith(".eml"):
             self.messages.append(data)
-        elif is_pdf(data):
-            self.pdfs.append(data)
-        if not (enclosed or is_opened) and (name or part.content_type not in _PROTOCOL_ONLY):
-            self._keep(part, name, data)
+        if not is_opened and (name or part.content_type not in _PROTOCOL_ONLY):
+            self._keep(file, enclosed)
+            self.unread.append(file)
         return texts
 
     def _open(self, kind: Kind, data: bytes, enclosed: bool) -> tuple[_Texts, bool]:
@@ -235,12 +240,16 @@ class Content:
                     return name
         return ""
 
-    def _keep(self, part: Part, name: str, data: bytes) -> None:
-        if not name:
-            known = part.content_type != "application/octet-stream"
-            name = "attachment" + ((known and _TYPES.guess_extension(part.content_type)) or "")
-        content_id = unfold(part.fields.get("content-id", b""), "").strip("<> ")
-        self._files.append(Attachment(name, part.content_type, data, content_id))
+    def _keep(self, file: Attachment, enclosed: bool) -> None:
+        (self.enclosed_files if enclosed else self._files).append(file)
+
+
+def _attachment(part: Part, name: str, data: bytes) -> Attachment:
+    if not name:
+        known = part.content_type != "application/octet-stream"
+        name = "attachment" + ((known and _TYPES.guess_extension(part.content_type)) or "")
+    content_id = unfold(part.fields.get("content-id", b""), "").strip("<> ")
+    return Attachment(name, part.content_type, data, content_id, part.charset)
 
 
 def _plain_alternative(branches: list[list[BodyText]]) -> list[BodyText]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from urllib.parse import unquote
 
+import idna
 from publicsuffixlist import PublicSuffixList
 
 # As browsers read it: any run of slashes or backslashes follows the scheme, and a backslash ends the host.
@@ -72,8 +73,20 @@ def check_link(text: str, url: str, counters: frozenset[str] = frozenset()) -> D
         if named and (found["url"] or _reads_as_host(named)):
             if target in counters and found[0] == found["bare"] and not named.startswith("www."):
                 continue
-            return None if owned_part(named) == owned_part(target) else DeceptiveLink(named, target)
+            is_honest = owned_part(named) == owned_part(target) or _is_within_host(found, owned_part(target))
+            return None if is_honest else DeceptiveLink(named, target)
     return None
+
+
+def _is_within_host(found: re.Match[str], host: str) -> bool:
+    """Japanese letters beside a name may be the sentence, or the rest of the host: みほんshop.example."""
+    try:
+        written = idna.decode(host)
+    except UnicodeError:
+        return False
+    start = found.string.find(written)
+    is_overlapped = start >= 0 and start < found.end() <= start + len(written)
+    return is_overlapped and not written.isascii()
 
 
 def _unwrapped(link: str) -> str:
@@ -82,9 +95,13 @@ def _unwrapped(link: str) -> str:
 
 
 def _in_ascii(host: str) -> str:
+    """As browsers spell it (UTS 46). Python's own codec would turn straße into strasse."""
     host = host[-_LONGEST_HOST:].lower()
+    if host.isascii():
+        return host.rstrip(".")
     try:
-        return host.encode("idna").decode().rstrip(".")
+        labels = idna.uts46_remap(host, std3_rules=False).rstrip(".").split(".")
+        return ".".join(one if one.isascii() else "xn--" + one.encode("punycode").decode() for one in labels)
     except UnicodeError:
         return host.encode("ascii", "backslashreplace").decode()
 

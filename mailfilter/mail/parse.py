@@ -10,21 +10,17 @@ from .content import Content
 from .dates import parse_date
 from .errors import NotMail, OverLimit, RefusedMail
 from .faults import noting_faults, tolerating_faults
+from .file_texts import file_texts
 from .flattening import flatten
 from .headers import decode_words, unfold
 from .limits import DEFAULT_LIMITS, MEGABYTE, Allowance, Limits
 from .mime import Field, Part, Splitter
-from .parsed import Correspondent, Markup, ParsedMessage
-from .pdf_text import pdf_text
-from .pieces import count_letters
+from .parsed import Correspondent, FileText, Markup, ParsedMessage
 from .refusals import Refusal
 from .saved_forms import as_sent, format_refusal
 
 MAX_ATTACHED_MESSAGES = 20
 MAX_ATTACHED_BYTES = 10 * MEGABYTE
-MAX_PDFS = 2
-NEXT_TO_NOTHING = 200
-"""Attached PDFs are read if the body has fewer letters than this."""
 
 # "Note: buy milk" has the shape of a field, so a message must have one that only mail has.
 _MAIL_FIELDS = frozenset(
@@ -52,7 +48,7 @@ def parse_message(
     allowance, message = Allowance(), None
     with noting_faults() as faults, tolerating_faults():
         message, content = _parse(raw, limits, read_past_limits, allowance, return_path)
-        if content.messages or content.pdfs:
+        if content.messages or content.unread:
             message = _with_attached_text(message, content, limits, allowance)
         if message.text and not message.seen_text:
             message = replace(message, seen_text=" ")
@@ -66,7 +62,8 @@ def _with_attached_text(
 ) -> ParsedMessage:
     texts, hidden, is_past_limits = [message.seen_text], message.hidden_characters, message.is_past_limits
     is_cut_off = message.is_cut_off
-    waiting, pdfs, bytes_left = deque(content.messages), list(content.pdfs), MAX_ATTACHED_BYTES
+    waiting, bytes_left = deque(content.messages), MAX_ATTACHED_BYTES
+    unread, enclosed = list(content.unread), list(message.enclosed_files)
     for _ in range(MAX_ATTACHED_MESSAGES):
         if not waiting:
             break
@@ -79,12 +76,17 @@ def _with_attached_text(
             is_past_limits |= inner.is_past_limits
             is_cut_off |= inner.is_cut_off
             waiting += content.messages
-            pdfs += content.pdfs
-    if pdfs and sum(map(count_letters, texts)) < NEXT_TO_NOTHING:
-        texts += map(pdf_text, pdfs[:MAX_PDFS])
+            unread += content.unread
+            enclosed += inner.attachments + inner.enclosed_files
+    seen_text, places = "\n".join(filter(None, texts)), []
+    for name, text in file_texts(unread, allowance):
+        seen_text = f"{seen_text}\n{text}" if seen_text else text
+        places.append(FileText(name, len(seen_text) - len(text), len(seen_text)))
     return replace(
         message,
-        seen_text="\n".join(filter(None, texts)),
+        seen_text=seen_text,
+        file_texts=tuple(places),
+        enclosed_files=tuple(enclosed[: limits.parts]),
         hidden_characters=hidden,
         is_past_limits=is_past_limits,
         is_cut_off=is_cut_off or bool(waiting) or not bytes_left,
@@ -142,6 +144,7 @@ def _parse(
         charsets=charsets,
         attachments=attachments[: limits.parts],
         inline_images=inline_images,
+        enclosed_files=tuple(content.enclosed_files[: limits.parts]),
         partly_read=splitter.damaged or content.damaged or content.is_encrypted or is_past_limits,
         seen_text=seen_text,
         hidden_characters=hidden_characters,

@@ -20,6 +20,16 @@ class Attachment:
     content_type: str
     content: bytes = field(repr=False)
     content_id: str = ""
+    charset: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class FileText:
+    """`seen_text[start:end]` was read from the attached file of this name."""
+
+    name: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +85,15 @@ class ParsedMessage:
     attachments: tuple[Attachment, ...] = ()
     inline_images: tuple[Attachment, ...] = ()
     """Images that the HTML shows by `cid:`."""
+    enclosed_files: tuple[Attachment, ...] = ()
+    """The files of attached messages."""
     partly_read: bool = False
     seen_text: str = ""
-    """The text to score: what a mail program shows, then the words of attached messages and PDFs.
+    """The text to score: what a mail program shows, then the words of attached messages and documents.
 
     It is one space where `text` has words but none is shown, so that empty means "not worked out".
     """
+    file_texts: tuple[FileText, ...] = ()
     hidden_characters: int = 0
     """How many letters the HTML holds but hides from the reader."""
     is_past_limits: bool = False
@@ -98,6 +111,11 @@ class ParsedMessage:
         for name, value in self.headers:
             index.setdefault(name, []).append(value)
         return index
+
+    @property
+    def own_text(self) -> str:
+        """`seen_text` without the words of attached documents."""
+        return self.seen_text[: self.file_texts[0].start] if self.file_texts else self.seen_text
 
     def header(self, name: str) -> str:
         """The topmost field of this lower-case name. Empty if there is none."""

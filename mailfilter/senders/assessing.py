@@ -84,6 +84,8 @@ class _Case:
             yield from filter(None, [self._borrowed_address() or self._borrowed_name(), self._look_alike()])
         if self.facts.program and Check.DISGUISED_PROGRAM not in self.of_address:
             yield Finding(Check.DISGUISED_PROGRAM, DOUBT if self.is_known else PROOF, self.facts.program)
+        elif self.facts.bare_program and not (self.is_known or self.is_reply or self._is_site_known()):
+            yield Finding(Check.PROGRAM, DOUBT, self.facts.bare_program)
 
     def credit(self) -> Iterator[Finding]:
         # Spammers write in the name of the recipient, who has often written to that address too.

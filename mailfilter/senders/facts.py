@@ -12,7 +12,7 @@ from mailfilter.mail.tokens.words import is_too_long
 from .authentication import Report, reports_in
 from .domains import ends_of, is_free_mail, site_of, spelled
 from .names import name_key
-from .programs import disguised_program
+from .programs import find_programs
 
 GTUBE = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
 HIDDEN_LETTERS = 600
@@ -62,6 +62,7 @@ class Facts:
     reply_site: str = ""
     """Where replies go, if that is not the sender's site."""
     program: str = ""
+    bare_program: str = ""
     hides_text: bool = False
     is_past_limits: bool = False
     is_gtube: bool = False
@@ -93,6 +94,7 @@ class Facts:
             site_of(spelled(one.address[-_LONGEST_ADDRESS:]))
             for one in parse_addresses(message.header("reply-to"))
         )
+        programs = find_programs(message.attachments + message.enclosed_files)
         return cls(
             name=message.from_name[:_LONGEST_TEXT],
             sender=sender,
@@ -103,11 +105,12 @@ class Facts:
             is_to_self=any(spelled(one.address[-_LONGEST_ADDRESS:]) == sender.address for one in recipients),
             is_bulk="list-post" not in message.fields and not _BULK_FIELDS.isdisjoint(message.fields),
             reply_site=next((site for site in replies if site != sender.site), ""),
-            program=" ".join(disguised_program(message.attachments).split())[-_LONGEST_TEXT:],
-            hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.seen_text)),
+            program=programs.disguised,
+            bare_program=programs.bare,
+            hides_text=message.hidden_characters >= max(HIDDEN_LETTERS, len(message.own_text)),
             is_past_limits=message.is_past_limits,
             is_gtube=_has_gtube(message),
-            is_cut_off=message.is_cut_off or is_too_long(message.seen_text),
+            is_cut_off=message.is_cut_off or is_too_long(message.own_text),
             message_id="".join(_ids(message.header("message-id"))[:1]) if is_sent else "",
             recipients=tuple(map(Party.of, recipients)) if is_sent else (),
         )

@@ -23,6 +23,7 @@ class Check(StrEnum):
     BORROWED_ADDRESS = "borrowed_address"
     LOOK_ALIKE_DOMAIN = "look_alike_domain"
     DISGUISED_PROGRAM = "disguised_program"
+    PROGRAM = "program"
     HIDDEN_TEXT = "hidden_text"
     PAST_LIMITS = "past_limits"
     CUT_OFF = "cut_off"

@@ -86,3 +86,18 @@ def test_safe_links_hides_no_deception(url, target):
 def test_a_name_behind_a_click_counter_is_only_a_mention(text, links, is_warned):
     html = "".join(f'<a href="https://click.example/{number}">{text}</a>' for number in range(links))
     assert bool(sanitise(ParsedMessage(html=html)).deceptive_links) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("text", "host", "is_honest"),
+    [
+        ("www.straße.example", "xn--strae-oqa.example", True),
+        ("みほんshop.example", "xn--shop-ze4cxa5l.example", True),
+        ("詳しくはwww.みほんshop.exampleへ", "www.みほんshop.example", True),
+        ("www.strasse.example", "straße.example", False),
+        ("shop.example", "xn--shop-ze4cxa5l.example", False),
+        ("bank.example みほんshop.example", "xn--shop-ze4cxa5l.example", False),
+    ],
+)
+def test_an_international_host_is_honest_where_the_text_spells_it(text, host, is_honest):
+    assert (check_link(text, f"https://{host}/") is None) is is_honest

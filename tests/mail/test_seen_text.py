@@ -1,11 +1,9 @@
 import base64
 import random
-import time
 import zlib
 
 import pytest
 
-from mailfilter.mail import pdf_text
 from mailfilter.mail.errors import OverLimit
 from mailfilter.mail.limits import Limits
 from mailfilter.mail.parse import parse_message
@@ -126,19 +124,6 @@ def test_a_plain_alternative_is_seen_only_beside_a_stub(html, seen):
 def test_an_attached_message_is_read(kind):
     message = read(multipart("mixed", part("Look"), attached(f"Subject: Hi\n\n{OFFER}".encode(), kind)))
     assert (message.text, message.seen_text) == ("Look", f"Look\nHi\n{OFFER}")
-
-
-@pytest.mark.parametrize(("body", "is_read"), [("Look", True), ("word " * 100, False)])
-def test_a_pdf_is_read_where_the_body_says_next_to_nothing(body, is_read):
-    message = read(multipart("mixed", part(body), attached(pdf(b"(watches) Tj"), "application/pdf")))
-    assert ("watches" in message.seen_text) is is_read
-
-
-def test_a_slow_or_broken_pdf_is_given_up(monkeypatch):
-    monkeypatch.setattr(pdf_text, "MAX_SECONDS", 1)
-    started = time.monotonic()
-    assert pdf_text.pdf_text(pdf(b"(a) Tj " * 3_000_000)) == pdf_text.pdf_text(b"%PDF-broken") == ""
-    assert time.monotonic() - started < 10
 
 
 @pytest.mark.parametrize("depth", [51, 5000])

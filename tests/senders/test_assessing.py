@@ -163,7 +163,9 @@ def zipped(name):
 )
 def test_only_a_program_that_poses_as_a_document_is_found(name, content, is_posing):
     attachment = Attachment(name, "application/octet-stream", content)
-    assert found(message(attachments=(attachment,))) == ["disguised_program"] * is_posing
+    assert found(message(attachments=(attachment,))) == ["disguised_program"] * is_posing + ["program"] * (
+        name == "setup.exe"
+    )
 
 
 def test_much_hidden_text_and_too_many_parts_count_but_a_preview_line_does_not():

@@ -1,6 +1,6 @@
 """From a parsed message to the tokens that the models count, and from a token back to its place and name."""
 
-from .message import TOKENISER_VERSION, terms, tokenise
+from .message import TOKENISER_VERSION, files_by_token, terms, tokenise, without_file_words
 from .names import MAX_TOKEN_LENGTH, TokenName, TokenSource, all_spellings, describe_token, plain_spelling
 from .spans import Span, locate_subject_words, locate_words
 
@@ -12,9 +12,11 @@ __all__ = [
     "TokenSource",
     "all_spellings",
     "describe_token",
+    "files_by_token",
     "locate_subject_words",
     "locate_words",
     "plain_spelling",
     "terms",
     "tokenise",
+    "without_file_words",
 ]

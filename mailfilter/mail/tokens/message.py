@@ -1,7 +1,7 @@
 """All the tokens of one message."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from mailfilter.bayes.document import Document
 
@@ -13,13 +13,16 @@ from .languages import language_tokens
 from .markup import link_tokens, markup_tokens
 from .names import MAX_TOKEN_LENGTH, TokenSource, spell
 from .subject import subject_words, without_verdict_tags
-from .words import words
+from .words import MAX_BODY_WORDS, words
 
 TOKENISER_VERSION = 3
 """Raised whenever a message would give other tokens than before."""
 
 WORDS_COUNTED = 1000
 """Of the text. Later words count only in a passage that decides."""
+
+FILE_WORDS = f"{TokenSource.ATTACHMENT_TYPE}:text"
+"""An attached document was read. The tokens after this one come from such documents alone."""
 
 _MAX_LABELS = 20
 _LABEL = re.compile(r"[!-~]+")
@@ -28,7 +31,7 @@ _EXTENSION = re.compile(r"\.[a-z0-9]{1,8}\Z")
 
 def tokenise(message: ParsedMessage) -> Document:
     """The distinct tokens of a message, always in the same order, and the words of its text."""
-    text = message.seen_text or message.text
+    text = message.own_text if message.seen_text else message.text
     tokens: list[str] = []
     in_body: list[str] = []
     with tolerating_faults():
@@ -56,7 +59,29 @@ def tokenise(message: ParsedMessage) -> Document:
         tokens += in_subject
         tokens += in_body[:WORDS_COUNTED]
         tokens += punctuation_tokens("body", text)
+    if message.file_texts:
+        with tolerating_faults():
+            of_files = message.seen_text[len(text) :]
+            in_files = words(of_files, max(MAX_BODY_WORDS - len(in_body), 1))
+            counted = in_files[: max(WORDS_COUNTED - len(in_body), 0)]
+            tokens += [FILE_WORDS, *language_tokens(counted), *counted]
+            tokens += [token[:MAX_TOKEN_LENGTH] for token in link_tokens(of_files)]
+            in_body = in_body + in_files
     return Document(dict.fromkeys(tokens), in_body)
+
+
+def files_by_token(message: ParsedMessage) -> dict[str, str]:
+    """For each word or link that only attached documents hold, the name of the first that does."""
+    files: dict[str, str] = {}
+    for file in reversed(message.file_texts):
+        text = message.seen_text[file.start : file.end]
+        files |= dict.fromkeys([*words(text), *link_tokens(text)], file.name)
+    own = frozenset(without_file_words(tokenise(message)) if files else ())
+    return {token: name for token, name in files.items() if token not in own}
+
+
+def without_file_words(tokens: Sequence[str]) -> Sequence[str]:
+    return tokens[: tokens.index(FILE_WORDS)] if FILE_WORDS in tokens else tokens
 
 
 def terms(message: ParsedMessage) -> list[str]:

@@ -13,6 +13,7 @@ _TITLES = {
     Check.BORROWED_ADDRESS: gettext_lazy("Borrowed address"),
     Check.LOOK_ALIKE_DOMAIN: gettext_lazy("Look-alike domain"),
     Check.DISGUISED_PROGRAM: gettext_lazy("Disguised program"),
+    Check.PROGRAM: gettext_lazy("Program from a stranger"),
     Check.HIDDEN_TEXT: gettext_lazy("Hidden text"),
     Check.PAST_LIMITS: gettext_lazy("Too many parts"),
     Check.CUT_OFF: gettext_lazy("Too long to read"),
@@ -34,6 +35,7 @@ _SENTENCES = {
         "It is from %(seen)s, which looks like %(known)s but is another domain."
     ),
     Check.DISGUISED_PROGRAM: gettext_lazy("The attachment %(seen)s is a program that poses as a document."),
+    Check.PROGRAM: gettext_lazy("The attachment %(seen)s is a program, and you do not know the sender."),
     Check.HIDDEN_TEXT: gettext_lazy("Much of its text is hidden from the reader."),
     Check.PAST_LIMITS: gettext_lazy("It has more parts, or deeper ones, than ordinary mail has."),
     Check.CUT_OFF: gettext_lazy("It is too long or too complex for the filter to read in full."),

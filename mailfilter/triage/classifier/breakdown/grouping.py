@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from mailfilter.bayes import Contribution, Explanation
 from mailfilter.mail.parsed import ParsedMessage
-from mailfilter.mail.tokens import Span, locate_subject_words, locate_words
+from mailfilter.mail.tokens import Span, files_by_token, locate_subject_words, locate_words
 
 from .naming import show_token
 from .phrases import find_phrases, is_in_frame
@@ -30,6 +30,8 @@ class Clue:
     """What the message itself shows of it, if that is something a person would know again."""
     place: tuple[int, int] | None = None
     """Of a phrase, in the subject or the text."""
+    file: str = ""
+    """The attached file that it was read from, if the message itself lacks it."""
 
     @property
     def contribution(self) -> float:
@@ -60,12 +62,17 @@ def group(explanation: Explanation, parsed: ParsedMessage) -> Groups:
         ClueKind.SUBJECT: (parsed.subject, locate_subject_words),
         ClueKind.WORDING: (parsed.seen_text or parsed.text, locate_words),
     }
-    groups = {}
+    groups, files = {}, files_by_token(parsed)
     for kind in ClueKind:
         rows = {topic: _row(topic, found, parsed) for topic, found in leaves.items() if topic.kind is kind}
         clues = _phrased(rows, *texts[kind]) if kind in texts else rows.values()
-        groups[kind] = _joined(str(kind.label), clues)
+        groups[kind] = _joined(str(kind.label), (_with_file(clue, files) for clue in clues))
     return groups
+
+
+def _with_file(clue: Clue, files: dict[str, str]) -> Clue:
+    name = next((files[token] for token in clue.tokens if token in files), "")
+    return replace(clue, file=_legible(name)) if name else clue
 
 
 def _row(topic: Topic, leaves: list[Clue], parsed: ParsedMessage) -> Clue:
