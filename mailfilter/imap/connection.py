@@ -1,5 +1,6 @@
 """A signed-in IMAP session over verified TLS, or a failure that names its cause."""
 
+import re
 import socket
 import ssl
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPCli
 from .addresses import permitted_addresses
 from .errors import Cause, ImapFailure
 from .networks import Network
-from .refusals import refusal
+from .refusals import raise_if_throttled, refusal
 
 CONNECT_SECONDS = 10
 _ADDRESSES_TRIED = 3
@@ -57,6 +58,7 @@ def session(login: Login, read_seconds: float = 60) -> Iterator[IMAPClient]:
         with _failures_named(otherwise=Cause.DROPPED):
             if login.uses_starttls:
                 _start_tls(client, login)
+            _stop_when_throttled(client, login)
             _sign_in(client, login)
             _introduce(client)
             client.normalise_times = False
@@ -148,6 +150,25 @@ def _send_password(client: IMAPClient, login: Login) -> None:
         raise ImapFailure(Cause.OAUTH if offered & {b"AUTH=XOAUTH2", b"AUTH=OAUTHBEARER"} else Cause.SERVER)
     else:
         raise ImapFailure(Cause.PASSWORD)
+
+
+def _stop_when_throttled(client: IMAPClient, login: Login) -> None:
+    """At any command, so that no folder or message takes the blame and no more is asked."""
+    complete = client._imap._command_complete
+
+    def complete_or_stop(name: str, tag: bytes) -> tuple[str, list[bytes]]:
+        try:
+            result, lines = complete(name, tag)
+        except IMAPClientError as error:
+            # imaplib wraps a BAD or a BYE in words of its own.
+            reply = re.sub(r"^command: \w+ => |^.*?BAD \[b?['\"]|['\"]\]$", "", str(error))
+            raise_if_throttled(reply, login.password)
+            raise
+        if result != "OK":
+            raise_if_throttled(_text(lines[-1]), login.password)
+        return result, lines
+
+    client._imap._command_complete = complete_or_stop
 
 
 def _introduce(client: IMAPClient) -> None:

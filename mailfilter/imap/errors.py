@@ -1,3 +1,4 @@
+from datetime import timedelta
 from enum import StrEnum
 
 
@@ -16,6 +17,7 @@ class Cause(StrEnum):
     KEY_CHANGED = "key_changed"
     STORAGE = "storage"
     BUSY = "busy"
+    THROTTLED = "throttled"
     UNAVAILABLE = "unavailable"
     ALERT = "alert"
     TOKEN = "token"
@@ -24,8 +26,10 @@ class Cause(StrEnum):
 
 
 class ImapFailure(Exception):
-    def __init__(self, cause: Cause, alert: str = "") -> None:
+    def __init__(self, cause: Cause, alert: str = "", wait: timedelta | None = None) -> None:
         super().__init__(cause.value)
         self.cause = cause
         self.alert = alert
         """The server's own words to the user, if it had any."""
+        self.wait = wait
+        """How long the server asked us to stay away."""

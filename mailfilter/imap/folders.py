@@ -1,13 +1,13 @@
 """What each of a server's folders is for: by its special-use flag (RFC 6154), or else by its name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
-from mailfilter.mail.mailboxes.folders import SPECIAL_NAMES, whole_name
+from mailfilter.mail.mailboxes.folders import SPECIAL_NAMES, folder_label, whole_name
 
 from .names import Namespaces, listed_folders
 
@@ -39,6 +39,11 @@ class Listing(dict[str, Role]):
     shared: frozenset[str] = frozenset()
     """The folders outside the user's own namespace."""
     delimiter = "/"
+
+    def is_bin(self, name: str, bins: Iterable[str]) -> bool:
+        """Whether it lies inside one of the `bins`, or has a name such as `Junk 2026` or `Deleted Items`."""
+        is_inside = name.startswith(tuple(one + self.delimiter for one in bins))
+        return is_inside or folder_label(name.split(self.delimiter), is_mail_folder=True) != "ham"
 
 
 def list_folders(client: IMAPClient) -> Listing:

@@ -4,6 +4,16 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from mailfilter.imap.folders import Role
+from mailfilter.imap.meaning import Use
+
+
+class MailAccounts(models.QuerySet["MailAccount"]):
+    def with_waiting_moves(self) -> "MailAccounts":
+        """Gives each `has_waiting_moves`, in the same query."""
+        waiting = RemoteCopy.objects.waiting().filter(remote_folder__account=models.OuterRef("pk"))
+        return self.annotate(has_waiting_moves=models.Exists(waiting))
+
 
 class MailAccount(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="mail_accounts")
@@ -22,6 +32,9 @@ class MailAccount(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     awaits_roles = models.BooleanField(default=False, help_text="No sync until the user has seen the roles.")
+    is_another_mailbox = models.BooleanField(
+        default=False, db_default=False, help_text="Its host or user name was edited, so it is read afresh."
+    )
     chosen_roles = models.JSONField(default=dict, help_text="By role, a folder's name, or empty for none.")
     lost_pairings = models.JSONField(default=dict, help_text="By folder id, the name that left the server.")
     refused_folders = models.JSONField(default=list, help_text="Where the server refuses our changes.")
@@ -32,6 +45,8 @@ class MailAccount(models.Model):
     failures_in_a_row = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(null=True)
     skipped = models.PositiveIntegerField(default=0, help_text="Messages past a limit, left on the server.")
+
+    objects = MailAccounts.as_manager()
 
     class Meta:
         constraints = [
@@ -60,6 +75,16 @@ class RemoteFolder(models.Model):
         default=0, help_text="Of folders with one role, mail goes to the lowest."
     )
     is_shared = models.BooleanField(default=False, help_text="Outside the user's own namespace.")
+    is_bin = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Its name, or a folder above it, says that its mail is unwanted.",
+    )
+    was_bin = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="It was Junk or Trash, and was renamed to make way for another.",
+    )
     folder = models.ForeignKey("Folder", models.SET_NULL, null=True, related_name="remote_folders")
     needs_learning = models.BooleanField(
         default=False, help_text="Its recent mail is yet to be learned from."
@@ -70,7 +95,7 @@ class RemoteFolder(models.Model):
     uid_validity = models.PositiveBigIntegerField(null=True)
     last_uid = models.PositiveBigIntegerField(default=0)
     renumbered_through = models.PositiveBigIntegerField(
-        default=0, help_text="UIDs up to here came with a new UIDVALIDITY."
+        default=0, help_text="UIDs up to here came with the folder, or with a new UIDVALIDITY."
     )
 
     class Meta:
@@ -79,10 +104,28 @@ class RemoteFolder(models.Model):
     def __str__(self) -> str:
         return f"Remote folder {self.pk}"
 
+    @property
+    def use(self) -> Use:
+        if self.folder_id:
+            return Use.PAIRED
+        if self.role in (Role.INBOX, Role.JUNK):
+            return Use(self.role)
+        is_unwanted = self.role == Role.OTHER and (self.is_bin or self.was_bin)
+        return Use.BIN if is_unwanted or self.role == Role.TRASH else Use.OTHER
+
 
 class Absence(models.TextChoices):
     UNEXPLAINED = "unexplained"
     PUT_AWAY = "put_away"
+    RENUMBERED = "renumbered"
+
+
+class RemoteCopies(models.QuerySet["RemoteCopy"]):
+    def unfollowed(self) -> "RemoteCopies":
+        return self.filter(unfollowed_move__gt="", uid__isnull=False, message__isnull=False)
+
+    def waiting(self) -> "RemoteCopies":
+        return self.unfollowed().filter(awaits_user=True)
 
 
 class RemoteCopy(models.Model):
@@ -99,7 +142,7 @@ class RemoteCopy(models.Model):
         blank=True,
         default="",
         db_default="",
-        help_text="Once expunged: yet to be looked for, or found nowhere and so put away here.",
+        help_text="Yet to be looked for, found nowhere and so put away here, or lost to a new UIDVALIDITY.",
     )
     message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="remote_copies")
     digest = models.CharField(max_length=64, db_index=True)
@@ -111,6 +154,15 @@ class RemoteCopy(models.Model):
     agreed_folder_id = models.BigIntegerField(default=0)
     agreed_read = models.BooleanField()
 
+    unfollowed_move = models.CharField(
+        max_length=12,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="The `imap.meaning.Meaning` of the move that brought it, until that is made here.",
+    )
+    awaits_user = models.BooleanField(default=False, db_default=False, help_text="That move was one of many.")
+
     moving_to = models.ForeignKey(
         RemoteFolder, models.SET_NULL, null=True, related_name="+", help_text="Set before we move it."
     )
@@ -118,12 +170,15 @@ class RemoteCopy(models.Model):
         default=False, help_text="We copied it there, but have yet to remove it here."
     )
 
+    objects = RemoteCopies.as_manager()
+
     class Meta:
         verbose_name_plural = "remote copies"
         constraints = [models.UniqueConstraint(fields=["remote_folder", "uid"], name="remote_copy_once")]
         indexes = [
             models.Index(fields=["remote_folder", "absence"], name="remote_copy_by_absence"),
             models.Index(fields=["remote_folder", "marked_uid"], name="remote_copy_by_marked_uid"),
+            models.Index(fields=["remote_folder", "unfollowed_move"], name="remote_copy_by_unfollowed"),
         ]
 
     def __str__(self) -> str:

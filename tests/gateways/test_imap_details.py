@@ -1,4 +1,5 @@
 import time
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
@@ -7,8 +8,9 @@ from mailfilter.imap.errors import ImapFailure
 from mailfilter.models import MailAccount, RemoteCopy
 from mailfilter.triage.core import rate_limits
 from mailfilter.triage.core.errors import Refused
-from mailfilter.triage.sync import mail_accounts
+from mailfilter.triage.sync import first_sync, mail_accounts, outgoing
 from tests.support.dovecot import PASSWORD
+from tests.support.mail import ham_mail, spam_mail
 
 
 def test_details_are_edited_and_the_mail_keeps_its_standing(account, dovecot, sync, client, owner):
@@ -25,6 +27,22 @@ def test_details_are_edited_and_the_mail_keeps_its_standing(account, dovecot, sy
     assert (account.port, account.username) == (dovecot.starttls_port, details["username"])
     assert set(owner.messages.values_list("pk", "label", "place")) == before
     assert RemoteCopy.objects.exclude(uid=None).count() == len(before)
+
+
+@pytest.mark.parametrize("has_synced", [True, False])
+def test_another_mailbox_is_read_whole(owner, dovecot, mailbox, connect, sync, monkeypatch, has_synced):
+    account, other = connect(mailbox), dovecot.new_mailbox("Spam")
+    with monkeypatch.context() as patch:
+        if not has_synced:
+            patch.setattr(first_sync, "learn_from", lambda *_: 1 / 0)
+        assert bool(sync(account)) != has_synced
+    for raw, folder in ((ham_mail(1), "INBOX"), (ham_mail(1000), "INBOX"), (spam_mail(1), "Spam")):
+        other.deliver(raw, folder, at=datetime(2020, 1, 1, tzinfo=UTC))
+    wanted = MailAccount(owner=owner, host=account.host, port=account.port, username=other.name)
+    mail_accounts.change_server(account, wanted)
+    assert not sync(account) and not outgoing.has_pending(account)
+    held = RemoteCopy.objects.exclude(uid=None).values_list("remote_folder__name", "message__label")
+    assert sorted(held) == [("INBOX", "ham"), ("INBOX", "ham"), ("Spam", "spam")]
 
 
 def test_a_mailbox_is_connected_once_whatever_the_case(connect, dovecot, mailbox, owner):

@@ -76,6 +76,24 @@ def test_flags_that_change_no_count_are_noticed(owner, account, condstore):
     assert any("SEARCH" in command for command, _ in server.traffic) != condstore
 
 
+def test_labels_take_turns_unless_mail_has_gone_missing(owner, account):
+    server = CrowdedServer(3)
+    server.folders |= {f"Label{number}": [] for number in range(10)}
+    with server.client() as client:
+        puller = pulling.Puller(client, account)
+        puller.pull()
+        server.traffic.clear()
+        for _ in range(5):
+            puller.pull()
+        asked = [command.split()[2] for command, _ in server.traffic if " STATUS " in command]
+        assert (len(asked), len(set(asked))) == (5 * 4, 12)
+
+        server.folders["INBOX"].pop()
+        server.traffic.clear()
+        puller.pull()
+        assert len({command.split()[2] for command, _ in server.traffic if " STATUS " in command}) == 12
+
+
 def test_yahoos_message_limit_is_kept_to_and_hides_nothing(owner, account):
     server = CrowdedServer(30, limit=5)
     with server.client() as client:

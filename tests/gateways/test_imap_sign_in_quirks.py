@@ -85,6 +85,11 @@ def test_163_is_told_who_we_are_before_any_folder_is_opened(stand_in, reply):
         (["$ NO LOGIN failed."], "password", ""),
         (["$ NO [ALERT] App password required"], "password", "App password required"),
         (["$ NO [ALERT] Too many simultaneous connections."], "busy", "Too many simultaneous connections."),
+        (
+            ["$ NO [OVERQUOTA] Account exceeded command or bandwidth limits."],
+            "throttled",
+            "Account exceeded command or bandwidth limits.",
+        ),
         (["$ NO [LIMIT] Slow down"], "busy", "Slow down"),
         (["$ NO [UNAVAILABLE] Password store is down"], "unavailable", "Password store is down"),
         (["* BYE [UNAVAILABLE] Back soon", "$ NO failed"], "unavailable", "Back soon"),
@@ -95,6 +100,25 @@ def test_163_is_told_who_we_are_before_any_folder_is_opened(stand_in, reply):
 def test_not_every_no_is_a_wrong_password(stand_in, replies, cause, alert):
     with stand_in(LOGIN=replies) as (login, _):
         assert failure_of(login) == (cause, alert)
+
+
+@pytest.mark.parametrize(
+    ("command", "reply"), [("LOGIN", "$ BAD"), ("STATUS", "$ NO"), ("STATUS", "$ BAD"), ("STATUS", "* BYE")]
+)
+def test_throttling_is_named_and_waited_out_at_any_command(
+    stand_in, dovecot, owner, settings, sync, command, reply
+):
+    words = "Request is throttled. Suggested Backoff Time: 3600000 milliseconds"
+    settings.IMAP_CA_FILE, settings.IMAP_ALLOWED_NETWORKS = dovecot.ca_file, ANYWHERE
+    replies = {"LIST": ['* LIST () "/" Junk', "$ OK done"], command: [f"{reply} {words}", "$ NO failed"]}
+    replies["EXAMINE"] = ["* 0 EXISTS", "* OK [UIDVALIDITY 1] .", "$ OK done"]
+    with stand_in(**replies) as (login, heard):
+        password = passwords.encrypt(login.password)
+        account = owner.mail_accounts.create(
+            host="localhost", port=login.port, username="ann", encrypted_password=password
+        )
+        assert (sync(account), account.alert, heard.count(command)) == ("throttled", words, 1)
+    assert account.retry_at > timezone.now() + timedelta(minutes=59)
 
 
 def test_a_busy_server_is_soon_tried_again_and_its_words_are_shown_as_text(stand_in, account, sync, client):

@@ -36,7 +36,7 @@ def test_the_first_sync_learns_from_junk_and_the_inbox_and_reads_nothing(owner, 
     assert "secret" not in account.encrypted_password
 
 
-def test_it_only_watches_until_moving_is_turned_on(owner, dovecot, connect, sync):
+def test_it_only_watches_until_moving_is_turned_on(owner, dovecot, connect, sync, client):
     mailbox = dovecot.new_mailbox("迷惑メール")
     account = connect(mailbox, junk="迷惑メール", is_moving=False)
     sync(account)
@@ -45,6 +45,8 @@ def test_it_only_watches_until_moving_is_turned_on(owner, dovecot, connect, sync
     sync(account)
     assert [copy.message.verdict for copy in outgoing.pending_moves(account)] == ["spam"]
     assert mailbox.folders_with(spam_mail()) == ["INBOX"]
+    client.force_login(owner)
+    assert "From “INBOX” to “迷惑メール”" in client.get(f"/settings/accounts/{account.pk}/").text
 
     mail_accounts.set_moving(account, True)
     assert not sync(account)

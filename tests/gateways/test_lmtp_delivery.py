@@ -254,7 +254,7 @@ def test_mail_filed_by_our_own_suggestion_teaches_nothing(
     mailbox.deliver(b"X-Mailfilter-Folder: =?utf-16?b?ANg=?=\n" + ham_mail(3), "仕事")
     assert not sync(account)
     filed = owner.messages.filter(folder=folder).order_by("snippet")
-    assert list(filed.values_list("label", "folder_label")) == [("", ""), ("", ""), ("ham", str(folder.pk))]
+    assert list(filed.values_list("label", "folder_label")) == [("", "")] * 3
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from mailfilter.imap.selected import Selected
 from mailfilter.models import RemoteFolder
+from mailfilter.triage.core.batches import slices
 from mailfilter.triage.sync import departures, mirroring
 from mailfilter.triage.sync.copies import held_uids, newest_held_uid
 
@@ -30,12 +31,15 @@ class FlagWatcher:
         after = self._turn.get(remote.pk) or max(0, folder.first_shown_uid() - 1)
         self._turn[remote.pk] = self._check_page(remote, folder, after)
 
+    def check_uids(self, remote: RemoteFolder, folder: Selected, uids: list[int]) -> None:
+        for some in slices(uids, folder.page):
+            flags = folder.flags_of(some)
+            gone = set(some) - flags.present - flags.deleted
+            departures.note_presence(remote, flags.present, flags.deleted, gone)
+            mirroring.note_reading(remote, flags.present, flags.unseen)
+
     def _check_page(self, remote: RemoteFolder, folder: Selected, after: int) -> int:
         """Returns the UID after which the next page begins, or 0 at the end."""
-        if not (uids := held_uids(remote, after, folder.page)):
-            return 0
-        flags = folder.flags_of(uids)
-        gone = set(uids) - flags.present - flags.deleted
-        departures.note_presence(remote, flags.present, flags.deleted, gone)
-        mirroring.note_reading(remote, flags.present, flags.unseen)
+        uids = held_uids(remote, after, folder.page)
+        self.check_uids(remote, folder, uids)
         return uids[-1] if len(uids) == folder.page else 0

@@ -4,56 +4,45 @@ from collections import Counter
 
 from imapclient import IMAPClient
 
-from mailfilter.imap.folders import Listing, Role, list_folders, unless_refused
+from mailfilter.imap.folders import Listing, Role, list_folders
+from mailfilter.imap.renames import COMPARED, Remembered, new_name_of, validities_of
 from mailfilter.models import MailAccount, RemoteFolder
+from mailfilter.triage.sync.first_sync import start_over
 from mailfilter.triage.sync.remote_folders import note_folders, note_renamed
-
-COMPARED = 20
-"""How many of a folder's messages are looked for under its new name."""
 
 
 def refresh_folders(client: IMAPClient, account: MailAccount) -> list[RemoteFolder]:
     listing = list_folders(client)
+    if account.is_another_mailbox:
+        start_over(account, listing)
     known = list(account.remote_folders.all())
-    if any(remote.name not in listing for remote in known):
-        _follow_renames(client, account, known, listing)
+    if appeared := listing.keys() - {remote.name for remote in known}:
+        _follow_renames(client, account, known, listing, appeared)
     return note_folders(account, listing)
 
 
 def _follow_renames(
-    client: IMAPClient, account: MailAccount, known: list[RemoteFolder], listing: Listing
+    client: IMAPClient, account: MailAccount, known: list[RemoteFolder], listing: Listing, appeared: set[str]
 ) -> None:
-    """IMAP tells of no rename, but most servers let the folder keep its UIDVALIDITY and its UIDs."""
-    # Mail programs delete a folder by moving it into Trash.
-    trashes = tuple(remote.name + listing.delimiter for remote in known if remote.role == Role.TRASH)
-    validities = {}
-    for name in listing.keys() - {remote.name for remote in known}:
-        if not name.startswith(trashes):
-            with unless_refused():
-                validities[name] = client.folder_status(name, ["UIDVALIDITY"]).get(b"UIDVALIDITY")
     uses = Counter(remote.uid_validity for remote in known)
-    for remote in known:
-        if remote.name in listing or remote.uid_validity is None:
+    movable = [remote for remote in known if remote.role != Role.INBOX]
+    # The old name may still be listed: a server can make a new Junk as soon as the old one is renamed.
+    in_use = {remote.name for remote in movable if remote.role != Role.OTHER or remote.folder_id}
+    now = validities_of(client, in_use & listing.keys())
+    gone = [
+        remote
+        for remote in movable
+        if remote.name not in listing or now.get(remote.name, remote.uid_validity) != remote.uid_validity
+    ]
+    new = validities_of(client, appeared if gone else ())
+    # Those whose UIDVALIDITY has turned up choose first.
+    for remote in sorted(gone, key=lambda remote: remote.uid_validity not in new.values()):
+        if not remote.uid_validity:
             continue
-        names = [
-            name
-            for name, validity in validities.items()
-            if validity == remote.uid_validity
-            and (remote.is_shared or name not in listing.shared)
-            and _holds_its_mail(client, name, remote, if_empty=uses[validity] == 1)
-        ]
-        if len(names) == 1:
-            note_renamed(account, remote, names[0])
-            del validities[names[0]]
-
-
-def _holds_its_mail(client: IMAPClient, name: str, remote: RemoteFolder, *, if_empty: bool) -> bool:
-    """Some servers give every folder the same UIDVALIDITY, so that alone proves nothing."""
-    sizes = dict(remote.copies.exclude(uid=None).order_by("-uid").values_list("uid", "size")[:COMPARED])
-    if not sizes:
-        return if_empty
-    found = {}
-    with unless_refused():
-        client.select_folder(name, readonly=True)
-        found = client.fetch(list(sizes), ["RFC822.SIZE"])
-    return bool(found) and all(item.get(b"RFC822.SIZE") == sizes.get(uid) for uid, item in found.items())
+        newest = remote.copies.exclude(uid=None).order_by("-uid")[:COMPARED]
+        sizes = {copy.uid or 0: copy.size for copy in newest}
+        folder = Remembered(remote.uid_validity, uses[remote.uid_validity] == 1, sizes)
+        candidates = {name: new[name] for name in new if remote.is_shared or name not in listing.shared}
+        if name := new_name_of(client, folder, candidates):
+            note_renamed(account, remote, name, listing)
+            del new[name]

@@ -1,16 +1,17 @@
 """Reads what has changed on the server. It selects folders read-only and peeks, so it changes nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
 from mailfilter.imap.folders import Role
+from mailfilter.imap.meaning import Meaning, Use, meaning_of
 from mailfilter.imap.selected import Selected
 from mailfilter.models import MailAccount, RemoteFolder
-from mailfilter.triage.sync import departures, first_sync, mirroring, progress, sent_folder, unfetched
-from mailfilter.triage.sync.copies import copies_in
+from mailfilter.triage.sync import departures, first_sync, incoming, mirroring, progress, unfetched
+from mailfilter.triage.sync.copies import FetchedMessage, copies_in, originals_of
 
 from .all_mail import archived_among
 from .fetching import DROPS, DroppedOnMessage, Fetcher, Listed
@@ -19,6 +20,11 @@ from .listing import refresh_folders
 
 RECENT = 500
 """How many of a folder's newest messages are learned from at first."""
+ASKED_EVERY_ROUND = (Role.INBOX, Role.JUNK, Role.TRASH, Role.SENT)
+OTHERS_A_ROUND = 2
+"""The other folders take turns, as a mailbox may have hundreds."""
+_READING_ORDER = [Use.BIN, Use.INBOX, Use.JUNK, Use.PAIRED, Use.OTHER]
+"""The first folder in which a message turns up counts as its move, and a move to a bin teaches nothing."""
 
 
 class Puller:
@@ -27,29 +33,36 @@ class Puller:
         self._flags = FlagWatcher()
         self._last_status: dict[int, object] = {}
         self._passed_over: set[int | None] = set()
+        self._turn = 0
 
-    def pull(self) -> None:
-        self._read_folders()
+    def pull(self, also: Collection[int] = ()) -> None:
+        """`also` has the ids of folders to look at out of turn."""
+        has_news = self._read_folders(also)
         if missing := departures.unexplained(self._account):
             # It may have been moved to a folder just after we looked there.
-            self._read_folders()
+            self._read_folders(also)
+        if has_news or missing:
+            mirroring.adopt_spares(self._account.pk)
+        incoming.follow_moves(self._account)
+        if missing:
             self._settle([copy.pk for copy in missing])
         else:
             unfetched.forget_folder(self._account, None)
 
-    def _read_folders(self) -> None:
+    def _read_folders(self, also: Collection[int]) -> bool:
+        """Returns whether anything had changed."""
         remotes = refresh_folders(self._client, self._account)
         self._passed_over = unfetched.paused_folders(self._account)
         if unlearned := [one for one in remotes if one.needs_learning and one.role != Role.SENT]:
             self._learn(unlearned)
-        changed = self._changed(remotes)
         # Departures first, so that a move is seen as one whichever way it went.
-        for remote in self._readable(list(changed)):
-            if remote.role != Role.SENT:
-                with self._skipping(remote):
-                    self._flags.check(remote, self._open(remote))
+        in_turn = self._in_turn(remotes, also)
+        changed = self._note_departures(in_turn)
+        if departures.unexplained(self._account):
+            changed |= self._note_departures([remote for remote in remotes if remote not in in_turn])
         # Sent mail before new mail is judged, as that may be a reply.
-        for remote in self._readable(sorted(changed, key=lambda remote: remote.role != Role.SENT)):
+        in_order = sorted(changed, key=lambda one: (one.role != Role.SENT, _READING_ORDER.index(one.use)))
+        for remote in self._readable(in_order):
             with self._skipping(remote):
                 self._take_arrivals(remote)
                 self._last_status[remote.pk] = changed[remote]
@@ -58,8 +71,24 @@ class Puller:
         for remote in self._readable([remote for remote in remotes if remote.pk in due]):
             with self._skipping(remote):
                 self._try_again(remote)
-        if changed or due:
-            mirroring.adopt_spares(self._account.pk)
+        return bool(changed or due)
+
+    def _in_turn(self, remotes: Sequence[RemoteFolder], also: Collection[int]) -> list[RemoteFolder]:
+        others = [remote.pk for remote in remotes if remote.role not in ASKED_EVERY_ROUND]
+        self._turn = self._turn + OTHERS_A_ROUND if self._turn + OTHERS_A_ROUND < len(others) else 0
+        resting = set(others) - {*also, *others[self._turn : self._turn + OTHERS_A_ROUND]}
+        return [one for one in remotes if one.pk not in resting or one.pk not in self._last_status]
+
+    def _note_departures(self, remotes: Sequence[RemoteFolder]) -> dict[RemoteFolder, object]:
+        """Returns the folders that have changed."""
+        changed = self._changed(remotes)
+        for remote in self._readable(list(changed)):
+            # Until its arrivals are read too, it is asked in every round.
+            self._last_status.pop(remote.pk, None)
+            if remote.role != Role.SENT:
+                with self._skipping(remote):
+                    self._flags.check(remote, self._open(remote))
+        return changed
 
     def _readable(self, remotes: Sequence[RemoteFolder]) -> Iterator[RemoteFolder]:
         return (remote for remote in remotes if remote.pk not in self._passed_over)
@@ -79,7 +108,7 @@ class Puller:
             if remote:
                 self._last_status.pop(remote.pk, None)
                 if remote.role == Role.SENT and remote.needs_learning:
-                    sent_folder.put_off(remote)
+                    progress.put_off_sent(remote)
 
     def _changed(self, remotes: Sequence[RemoteFolder]) -> dict[RemoteFolder, object]:
         """With the status of each, to be remembered once it has been read."""
@@ -122,7 +151,7 @@ class Puller:
         if learned:
             first_sync.finish_learning(self._account.owner_id, sum(len(recent[one]) for one in learned))
         for remote in learned:
-            progress.end_learning(remote, recent[remote])
+            progress.end_learning(remote)
 
     def _learn_folder(self, remote: RemoteFolder, uids: Sequence[int]) -> None:
         fetcher = Fetcher(self._client, remote, self._open(remote), is_learning=True)
@@ -131,7 +160,8 @@ class Puller:
             done = set(
                 remote.copies.filter(uid__among=uids).exclude(message=None).values_list("uid", flat=True)
             )
-            uids = [uid for uid in uids if uid <= remote.last_uid and uid not in done]
+            last_uid = max(remote.last_uid, remote.renumbered_through)
+            uids = [uid for uid in uids if uid <= last_uid and uid not in done]
         wanted = unfetched.without_set_aside(remote, uids)
         left = len(wanted)
         for batch in fetcher.batches(wanted):
@@ -143,7 +173,7 @@ class Puller:
         numbering = remote.uid_validity
         folder = self._open(remote)
         if remote.role == Role.SENT and (remote.needs_learning or remote.uid_validity != numbering):
-            sent_folder.start_before(remote, folder.newest(RECENT))
+            progress.start_sent_before(remote, folder.newest(RECENT))
         # Our own moves are known already where the server told us their UIDs.
         ours = set(remote.copies.filter(uid__gt=remote.last_uid).values_list("uid", flat=True))
         uids = [uid for uid in folder.after(remote.last_uid) if uid not in ours]
@@ -155,18 +185,33 @@ class Puller:
 
     def _take(self, remote: RemoteFolder, fetcher: Fetcher, batch: Sequence[Listed]) -> None:
         if remote.role == Role.SENT:
-            sent_folder.take_sent(remote, fetcher.download(batch), batch[-1].uid)
+            progress.take_sent(remote, fetcher.download(batch), batch[-1].uid)
             return
         known = copies_in(self._account.pk).filter(size__among=[one.size for one in batch])
         sizes = set(known.values_list("size", flat=True))
         wanted = [
             one
             for one in batch
-            if one.size in sizes or mirroring.takes_new_mail(remote, one.uid, one.delivered_at)
+            if one.size in sizes
+            or meaning_of(mirroring.sighting(remote, one.uid, one.delivered_at)) != Meaning.NOTHING
         ]
-        for fetched in fetcher.download(wanted):
+        fetched_messages = fetcher.download(wanted)
+        self._check_originals(remote, fetched_messages)
+        for fetched in fetched_messages:
             progress.take_arrival(remote, fetched)
         progress.advance(remote, batch[-1].uid)
+
+    def _check_originals(self, remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage]) -> None:
+        """A move differs from a copy only in that the original is gone, and it may have gone just now."""
+        if not (originals := originals_of(remote, fetched_messages)):
+            return
+        for source in self._readable(list(self._account.remote_folders.filter(pk__among=originals))):
+            with self._skipping(source):
+                folder = Selected(self._client, source.name)
+                if folder.uid_validity == source.uid_validity:
+                    self._flags.check_uids(source, folder, originals[source.pk])
+        if Selected(self._client, remote.name).uid_validity != remote.uid_validity:
+            raise IMAPClientError("The folder was replaced while it was read.")
 
     def _try_again(self, remote: RemoteFolder) -> None:
         """One at a time, so that only the message at fault fails again."""

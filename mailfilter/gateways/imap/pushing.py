@@ -10,17 +10,15 @@ from typing import NamedTuple
 from imapclient import DELETED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 
-from mailfilter.imap.folders import Role
 from mailfilter.imap.selected import copied_uids, page_size
-from mailfilter.models import MailAccount, Place, Profile, RemoteCopy, RemoteFolder
+from mailfilter.models import MailAccount, Profile, RemoteCopy, RemoteFolder
 from mailfilter.triage.sync import outgoing
+from mailfilter.triage.sync.remote_folders import name_for, role_for
 
-from .targets import find_or_make, name_for
+from .targets import find_or_make
 
 BATCH = 200
 REFUSED_SECONDS = 300
-
-_ROLES: dict[str, Role] = {Place.SPAM: Role.JUNK, Place.TRASH: Role.TRASH, Place.ARCHIVE: Role.ARCHIVE}
 
 
 class _Refusal(NamedTuple):
@@ -33,6 +31,8 @@ class Pusher:
         self._client, self._account = client, account
         self._refused: dict[int, _Refusal] = {}
         self._settled_change: int | None = None
+        self.touched: set[int] = set()
+        """The ids of the folders that the last push may have changed."""
 
     @property
     def refused_folders(self) -> set[str]:
@@ -49,7 +49,7 @@ class Pusher:
 
     def push(self) -> None:
         """What the server refuses is held back for a while, and the rest goes ahead."""
-        now = time.monotonic()
+        now, self.touched = time.monotonic(), set()
         self._refused = {pk: refusal for pk, refusal in self._refused.items() if refusal.until > now}
         self._send(outgoing.left_behind(self._account), self._finish_move)
         for is_read in (True, False):
@@ -60,7 +60,7 @@ class Pusher:
             if copy.message and copy.pk not in self._refused:
                 moves[copy.message.place, copy.message.folder].append(copy)
         for (place, folder), moving in moves.items():
-            role = _ROLES.get(place, Role.INBOX)
+            role = role_for(place)
             with self._refusable(moving, name_for(role, folder)):
                 self._move_all(moving, find_or_make(self._client, self._account, role, folder))
 
@@ -89,6 +89,7 @@ class Pusher:
             if copy.pk not in self._refused:
                 grouped[copy.remote_folder].append(copy)
         for remote, group in grouped.items():
+            self.touched |= {remote.pk}
             with self._refusable(group, remote.name):
                 if self._client.select_folder(remote.name)[b"UIDVALIDITY"] == remote.uid_validity:
                     step = min(BATCH, page_size(self._client))
@@ -109,6 +110,7 @@ class Pusher:
         outgoing.note_flags_sent(copies, is_read)
 
     def _move_all(self, copies: list[RemoteCopy], target: RemoteFolder) -> None:
+        self.touched |= {target.pk}
         there = [copy for copy in copies if copy.remote_folder_id == target.pk]
         outgoing.note_already_in(there, target)
         elsewhere = [copy for copy in copies if copy.remote_folder_id != target.pk]

@@ -51,7 +51,7 @@ def keep_in_step(
                 if once or not _wait(client, account, change, stamp):
                     return
     except ImapFailure as failure:
-        note_failure(account, failure.cause, failure.alert)
+        note_failure(account, failure.cause, failure.alert, failure.wait)
     except Exception as error:
         logger.exception("Mail account %s failed.", account.pk)
         note_failure(account, Cause.STORAGE if isinstance(error, DatabaseError | Refused) else Cause.SERVER)
@@ -63,7 +63,7 @@ def _sync(puller: Puller, pusher: Pusher, account: MailAccount) -> set[str]:
     if not (_may_push(account) and pusher.has_work()):
         return set()
     pusher.push()
-    puller.pull()
+    puller.pull(also=pusher.touched)
     pusher.withdraw_refused()
     return pusher.refused_folders
 

@@ -14,20 +14,15 @@ from mailfilter.imap.folders import (
     unwatched_names,
 )
 from mailfilter.models import Folder, MailAccount, RemoteFolder
-from mailfilter.triage.sync.remote_folders import note_created_folder
+from mailfilter.triage.sync.remote_folders import name_for, note_created_folder, target_of
 
 # Delimiters, wildcards, and what opens a namespace or an encoding.
 _UNSAFE = re.compile(r'[./\\%*#~&"^]')
 
 
-def name_for(role: Role, folder: Folder | None) -> str:
-    return folder.name if folder else role.capitalize()
-
-
 def find_or_make(client: IMAPClient, account: MailAccount, role: Role, folder: Folder | None) -> RemoteFolder:
     """Raises `IMAPClientError` if the server takes none of the names."""
-    remotes = account.remote_folders.order_by("rank")
-    if found := (remotes.filter(folder=folder) if folder else remotes.filter(role=role)).first():
+    if found := target_of(account, role, folder):
         return found
     wanted = name_for(role, folder)
     safe = _UNSAFE.sub("-", wanted).strip("- ") or "Folder"

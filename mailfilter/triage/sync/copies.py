@@ -1,5 +1,6 @@
 """The record of messages as they were seen on an IMAP server, and how its folders answer to ours."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -78,6 +79,17 @@ def is_our_move(owner_id: int, digest: str, label: str) -> bool:
     return junk.exists()
 
 
+def originals_of(remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage]) -> dict[int, list[int]]:
+    """By folder id, the UIDs under which we believe that the account's other folders hold these."""
+    digests = [one.mail.digest for one in recognise_all(remote.account.owner_id, fetched_messages)]
+    held = copies_in(remote.account_id).filter(digest__among=digests).exclude(remote_folder=remote)
+    uids = defaultdict(list)
+    for remote_id, uid in held.values_list("remote_folder", "uid"):
+        if uid:
+            uids[remote_id].append(uid)
+    return uids
+
+
 def held_uids(remote: RemoteFolder, after: int, number: int) -> list[int]:
     """The next UIDs of the folder's copies, those marked as deleted included."""
     found: set[int] = set()
@@ -92,8 +104,12 @@ def newest_held_uid(remote: RemoteFolder) -> int:
 
 
 def record_copy(
-    remote: RemoteFolder, fetched: FetchedMessage, message: Message | None, agreed: tuple[str, int]
-) -> RemoteCopy:
+    remote: RemoteFolder,
+    fetched: FetchedMessage,
+    message: Message | None,
+    agreed: tuple[str, int],
+    **others: object,
+) -> None:
     fields = {
         "message": message,
         "digest": fetched.mail.digest,
@@ -103,4 +119,4 @@ def record_copy(
         "agreed_folder_id": agreed[1],
         "agreed_read": bool(message and message.is_read),
     }
-    return RemoteCopy.objects.update_or_create(remote_folder=remote, uid=fetched.uid, defaults=fields)[0]
+    RemoteCopy.objects.update_or_create(remote_folder=remote, uid=fetched.uid, defaults=fields | others)

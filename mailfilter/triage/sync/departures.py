@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from mailfilter.imap.folders import Role
 from mailfilter.models import Action, ActionKind, Door, MailAccount, Message, Place, RemoteCopy, RemoteFolder
 from mailfilter.models.mail_accounts import Absence
 
@@ -69,16 +68,15 @@ def settle(account: MailAccount, missing: Sequence[RemoteCopy], archived_ids: Co
     messages = Message.objects.filter(pk__among=[copy.message_id for copy in missing if copy.message_id])
     held = RemoteCopy.objects.filter(message__in=messages, uid__isnull=False).values("message")
     unheld = {message.pk: message for message in messages.exclude(pk__in=held)}
-    spares = copies_in(account.pk).filter(digest__among=[copy.digest for copy in missing], uid__isnull=False)
-    spare_digests = set(spares.values_list("digest", flat=True))
     places: dict[int, str] = {}
     for copy in missing:
         message = unheld.get(copy.message_id or 0)
         if message and not _is_kept_here(message, copy):
-            was_discarded = copy.remote_folder.role in (Role.JUNK, Role.TRASH)
-            has_spare = copy.digest in spare_digests and not was_discarded
-            places[message.pk] = Place.ARCHIVE if copy.pk in archived_ids or has_spare else Place.TRASH
-    rows.update(absence="")
+            places[message.pk] = Place.ARCHIVE if copy.pk in archived_ids else Place.TRASH
+    # A copy that others outlive must not later be taken for the source of a move.
+    kept = copies_in(account.pk).filter(digest__among=[copy.digest for copy in missing], uid__isnull=False)
+    rows.filter(digest__in=kept.values("digest")).delete()
+    rows.update(absence="", unfollowed_move="", awaits_user=False)
     for place in sorted(set(places.values())):
         ids = [pk for pk in places if places[pk] == place]
         _put(account.owner_id, ids, place)
@@ -88,9 +86,9 @@ def settle(account: MailAccount, missing: Sequence[RemoteCopy], archived_ids: Co
 
 
 def note_return(remote: RemoteFolder, copy: RemoteCopy, uid: int) -> None:
-    """It is in its folder again. If we put its message away for being gone, that comes back too."""
+    """Its folder may have another name. If we put its message away for being gone, that comes back too."""
     row = RemoteCopy.objects.filter(pk=copy.pk)
-    row.update(uid=uid, marked_uid=None, absence="")
+    row.update(remote_folder=remote, uid=uid, marked_uid=None, absence="")
     if copy.absence == Absence.PUT_AWAY and copy.message:
         place, folder_id = place_of(remote)
         if copy.message.place == copy.agreed_place:

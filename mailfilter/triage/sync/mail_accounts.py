@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.imap.connection import Login, session
 from mailfilter.imap.errors import Cause
-from mailfilter.imap.folders import Role, list_folders
+from mailfilter.imap.folders import Listing, Role, list_folders
 from mailfilter.imap.networks import ANYWHERE
 from mailfilter.models import MailAccount
 
@@ -26,7 +26,7 @@ TEST_SECONDS = 15
 USUAL_PORTS = (143, 993)
 FIRST_PAUSE = timedelta(seconds=2)
 LONGEST_PAUSE = timedelta(minutes=15)
-# Providers lock an account that keeps trying a wrong password.
+# Providers lock an account that keeps trying a wrong password, or keeps asking when throttled.
 FIRST_PAUSE_AFTER_REFUSAL = timedelta(minutes=5)
 LONGEST_PAUSE_AFTER_REFUSAL = timedelta(hours=6)
 
@@ -47,7 +47,7 @@ def login_for(
     return Login(*server, account.username, password, networks, settings.IMAP_CA_FILE, bool(account.provider))
 
 
-def check_connection(account: MailAccount, password: str = "") -> dict[str, Role]:
+def check_connection(account: MailAccount, password: str = "") -> Listing:
     """The server's folders. The account need not be saved. Raises `ImapFailure`, or `Refused`."""
     count_connection_try(account.owner_id)
     with session(login_for(account, password), TEST_SECONDS) as client:
@@ -81,14 +81,16 @@ def change_server(account: MailAccount, wanted: MailAccount, password: str = "")
     if wanted.host != account.host and not password:
         raise Refused(_("Enter the password too. The saved one is never sent to another server."))
     password = password or passwords.decrypt(account.encrypted_password)
-    check_connection(wanted, password)
+    folders = check_connection(wanted, password)
     details = {name: getattr(wanted, name) for name in ("host", "port", "uses_starttls", "username")}
     with transaction.atomic():
         lock_mail(account.owner_id)
-        if any(getattr(account, name) != value for name, value in details.items()):
+        if _mailbox_of(wanted) != _mailbox_of(account):
             _refuse_twin(wanted, besides=account)
-            # Another server may give the same numbers to other mail. No server's UIDVALIDITY is 0.
-            account.remote_folders.exclude(uid_validity=None).update(uid_validity=0)
+            # The next session starts over. One that is still running would write over a reset made here.
+            details["is_another_mailbox"] = True
+            if account.awaits_roles:
+                note_folders(account, folders)
         change_access(account, **details, encrypted_password=passwords.encrypt(password))
 
 
@@ -102,11 +104,18 @@ def find_by_username(accounts: Iterable[MailAccount], username: str) -> MailAcco
     return next((one for one in accounts if one.username.casefold() == username.casefold()), None)
 
 
+def _mailbox_of(account: MailAccount) -> tuple[str, int, str]:
+    """The two usual ports lead to the same mailboxes."""
+    return (
+        account.host.lower(),
+        0 if account.port in USUAL_PORTS else account.port,
+        account.username.casefold(),
+    )
+
+
 def _refuse_twin(account: MailAccount, besides: MailAccount | None = None) -> None:
-    on_server = MailAccount.objects.filter(owner_id=account.owner_id, host__iexact=account.host)
-    # The two usual ports lead to the same mailboxes.
-    ports = USUAL_PORTS if account.port in USUAL_PORTS else [account.port]
-    if find_by_username((one for one in on_server if one != besides and one.port in ports), account.username):
+    others = MailAccount.objects.filter(owner_id=account.owner_id)
+    if any(one != besides and _mailbox_of(one) == _mailbox_of(account) for one in others):
         raise Refused(_("This account is connected already."))
 
 
@@ -130,19 +139,21 @@ def note_success(account: MailAccount) -> None:
     MailAccount.objects.filter(pk=account.pk).update(**state, alert="")
 
 
-def note_failure(account: MailAccount, cause: Cause, alert: str = "") -> None:
-    """Each failure in a row doubles the pause before the next try."""
+def note_failure(account: MailAccount, cause: Cause, alert: str = "", wait: timedelta | None = None) -> None:
+    """Each failure in a row doubles the pause before the next try. It is at least the server's `wait`."""
     unrevised = MailAccount.objects.filter(pk=account.pk, revision=account.revision)
     failures = unrevised.values_list("failures_in_a_row", flat=True).first() or 0
     if cause == Cause.TOKEN:
         oauth_tokens.expire(account)
-    is_refusal = cause in (Cause.PASSWORD, Cause.OAUTH, Cause.SIGNED_OUT)
+    is_refusal = cause in (Cause.PASSWORD, Cause.OAUTH, Cause.SIGNED_OUT) or (
+        cause == Cause.THROTTLED and not wait
+    )
     first, longest = (
         (FIRST_PAUSE_AFTER_REFUSAL, LONGEST_PAUSE_AFTER_REFUSAL)
         if is_refusal
         else (FIRST_PAUSE, LONGEST_PAUSE)
     )
-    pause = min(first * 2 ** min(failures, 20), longest)
+    pause = max(min(first * 2 ** min(failures, 20), longest), wait or first)
     unrevised.update(
         failure=cause, alert=alert, failures_in_a_row=failures + 1, retry_at=timezone.now() + pause
     )

@@ -1,57 +1,63 @@
-"""What it means when a message turns up in a server's folder: new mail, a correction, or our own move."""
+"""Finds out what is known of a message that turns up on the server, and records what that means."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
 
-from mailfilter.imap.folders import Role
-from mailfilter.mail.stamping import suggests_folder
-from mailfilter.models import (
-    Action,
-    ActionKind,
-    Door,
-    Label,
-    Message,
-    Place,
-    RemoteCopy,
-    RemoteFolder,
-)
+from mailfilter.imap.meaning import Meaning, Original, Sighting, Use, meaning_of
+from mailfilter.models import Door, Message, RemoteCopy, RemoteFolder
+from mailfilter.models.mail_accounts import Absence
 
 from ..core.locks import lock_mail, lock_model_and_mail
 from ..mailbox import correcting
 from ..mailbox.receiving import receive_all
-from ..mailbox.standing import Standing
 from . import departures
 from .copies import PUT_AWAY, FetchedMessage, copies_in, place_here, place_of, recognise_all, record_copy
-from .remote_folders import is_for_discarding
 
 _CLOCK_SLACK = timedelta(hours=1)
 
 
-def takes_new_mail(remote: RemoteFolder, uid: int, delivered_at: datetime) -> bool:
-    """Otherwise only a message that we have seen before is of interest."""
-    if uid <= remote.renumbered_through and _is_from_before(remote, delivered_at):
-        return False
-    return remote.role in (Role.INBOX, Role.JUNK) or remote.folder_id is not None
+def sighting(
+    remote: RemoteFolder,
+    uid: int,
+    delivered_at: datetime,
+    original: Original = Original.UNSEEN,
+    source: RemoteCopy | None = None,
+) -> Sighting:
+    return Sighting(
+        remote.use,
+        original,
+        source.remote_folder.use if source else None,
+        came_with_folder=uid <= remote.renumbered_through,
+        is_old=delivered_at < remote.account.created_at - _CLOCK_SLACK,
+    )
 
 
 @transaction.atomic
 def observe(remote: RemoteFolder, fetched: FetchedMessage) -> None:
     lock_model_and_mail(remote.account.owner_id)
     [fetched] = recognise_all(remote.account.owner_id, [fetched])
-    earlier = list(copies_in(remote.account_id).filter(digest=fetched.mail.digest).order_by("-pk"))
-    if source := next(
-        (copy for copy in earlier if copy.moving_to_id == remote.pk and not copy.has_arrived), None
-    ):
+    earlier = copies_in(remote.account_id).filter(digest=fetched.mail.digest).order_by("-pk")
+    original, source = _original_among(list(earlier.select_related("remote_folder")), remote, fetched.uid)
+    meaning = meaning_of(sighting(remote, fetched.uid, fetched.delivered_at, original, source))
+    if meaning == Meaning.NOTHING:
+        return
+    if meaning == Meaning.COPIED:
+        # A spare has no message, so nothing that is done here moves it.
+        earlier.filter(uid=None, message=None).delete()
+        record_copy(remote, fetched, None, place_of(remote))
+    elif not source:
+        _take_new(remote, fetched, meaning)
+    elif meaning == Meaning.OUR_MOVE:
         _complete_our_move(remote, fetched, source)
-    elif twin := next((copy for copy in earlier if _is_same_copy(copy, earlier[0], remote, fetched)), None):
-        _relink(remote, fetched, twin)
-    elif earlier:
-        _follow_users_move(remote, fetched, earlier)
-    elif takes_new_mail(remote, fetched.uid, fetched.delivered_at):
-        _take_new(remote, fetched)
+    elif meaning == Meaning.FOUND_AGAIN:
+        _relink(remote, fetched, source)
+    else:
+        earlier.filter(uid=None).exclude(absence=Absence.RENUMBERED).delete()
+        earlier.filter(pk=source.pk).delete()
+        earlier.update(moving_to=None, has_arrived=False)
+        _note_move(remote, fetched, source, meaning)
 
 
 def note_reading(remote: RemoteFolder, uids: set[int], unseen: set[int]) -> None:
@@ -66,38 +72,61 @@ def note_reading(remote: RemoteFolder, uids: set[int], unseen: set[int]) -> None
 
 @transaction.atomic
 def adopt_spares(account_id: int) -> None:
-    """A copy whose original has since left the Inbox was the first half of a move."""
-    present = copies_in(account_id).exclude(uid=None)
-    spares = present.filter(message=None)
-    left = copies_in(account_id).filter(uid=None, moving_to=None, remote_folder__role=Role.INBOX)
-    left = left.filter(digest__in=spares.values("digest")).exclude(message=None)
-    for original in left.select_related("message"):
-        copies = present.filter(digest=original.digest)
-        spare = copies.filter(remote_folder__role__in=[Role.ARCHIVE, Role.OTHER]).first()
-        if original.message and spare and not copies.exclude(message=None).exists():
-            place, folder_id = place_of(spare.remote_folder)
-            _move_here(spare.remote_folder, original.message, is_ham=False)
+    """Where a message's own copy has left, a spare takes over."""
+    present = copies_in(account_id).exclude(uid=None).select_related("remote_folder")
+    left = copies_in(account_id).filter(uid=None, moving_to=None).exclude(absence=Absence.RENUMBERED)
+    for original in left.filter(digest__in=present.filter(message=None).values("digest")).exclude(
+        message=None
+    ):
+        spares = list(present.filter(digest=original.digest))
+        if original.message and not any(spare.message_id for spare in spares):
+            spare = min(spares, key=lambda spare: list(Use).index(spare.remote_folder.use))
+            meaning = meaning_of(
+                Sighting(spare.remote_folder.use, Original.LEFT_LATER, original.remote_folder.use)
+            )
             spare.message, spare.agreed_read = original.message, original.agreed_read
-            spare.agreed_place, spare.agreed_folder_id = place, folder_id
+            spare.agreed_place, spare.agreed_folder_id = place_here(original.message)
+            spare.unfollowed_move = meaning if meaning == Meaning.MOVED else ""
             spare.save()
-            original.delete()
+        original.delete()
 
 
-def _is_same_copy(
-    copy: RemoteCopy, latest: RemoteCopy, remote: RemoteFolder, fetched: FetchedMessage
-) -> bool:
-    """Whether it is merely here again: delivered twice, or given a new number."""
-    if copy.remote_folder_id != remote.pk:
-        return False
-    is_renumbered = (
-        fetched.uid <= remote.renumbered_through and copy.uid is None and copy.moving_to_id is None
-    )
-    return is_renumbered or (copy == latest and (copy.uid is not None or copy.moving_to_id is None))
+def list_as_found(message: Message, remote: RemoteFolder) -> None:
+    """That is no label, but the message is left where it is."""
+    message.place, message.folder, message.is_placed = place_of(remote)[0], remote.folder, True
+    message.change = lock_mail(message.owner_id)
+    message.save(update_fields=["place", "folder", "is_placed", "change"])
+
+
+def _original_among(
+    earlier: Sequence[RemoteCopy], remote: RemoteFolder, uid: int
+) -> tuple[Original, RemoteCopy | None]:
+    """Of the message's earlier copies, newest first, the one that best explains this one."""
+    earlier = [copy for copy in earlier if not copy.has_arrived]
+    own = [copy for copy in earlier if copy.message_id] or earlier
+    here = [copy for copy in earlier if copy.remote_folder_id == remote.pk]
+    holders = {copy.remote_folder_id for copy in earlier if copy.uid}
+    lost = [copy for copy in own if copy.absence == Absence.RENUMBERED]
+    left = [copy for copy in own if copy.remote_folder_id not in holders and copy not in lost]
+    renumbered = [
+        copy for copy in here if not (copy.uid or copy.moving_to_id) and uid <= remote.renumbered_through
+    ]
+    for original, copies in (
+        (Original.MOVED_BY_US, [copy for copy in earlier if copy.moving_to_id == remote.pk]),
+        (Original.SAME_FOLDER, renumbered),
+        # One that we had moved away, and that is back, was brought back.
+        (Original.LEFT, [copy for copy in left[:1] if copy not in here or copy.moving_to_id]),
+        (Original.SAME_FOLDER, [copy for copy in here if copy not in lost]),
+        (Original.LOST_WITH_FOLDER, lost),
+        (Original.STILL_THERE, earlier),
+    ):
+        if copies:
+            return original, copies[0]
+    return Original.UNSEEN, None
 
 
 def _complete_our_move(remote: RemoteFolder, fetched: FetchedMessage, source: RemoteCopy) -> None:
-    copy = record_copy(remote, fetched, source.message, place_of(remote))
-    RemoteCopy.objects.filter(pk=copy.pk).update(agreed_read=source.agreed_read)
+    record_copy(remote, fetched, source.message, place_of(remote), agreed_read=source.agreed_read)
     if source.uid is None:
         source.delete()
     else:
@@ -111,86 +140,32 @@ def _relink(remote: RemoteFolder, fetched: FetchedMessage, twin: RemoteCopy) -> 
         record_copy(remote, fetched, twin.message, (twin.agreed_place, twin.agreed_folder_id))
 
 
-def _follow_users_move(remote: RemoteFolder, fetched: FetchedMessage, earlier: list[RemoteCopy]) -> None:
-    latest, owner = next((copy for copy in earlier if copy.message_id), earlier[0]), remote.account.owner
-    # Not `moving_to`: a move of ours that never arrived may have been beaten by this one.
-    came_from, message = latest.remote_folder, latest.message
-    if latest.uid is not None and came_from.role != Role.JUNK and place_of(remote)[0] == Place.ARCHIVE:
-        # The original is still there, so this is a Gmail label or a spare copy, which we leave alone.
+def _note_move(remote: RemoteFolder, fetched: FetchedMessage, source: RemoteCopy, meaning: Meaning) -> None:
+    """`incoming` makes the move here, once the round has shown how many there are."""
+    owner, message = remote.account.owner, source.message
+    if message is None and remote.use != Use.BIN:
+        message = receive_all(owner, [fetched.arrival_in(remote)], Door.IMAP)[0].message
+    if message is None:
         record_copy(remote, fetched, None, place_of(remote))
         return
-    if message is None and remote.role != Role.TRASH:
-        message = receive_all(owner, [fetched.arrival_in(remote)], Door.IMAP)[0].message
-    if message:
-        is_rescued = came_from.role == Role.JUNK and not is_for_discarding(remote)
-        _move_here(remote, message, is_ham=is_rescued)
-        if fetched.is_seen != latest.is_seen:
-            correcting.mark_read(owner, [message.pk], fetched.is_seen)
-            message.is_read = fetched.is_seen
-    copies = RemoteCopy.objects.filter(pk__in=[copy.pk for copy in earlier])
-    copies.filter(uid=None).delete()
-    place, folder_id = place_of(remote)
-    copies.update(agreed_place=place, agreed_folder_id=folder_id, moving_to=None, has_arrived=False)
-    record_copy(remote, fetched, message, place_of(remote))
+    if fetched.is_seen != source.is_seen:
+        correcting.mark_read(owner, [message.pk], fetched.is_seen)
+        message.is_read = fetched.is_seen
+    record_copy(remote, fetched, message, place_here(message), unfollowed_move=meaning)
 
 
-def _take_new(remote: RemoteFolder, fetched: FetchedMessage) -> None:
+def _take_new(remote: RemoteFolder, fetched: FetchedMessage, meaning: Meaning) -> None:
     [receipt] = receive_all(remote.account.owner, [fetched.arrival_in(remote)], Door.IMAP)
-    message, agreed = receipt.message, place_of(remote)
-    if follows_our_suggestion(remote, fetched):
-        if message.is_placed:
-            agreed = place_here(message)
-        else:
+    message = receipt.message
+    if meaning == Meaning.MARKED_SPAM:
+        record_copy(remote, fetched, message, place_here(message), unfollowed_move=meaning)
+        return
+    # If we had it already, neither copy's place says where the other belongs.
+    stays = message.place in PUT_AWAY
+    if meaning == Meaning.SORTED:
+        is_settled = message.is_placed or message.label or message.remote_copies.exclude(uid=None).exists()
+        if not (stays or is_settled):
             list_as_found(message, remote)
-    elif remote.folder_id or _is_from_before(remote, fetched.delivered_at):
-        # A move keeps the delivery time, so old mail that turns up was put here by the user.
-        _move_here(remote, message, is_ham=remote.role != Role.JUNK)
-    elif message.place in PUT_AWAY or (
-        remote.role == Role.JUNK and not message.label and _copies_of(message).exclude(uid=None).exists()
-    ):
-        # We had it already, and neither copy's place says where the other belongs.
-        agreed = place_here(message)
-    elif remote.role == Role.JUNK and not message.label:
-        list_as_found(message, remote)
-    record_copy(remote, fetched, message, agreed)
-
-
-def follows_our_suggestion(remote: RemoteFolder, fetched: FetchedMessage) -> bool:
-    """Then the mail server's rule may have filed it by our own word."""
-    return remote.folder is not None and suggests_folder(fetched.mail.raw, remote.folder.name)
-
-
-def list_as_found(message: Message, remote: RemoteFolder) -> None:
-    """A filter put it in that folder. That is no label, but we leave it where it is."""
-    message.place, message.folder, message.is_placed = place_of(remote)[0], remote.folder, True
-    message.change = lock_mail(message.owner_id)
-    message.save(update_fields=["place", "folder", "is_placed", "change"])
-
-
-def _move_here(remote: RemoteFolder, message: Message, *, is_ham: bool) -> None:
-    place, folder_id = place_of(remote)
-
-    def outcome(current: Message) -> Standing:
-        standing = Standing.of(current).moved(place, folder_id or None)
-        return replace(standing, label=Label.HAM) if is_ham else standing
-
-    action = Action(
-        owner_id=message.owner_id,
-        kind=ActionKind.MOVE,
-        place=place,
-        folder_id=folder_id or None,
-        door=Door.IMAP,
-    )
-    correcting.perform(action, [message.pk], outcome)
-    if place in PUT_AWAY:
-        # Clearing away one account's copy must not clear away the one that the user is keeping.
-        others = _copies_of(message).exclude(remote_folder__account_id=remote.account_id)
-        others.update(agreed_place=place, agreed_folder_id=0)
-
-
-def _copies_of(message: Message) -> QuerySet[RemoteCopy]:
-    return RemoteCopy.objects.filter(message=message)
-
-
-def _is_from_before(remote: RemoteFolder, delivered_at: datetime) -> bool:
-    return delivered_at < remote.account.created_at - _CLOCK_SLACK
+        # Mail that the user has called good is taken out of Junk.
+        stays = stays or not (message.label and remote.use == Use.JUNK)
+    record_copy(remote, fetched, message, place_here(message) if stays else place_of(remote))

@@ -73,7 +73,9 @@ def withdraw_moves(copy_ids: Collection[int]) -> None:
 
 def note_already_in(copies: Sequence[RemoteCopy], target: RemoteFolder) -> None:
     place, folder_id = place_of(target)
-    _rows(copies).update(agreed_place=place, agreed_folder_id=folder_id)
+    _rows(copies).update(
+        agreed_place=place, agreed_folder_id=folder_id, unfollowed_move="", awaits_user=False
+    )
 
 
 def note_gone(copies: Sequence[RemoteCopy]) -> None:

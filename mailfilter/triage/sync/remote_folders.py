@@ -6,15 +6,18 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from mailfilter.imap.folders import SPECIAL_ROLES, Listing, Role, role_by_name
-from mailfilter.models import Folder, MailAccount, RemoteFolder
+from mailfilter.imap.folders import SPECIAL_ROLES, Listing, Role
+from mailfilter.models import Folder, MailAccount, Place, RemoteFolder
 
 from ..core.errors import Refused
 from .revisions import revise
 
+_BINS = (Role.JUNK, Role.TRASH)
+_ROLES: dict[str, Role] = {Place.SPAM: Role.JUNK, Place.TRASH: Role.TRASH, Place.ARCHIVE: Role.ARCHIVE}
+
 
 @transaction.atomic
-def note_folders(account: MailAccount, roles: dict[str, Role]) -> list[RemoteFolder]:
+def note_folders(account: MailAccount, roles: Listing) -> list[RemoteFolder]:
     """`roles` is what the server suggests. The user's choices and pairings come before it."""
     _lock(account)
     known = {remote.name: remote for remote in account.remote_folders.all()}
@@ -23,21 +26,31 @@ def note_folders(account: MailAccount, roles: dict[str, Role]) -> list[RemoteFol
         _save(account, lost_pairings=account.lost_pairings | lost)
         account.remote_folders.exclude(name__among=roles).delete()
     remotes = {name: known.get(name) or _new_remote(account, name) for name in roles}
-    shared = roles.shared if isinstance(roles, Listing) else frozenset()
-    free = {name for name, remote in remotes.items() if not remote.folder_id and name not in shared}
+    free = {name for name, remote in remotes.items() if not remote.folder_id and name not in roles.shared}
     decided = _decide(roles, account.chosen_roles, free)
+    bins = [name for name, remote in remotes.items() if remote.was_bin or decided.get(name) in _BINS]
     for rank, (name, remote) in enumerate(remotes.items()):
         _set_role(remote, decided.get(name, Role.OTHER))
-        if (remote.rank, remote.is_shared) != (rank, name in shared):
-            remote.rank, remote.is_shared = rank, name in shared
-            remote.save(update_fields=["rank", "is_shared"])
+        found = rank, name in roles.shared, roles.is_bin(name, bins)
+        if (remote.rank, remote.is_shared, remote.is_bin) != found:
+            remote.rank, remote.is_shared, remote.is_bin = found
+            remote.save(update_fields=["rank", "is_shared", "is_bin"])
     return list(remotes.values())
 
 
-def is_for_discarding(remote: RemoteFolder) -> bool:
-    """Also a second mail program's own "Deleted Items" or "Spam": a move there from Junk is no rescue."""
-    named = role_by_name(remote.name.removeprefix("INBOX.").removeprefix("INBOX/"))
-    return not remote.folder_id and bool({remote.role, named} & {Role.JUNK, Role.TRASH})
+def role_for(place: str) -> Role:
+    return _ROLES.get(place, Role.INBOX)
+
+
+def target_of(account: MailAccount, role: Role, folder: Folder | None) -> RemoteFolder | None:
+    """Where the server keeps the mail of one of the owner's folders, or else of a role."""
+    remotes = account.remote_folders.order_by("rank")
+    return (remotes.filter(folder=folder) if folder else remotes.filter(role=role)).first()
+
+
+def name_for(role: Role, folder: Folder | None) -> str:
+    """Of a folder that we have to make."""
+    return folder.name if folder else role.capitalize()
 
 
 def candidates_for_roles(account: MailAccount) -> QuerySet[RemoteFolder]:
@@ -99,13 +112,22 @@ def forget_pairing(account: MailAccount, folder_id: int) -> None:
 
 
 @transaction.atomic
-def note_renamed(account: MailAccount, remote: RemoteFolder, name: str) -> None:
-    """Its pairing, its copies and a role that was chosen for it all follow."""
+def note_renamed(account: MailAccount, remote: RemoteFolder, name: str, listing: Listing) -> None:
+    """Its role or pairing follows, unless it was deleted into Trash or a new folder has its old name."""
     _lock(account)
-    chosen = {role: name if old == remote.name else old for role, old in account.chosen_roles.items()}
-    _save(account, chosen_roles=chosen)
+    remote.refresh_from_db()
+    trashes = account.remote_folders.filter(role=Role.TRASH).values_list("name", flat=True)
+    if remote.name in listing or name.startswith(tuple(trash + listing.delimiter for trash in trashes)):
+        if remote.folder_id:
+            _save(account, lost_pairings=account.lost_pairings | {str(remote.folder_id): remote.name})
+        remote.was_bin |= remote.role in _BINS
+        remote.role, remote.folder, remote.needs_learning = Role.OTHER, None, False
+    elif remote.role in SPECIAL_ROLES:
+        _save(account, chosen_roles=account.chosen_roles | {remote.role: name})
+    elif not remote.folder_id:
+        remote.folder = _take_lost_pairing(account, name)
     remote.name = name
-    remote.save(update_fields=["name"])
+    remote.save()
 
 
 @transaction.atomic
@@ -141,15 +163,17 @@ def _decide(suggested: Mapping[str, Role], chosen: Mapping[str, str], free: set[
 
 
 def _new_remote(account: MailAccount, name: str) -> RemoteFolder:
+    return account.remote_folders.create(name=name, role=Role.OTHER, folder=_take_lost_pairing(account, name))
+
+
+def _take_lost_pairing(account: MailAccount, name: str) -> Folder | None:
     """A paired folder that comes back under its name is paired again."""
     lost = lost_pairings(account) if name in account.lost_pairings.values() else []
     folder = next((folder for folder, old_name in lost if old_name == name), None)
     if folder:
         del account.lost_pairings[str(folder.pk)]
         _save(account, lost_pairings=account.lost_pairings)
-    return account.remote_folders.create(
-        name=name, role=Role.OTHER, folder=folder, needs_learning=bool(folder)
-    )
+    return folder
 
 
 def _set_role(remote: RemoteFolder, role: Role, *, learns_junk: bool = False) -> None:

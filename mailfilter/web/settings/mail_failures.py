@@ -40,6 +40,10 @@ _ADVICE = {
         "The server is busy, or this mailbox has too many connections. Your password is not at fault. "
         "Closing another mail program may help."
     ),
+    Cause.THROTTLED: _(
+        "The provider is limiting how fast this mailbox is read. Your password is not at fault. "
+        "Syncing waits, and then goes on by itself."
+    ),
     Cause.UNAVAILABLE: _("The provider is unavailable for now. This usually passes, so try again later."),
     Cause.ALERT: _("The server wants something done before it lets this site in, such as turning IMAP on."),
     Cause.TOKEN: _(

@@ -46,6 +46,9 @@ urlpatterns = [
         mail_folders.forget_pairing,
         name="mail-account-forget-pairing",
     ),
+    path(
+        "settings/accounts/folders/<int:remote_id>/moves/", mail_state.answer_moves, name="mail-account-moves"
+    ),
     path("settings/accounts/folders/<int:remote_id>/pair/", mail_folders.pair, name="mail-account-pair"),
     path("settings/folders/", folders.page, name="folders"),
     path("settings/folders/create/", folders.create, name="create-folder"),
