@@ -114,7 +114,7 @@ def decide(
     mail: Mail, context: Context, *, filed_in: int | None = None, leave_out: Collection[str] = ()
 ) -> Decision:
     """`filed_in` is the folder that the filter has put it in before. `leave_out` are words and checks."""
-    assessment = assess(mail.facts, context.known)
+    assessment = assess(mail.facts, context.known, mail.is_usual_server)
     tokens = _as_read(mail.tokens, assessment)
     if leave_out:
         tokens = without(tokens, all_spellings(leave_out))

@@ -1,11 +1,12 @@
 """All that a decision needs of one message."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from mailfilter.mail.faults import noting_faults, tolerating_faults
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import tokenise
-from mailfilter.senders import Facts
+from mailfilter.senders import Facts, Known
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,11 @@ class Mail:
     address: str = ""
     """The sender's, as rules and folders see it."""
     list_id: str = ""
+    is_usual_server: bool | None = None
+    """Whether its topmost Authentication-Results are from the server of the entrance that it came by."""
+
+    def arriving(self, entrance: str, known: Known) -> Self:
+        return replace(self, is_usual_server=known.receivers.is_usual(entrance, self.facts.reports))
 
     @classmethod
     def of(cls, message: ParsedMessage) -> "Mail":

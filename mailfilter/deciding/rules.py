@@ -54,8 +54,11 @@ class Rules:
         matching = filter(None, map(self._filing.get, keys))
         filing = next((rule for rule in matching if not _may_be_forged(rule, assessment)), None)
         passed_over = overruled = None
-        for rule in filter(None, [*map(self._own.get, keys), *map(self._sites.get, keys)]):
-            if rule.allows and _may_be_forged(rule, assessment):
+        rules = list(filter(None, [*map(self._own.get, keys), *map(self._sites.get, keys)]))
+        for rule in rules:
+            if rule.allows and (
+                _may_be_forged(rule, assessment) or _is_unproven_list(rule, rules, assessment)
+            ):
                 passed_over = passed_over or rule
             elif rule.is_site and self._is_overruled(rule, mail, assessment):
                 overruled = overruled or rule
@@ -70,12 +73,19 @@ class Rules:
         if rule.allows:
             return label == policy.SPAM
         # Not spam vouches for the sender, and not for whoever forges the address.
-        return label == policy.HAM and not assessment.failed_dmarc
+        return label == policy.HAM and not assessment.may_be_forged
 
 
 def _may_be_forged(rule: "Rule", assessment: Assessment) -> bool:
     """Whether what the rule names is in doubt. A list that signed the message vouches for its own ID."""
-    return assessment.failed_dmarc and not (rule.scope == LIST and assessment.is_signed_by_list)
+    return assessment.may_be_forged and not (rule.scope == LIST and assessment.is_list_proven)
+
+
+def _is_unproven_list(rule: "Rule", matching: Iterable["Rule"], assessment: Assessment) -> bool:
+    """Anyone can write a List-Id. Where no server checks mail, it counts, but never over a block rule."""
+    if rule.scope != LIST or assessment.is_list_proven:
+        return False
+    return assessment.is_list_proven is False or not all(one.allows for one in matching)
 
 
 def keys_of(mail: Mail) -> Iterator[Key]:

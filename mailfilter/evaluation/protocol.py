@@ -11,6 +11,8 @@ from mailfilter.bayes.base import Features
 from mailfilter.deciding import Context, Mail, decide, lesson_from
 from mailfilter.senders import Facts, Known
 
+_ENTRANCE = "corpus"
+
 
 class Task(StrEnum):
     SPAM = "spam"
@@ -64,6 +66,7 @@ def replay(
         outcome = judge(
             example, model, task, is_ready=task is Task.FOLDERS or policy.is_ready(taught), known=known
         )
+        known.receivers.note(_ENTRANCE, example.facts.reports if example.facts else ())
         if not (only_mistakes and outcome.is_right):
             teach(example, model, known)
             taught.add_examples(example.label, 1)
@@ -89,8 +92,9 @@ def judge(
 ) -> Outcome:
     """Judge without teaching. After `replay`, on the same examples, this gives the training error."""
     if isinstance(model, SpamModel):
+        known = known or Known()
         mail = Mail(cast(list[str], example.features), example.facts or Facts())
-        decision = decide(mail, Context(model, known or Known()))
+        decision = decide(mail.arriving(_ENTRANCE, known), Context(model, known))
         is_ready = is_ready or bool(model.advisers)
         verdict = decision.assessment.verdict(decision.log_odds, is_ready)
         checks = tuple(one.check.value for one in decision.findings)

@@ -29,6 +29,10 @@ _MAIL_FIELDS = frozenset(
         *("received", "return-path", "delivered-to", "mime-version", "content-type"),
     }
 )
+# Servers copy the sender's words into these, and decoding them could hide a result (RFC 2047, section 5).
+_NEVER_ENCODED = frozenset(
+    {"authentication-results", "arc-authentication-results", "arc-seal", "dkim-signature"}
+)
 _NOBODY = Correspondent("", "")
 
 
@@ -167,7 +171,10 @@ def _header(fields: list[Field], likely_charset: str) -> tuple[list[tuple[str, s
     """The fields unfolded, and then with their encoded words decoded too."""
     with tolerating_faults():
         unfolded = [(name, unfold(value, likely_charset)) for name, value in fields]
-        return unfolded, [(name, decode_words(value) if "=?" in value else value) for name, value in unfolded]
+        return unfolded, [
+            (name, decode_words(value) if "=?" in value and name not in _NEVER_ENCODED else value)
+            for name, value in unfolded
+        ]
     unfolded = [(name, " ".join(_as_it_is(value).split())) for name, value in fields]
     return unfolded, unfolded
 

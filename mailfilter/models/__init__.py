@@ -14,6 +14,7 @@ from .classifiers import (
     TokenCount,
     TrainingRun,
 )
+from .entrances import Entrance
 from .feedback import Feedback, FeedbackKind
 from .folders import Folder
 from .imports import ImportStatus, MailImport, TakenFor, UploadChunk
@@ -43,6 +44,7 @@ __all__ = [
     "Direction",
     "Door",
     "EarlierLesson",
+    "Entrance",
     "Feedback",
     "FeedbackKind",
     "Folder",

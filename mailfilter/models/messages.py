@@ -56,6 +56,9 @@ class Message(models.Model):
     )
     unsubscribe = models.JSONField(null=True, help_text="The ways to leave its list, if it names any.")
     failed_dmarc = models.BooleanField(default=False)
+    is_usual_server = models.BooleanField(
+        null=True, help_text="On arrival: whether its entrance's server wrote the topmost results."
+    )
     date = models.DateTimeField(null=True, help_text="The Date header.")
     snippet = models.TextField()
     has_attachments = models.BooleanField(default=False)

@@ -7,8 +7,10 @@ from mailfilter import policy
 from .domains import ends_within, imitates, is_free_mail, is_restricted, site_of
 from .facts import Facts
 from .findings import Assessment, Check, Finding
-from .known import SENT, Known, dmarc_excuse
+from .known import SENT, Known
 from .names import addresses_in, is_role_address, keys_claimed, name_fits
+from .origin import Origin
+from .trust import joined
 
 # In log-odds. Deceit also cancels the words' credit, so that PROOF ends in Spam and DOUBT in Unsure.
 TEST_SPAM = 1000.0
@@ -25,10 +27,11 @@ OWN_MAIL = -20.0
 _HOMES_NAMED = 2
 
 
-def assess(facts: Facts, known: Known) -> Assessment:
+def assess(facts: Facts, known: Known, is_usual_server: bool | None = None) -> Assessment:
+    """`is_usual_server` is what `Receivers.is_usual` said when the message arrived."""
     if facts.is_own_mail:
         return Assessment((Finding(Check.OWN_MAIL, OWN_MAIL),))
-    case = _Case(facts, known)
+    case = _Case(facts, known, is_usual_server)
     findings = [*case.deceit()]
     if not findings:
         findings += case.credit()
@@ -36,8 +39,9 @@ def assess(facts: Facts, known: Known) -> Assessment:
     return Assessment(
         tuple(findings),
         not case.is_known,
-        case.failed_dmarc,
-        case.is_signed_by_list,
+        case.origin.failed_dmarc,
+        case.origin.failed_dmarc or case.origin.is_in_doubt,
+        case.is_list_proven,
         case.label,
         "good" in case.of_address and policy.SPAM in case.of_address and not case.may_be_padded,
         case.is_reply,
@@ -46,42 +50,48 @@ def assess(facts: Facts, known: Known) -> Assessment:
 
 
 class _Case:
-    def __init__(self, facts: Facts, known: Known) -> None:
+    def __init__(self, facts: Facts, known: Known, is_usual_server: bool | None) -> None:
         self.facts, self.known, self.sender = facts, known, facts.sender
         self.of_address = known[f"address:{self.sender.address}"]
         self.of_site = known[f"site:{self.sender.site}"]
         self.of_list = known[f"list:{facts.list_id}"] if facts.list_id else {}
         self.is_known = self._is_known(self.sender.address)
         self.is_reply = any(known[f"id:{one}"] for one in facts.references)
-        self.report = known.believed(facts.reports)
-        # Until the receiving server is known, allow rules go by the topmost field, and checks by none.
-        report = self.report or (facts.reports[0] if facts.reports and not known.has_receiver else None)
-        self.is_signed_by_list = report is not None and any(
-            signer == facts.list_site or f"signer {report.server} {signer}" in self.of_list
-            for signer in report.signers
-        )
-        self.failed_dmarc = bool(
-            report and report.has_failed and not (self.of_list and self.is_signed_by_list)
-        )
+        self.origin = Origin(facts, known, is_usual_server)
+        self.is_in_doubt = self.origin.is_in_doubt
+
+    @property
+    def is_list_proven(self) -> bool | None:
+        """Anyone can write a List-Id, but someone known has no need to."""
+        origin = self.origin
+        is_vouched_for = self.is_known or (origin.is_proven and self._is_site_known())
+        if origin.is_list_proven or (is_vouched_for and not (origin.failed_dmarc or self.is_in_doubt)):
+            return True
+        return False if origin.could_be_checked else None
 
     @property
     def label(self) -> str:
         good, spam = (self.of_address.get(value, 0) for value in ("good", policy.SPAM))
-        return "" if good == spam or self._has_failed() else policy.HAM if good > spam else policy.SPAM
+        return "" if good == spam or self.is_in_doubt else policy.HAM if good > spam else policy.SPAM
 
     @property
     def may_be_padded(self) -> bool:
         """Good newsletters carry passages that read like spam, so one good label ends the search."""
         is_vouched_for = self.is_known or self._is_site_known()
-        return bool(self.sender.address) and (not is_vouched_for or self._has_failed())
+        return bool(self.sender.address) and (not is_vouched_for or self.is_in_doubt)
 
     def deceit(self) -> Iterator[Finding]:
         if self.facts.is_gtube:
             yield Finding(Check.GTUBE, TEST_SPAM)
         if self._is_forged():
             yield Finding(Check.FORGED_SENDER, PROOF, self.sender.address)
-        elif not (self.is_known or self._is_from_known_list()):
-            yield from filter(None, [self._borrowed_address() or self._borrowed_name(), self._look_alike()])
+        elif self.origin.is_ambiguous and (self.is_known or self._is_site_known()):
+            yield Finding(Check.BORROWED_ADDRESS, DOUBT, self.facts.second_sender, self.sender.address)
+        elif self.origin.breaks_habit:
+            yield Finding(Check.UNSIGNED, DOUBT, self.sender.site)
+        elif not (self.is_known or self._is_rewritten_by_list()):
+            borrowed = self._borrowed_address() or self._borrowed_name()
+            yield from filter(None, [borrowed, self._look_alike(), self._false_bounce()])
         if self.facts.program and Check.DISGUISED_PROGRAM not in self.of_address:
             yield Finding(Check.DISGUISED_PROGRAM, DOUBT if self.is_known else PROOF, self.facts.program)
         elif self.facts.bare_program and not (self.is_known or self.is_reply or self._is_site_known()):
@@ -89,12 +99,13 @@ class _Case:
 
     def credit(self) -> Iterator[Finding]:
         # Spammers write in the name of the recipient, who has often written to that address too.
-        if "own" in self.of_address or policy.SPAM in self.of_address or self._has_failed():
+        if "own" in self.of_address or policy.SPAM in self.of_address or self.is_in_doubt:
             return
         if "to" in self.of_address:
-            is_proven = self.report and self.report.has_passed
             yield Finding(
-                Check.WRITTEN_TO, WRITTEN_TO if is_proven else WRITTEN_TO_UNPROVEN, self.sender.address
+                Check.WRITTEN_TO,
+                WRITTEN_TO if self.origin.is_proven else WRITTEN_TO_UNPROVEN,
+                self.sender.address,
             )
         elif self.is_reply:
             yield Finding(Check.REPLY, REPLY)
@@ -118,40 +129,45 @@ class _Case:
 
     def _is_accountable(self) -> bool:
         """It has a domain of its own, and the receiving server, or else the topmost, has confirmed it."""
-        report = self.report or next(iter(self.facts.reports), None)
+        report = self.origin.report or (joined(self.facts.reports) if self.facts.reports else None)
         return bool(report and report.has_passed) and not is_free_mail(self.sender.site)
 
-    def _has_failed(self) -> bool:
-        return bool(
-            self.report and self.failed_dmarc and dmarc_excuse(self.facts, self.report) not in self.of_address
-        )
-
     def _is_forged(self) -> bool:
-        if not self._has_failed():
+        if not self.origin.has_failed:
             return False
         always_fails = "failed" in self.of_site and "passed" not in self.of_site
-        return self.is_known or (self._is_site_known() and not always_fails) or self.facts.is_to_self
+        is_familiar = self._is_site_known() or self.facts.is_internal
+        return self.is_known or (is_familiar and not always_fails) or self.facts.is_to_self
 
     def _is_from_known_list(self) -> bool:
         """Anyone can write a List-Id, so a list that signs its posts must have signed this one."""
-        must_be_signed = self.report is not None and "signed" in self.of_list
-        return bool(self.of_list) and (self.is_signed_by_list or not must_be_signed)
+        must_be_signed = self.origin.report is not None and "signed" in self.of_list
+        return self.origin.is_from_trusted_list or (bool(self.of_list) and not must_be_signed)
+
+    def _is_rewritten_by_list(self) -> bool:
+        """A list may put its own address under a member's name."""
+        is_its_own = self.sender.site == self.facts.list_site or (
+            self.origin.is_proven and self._is_site_known()
+        )
+        return is_its_own and self._is_from_known_list()
 
     def _is_from_known_service(self) -> bool:
         """Such as one that shares documents in a colleague's name, or the user's own organisation."""
         if not self.of_site or is_free_mail(self.sender.site):
             return False
+        if self.origin.is_proven and (self.facts.is_relayed or "relays" in self.of_site):
+            return True
         return "own" in self.of_site or is_role_address(self.sender.address.rpartition("@")[0])
 
     def _may_be_another_domain_of(self, homes: Iterable[str]) -> bool:
         """A company writes from several domains, and through mailing services."""
         facts, site = self.facts, self.sender.site
-        if is_free_mail(site) or self.failed_dmarc:
+        if is_free_mail(site) or self.origin.failed_dmarc:
             return False
         return facts.is_bulk or facts.reply_site in homes or is_restricted(site) or bool(self.of_site)
 
     def _borrowed_address(self) -> Finding | None:
-        for shown in addresses_in(self.facts.name):
+        for shown in (*addresses_in(self.facts.name), *self.facts.also_shown):
             site = site_of(shown)
             if is_free_mail(site):
                 is_borrowed = self._is_known(shown)
@@ -172,6 +188,10 @@ class _Case:
             return None
         # Someone with whom the user corresponds is a person, and worth more to an impostor.
         is_correspondent = any(self.known[f"{SENT}:name:{key}"] for key in keys)
+        # A list's members often post from a second address, so names met only there are not guarded.
+        is_met_directly = is_correspondent or any(self.known[f"direct:{key}"] for key in keys)
+        if not is_met_directly and self._is_from_known_list():
+            return None
         is_named_after_it = name_fits(self.facts.name, self.sender.site) and not is_free_mail(
             self.sender.site
         )
@@ -179,6 +199,17 @@ class _Case:
             return None
         usual = sorted(claimed[0], key=lambda home: (-claimed[0][home], home))[:_HOMES_NAMED]
         return Finding(Check.BORROWED_NAME, DOUBT, self.facts.name, ", ".join(usual))
+
+    def _false_bounce(self) -> Finding | None:
+        """It can be told only where the user keeps the mail sent from that address."""
+        facts = self.facts
+        if not facts.returned_id or self.is_reply or self.known[f"id:{facts.returned_id}"]:
+            return None
+        return (
+            Finding(Check.FALSE_BOUNCE, DOUBT)
+            if "own" in self.known[f"address:{facts.returned_to}"]
+            else None
+        )
 
     def _look_alike(self) -> Finding | None:
         if self.of_site or not self.sender.site:

@@ -9,9 +9,10 @@ from mailfilter.mail.faults import noting_faults, tolerating_faults
 from mailfilter.mail.parsed import Correspondent, ParsedMessage
 from mailfilter.mail.tokens.words import is_too_long
 
-from .authentication import Report, reports_in
+from .authentication import Report, reports_in, sealers_in
+from .bounces import returned_id
 from .domains import ends_of, is_free_mail, site_of, spelled
-from .names import name_key
+from .names import addresses_in, name_key, names_a_service
 from .programs import find_programs
 
 GTUBE = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
@@ -23,6 +24,8 @@ _LONGEST_ADDRESS = 128
 _LONGEST_TEXT = 100
 _MOST_RECIPIENTS = 50
 _MOST_REFERENCES = 10
+_MOST_SENDERS = 10
+_LONGEST_FROM = 1000
 _BULK_FIELDS = frozenset({"list-unsubscribe", "list-unsubscribe-post", "feedback-id"})
 _MESSAGE_ID = re.compile(r"<([^<>\s]{3,250})>")
 
@@ -57,6 +60,8 @@ class Facts:
     reports: tuple[Report, ...] = ()
     references: tuple[str, ...] = ()
     is_to_self: bool = False
+    is_internal: bool = False
+    """It is addressed only to the sender's own organisation, and came through no list."""
     is_bulk: bool = False
     """It offers a way to unsubscribe, and is no post to a discussion list."""
     reply_site: str = ""
@@ -73,6 +78,17 @@ class Facts:
     """The site itself wrote it."""
     has_fault: bool = False
     is_cut_off: bool = False
+    second_sender: str = ""
+    """Another party's address, where From has several or there are several From fields."""
+    also_shown: tuple[str, ...] = ()
+    """Every other address in From, comments included."""
+    is_relayed: bool = False
+    """The name is someone's with the service's added, as in "Ann Lee via Notes"."""
+    sealers: tuple[str, ...] = ()
+    """The forwarders, back to one that saw the sender pass."""
+    returned_id: str = ""
+    """Of a bounce: the Message-ID of what it returns."""
+    returned_to: str = ""
 
     @classmethod
     def of(cls, message: ParsedMessage, *, is_sent: bool = False) -> "Facts":
@@ -95,7 +111,15 @@ class Facts:
             for one in parse_addresses(message.header("reply-to"))
         )
         programs = find_programs(message.attachments + message.enclosed_files)
+        second_sender, also_shown = _others_in_from(message, sender)
+        returned = returned_id(message)[:_LONGEST_ADDRESS]
         return cls(
+            second_sender=second_sender,
+            also_shown=also_shown,
+            is_relayed=names_a_service(message.from_name[:_LONGEST_TEXT], sender.site),
+            sealers=sealers_in(message.fields, sender.site),
+            returned_id=returned,
+            returned_to=Party.of(recipients[0]).address if returned and recipients else "",
             name=message.from_name[:_LONGEST_TEXT],
             sender=sender,
             list_id=list_id,
@@ -103,6 +127,8 @@ class Facts:
             reports=reports_in(message.headers, sender.site),
             references=tuple(dict.fromkeys(answered[-_MOST_REFERENCES:])),
             is_to_self=any(spelled(one.address[-_LONGEST_ADDRESS:]) == sender.address for one in recipients),
+            is_internal=not (list_id or is_free_mail(sender.site))
+            and {site_of(spelled(one.address[-_LONGEST_ADDRESS:])) for one in recipients} == {sender.site},
             is_bulk="list-post" not in message.fields and not _BULK_FIELDS.isdisjoint(message.fields),
             reply_site=next((site for site in replies if site != sender.site), ""),
             program=programs.disguised,
@@ -125,11 +151,23 @@ class Facts:
         held = json.loads(packed or "{}")
         held["sender"] = _party(*held.get("sender", ()))
         held["recipients"] = [_party(*one) for one in held.get("recipients", ())]
-        held["reports"] = [Report(*one)._replace(signers=tuple(one[-1])) for one in held.get("reports", ())]
+        held["reports"] = list(map(Report.from_json, held.get("reports", ())))
         return cls(**held | {name: tuple(value) for name, value in held.items() if isinstance(value, list)})
 
 
 _FIELDS = [field.name for field in fields(Facts)]
+
+
+def _others_in_from(message: ParsedMessage, sender: Party) -> tuple[str, tuple[str, ...]]:
+    values = [value[:_LONGEST_FROM] for value in message.fields.get("from", ())[:_MOST_SENDERS]]
+    if sum(value.count("@") for value in values) < 2:
+        return "", ()
+    people = (
+        one for value in values for one in parse_addresses(value) if one.address not in message.from_name
+    )
+    second = next((one.address for one in map(Party.of, people) if one.home not in ("", sender.home)), "")
+    shown = (one[-_LONGEST_ADDRESS:] for value in values for one in addresses_in(value) if "@" in one)
+    return second, tuple(dict.fromkeys(one for one in shown if one != sender.address))[:_MOST_SENDERS]
 
 
 def _has_gtube(message: ParsedMessage) -> bool:

@@ -19,6 +19,8 @@ MIXED_SENDER = f"{PREFIX}mixed_sender"
 class Check(StrEnum):
     GTUBE = "gtube"
     FORGED_SENDER = "forged_sender"
+    UNSIGNED = "unsigned"
+    FALSE_BOUNCE = "false_bounce"
     BORROWED_NAME = "borrowed_name"
     BORROWED_ADDRESS = "borrowed_address"
     LOOK_ALIKE_DOMAIN = "look_alike_domain"
@@ -73,8 +75,11 @@ class Assessment:
     is_stranger: bool = False
     """No good or sent mail shows the sender's address."""
     failed_dmarc: bool = False
-    """For allow rules. A known list that signed the post has not."""
-    is_signed_by_list: bool = False
+    """By any server's word. A known list that signed the post has not."""
+    may_be_forged: bool = False
+    """It failed DMARC, or there is other reason to doubt the address."""
+    is_list_proven: bool | None = None
+    """Whether it comes from the list that it names. None where no server checks the user's mail."""
     sender_label: str = ""
     """The one that the user has mostly given to mail from this address, if any."""
     is_mixed: bool = False

@@ -2,10 +2,12 @@
 
 | Key | Values | From |
 |---|---|---|
-| `servers` | The server of the topmost Authentication-Results | Good mail |
+| `servers` | The organisation behind the topmost Authentication-Results | Good mail |
 | `address:A` | `good`, `spam`, and each check that A is excused from | Good mail and spam |
-| `site:S` | `good`, and `passed` or `failed` | Good mail |
+| `site:S` | `good`, `passed` or `failed`, and `relays` if it writes in others' names | Good mail |
 | `list:L` | `good`, `signed`, and `signer SERVER SITE` where it broke DMARC | Good mail |
+| `lists:S` | `signed`, for a list that the server S signed | Good mail |
+| `direct:N` | `good`, for a name in mail that came through no list | Good mail |
 | `name:N` | Each address's site, or on free mail the address | Good mail |
 | `end:E` | Each site with that end | Good mail |
 | `sent:address:A` | `to`, or `own` for the user's | Sent mail, which also has `site`, `name` and `end` |
@@ -22,12 +24,13 @@ from .domains import ends_within, site_of
 from .facts import Facts, Party
 from .findings import Check
 from .names import addresses_in, keys_claimed
+from .trust import Receivers, joined
 
 SENT = "sent"
 """Stands for the label of the user's own mail."""
 SERVERS = "servers"
-NEARLY_ALL = 0.8
-FEWEST_REPORTS = 3
+ENTRANCE = "entrance:"
+"""Begins the key of a row that is no count: its value lists the entrance's recent servers."""
 
 Pair = tuple[str, str]
 
@@ -36,10 +39,13 @@ class Known:
     """All of a user's pairs, or those under some keys."""
 
     def __init__(self, rows: Iterable[tuple[str, str, int]] = (), servers: Collection[str] = ()) -> None:
-        self._servers = {server.lower() for server in servers}
-        self._counts: dict[str, dict[str, int]] = {}
+        self._counts: dict[str, dict[str, int]] = {SERVERS: {}}
+        self.receivers = Receivers(servers, self._counts[SERVERS])
         for key, value, count in rows:
-            self._counts.setdefault(key, {})[value] = count
+            if key.startswith(ENTRANCE):
+                self.receivers.recent[key.removeprefix(ENTRANCE)] = value.split()
+            else:
+                self._counts.setdefault(key, {})[value] = count
 
     def add(self, facts: Facts, label: str, times: int = 1) -> None:
         for key, value in pairs_of(facts, label):
@@ -53,24 +59,6 @@ class Known:
         labelled, sent = self._counts.get(key, {}), self._counts.get(f"{SENT}:{key}")
         return Counter(labelled) + Counter(sent) if sent else labelled
 
-    def believed(self, reports: Iterable[Report]) -> Report | None:
-        """The topmost report of the receiving server."""
-        return next((report for report in reports if self.is_receiver(report.server)), None)
-
-    @property
-    def has_receiver(self) -> bool:
-        return bool(self._servers) or any(map(self.is_receiver, self[SERVERS]))
-
-    def is_receiver(self, server: str) -> bool:
-        if self._servers:
-            return server in self._servers
-        tops = self[SERVERS]
-        needed = max(NEARLY_ALL * sum(tops.values()), FEWEST_REPORTS)
-        if max(tops.values(), default=0) >= needed:
-            return tops.get(server, 0) >= needed
-        # A provider may sign as mx1, mx2 and so on.
-        return sum(count for top, count in tops.items() if site_of(top) == site_of(server)) >= needed
-
 
 def pairs_of(facts: Facts, label: str) -> set[Pair]:
     """What one message adds. It depends on nothing else, so the same can be subtracted later."""
@@ -81,7 +69,7 @@ def pairs_of(facts: Facts, label: str) -> set[Pair]:
     if label == policy.HAM:
         return set(_of_good(facts))
     # Marking a forgery says nothing of the person whose address it took.
-    is_forged = any(report.has_failed for report in facts.reports[:1])
+    is_forged = facts.second_sender or (facts.reports and joined(facts.reports).has_failed)
     return (
         {(f"address:{facts.sender.address}", policy.SPAM)}
         if label == policy.SPAM and not is_forged
@@ -93,17 +81,26 @@ def keys_for(facts: Facts) -> set[str]:
     """All that assessing a message can look up."""
     sender = facts.sender
     keys = {f"address:{sender.address}", f"site:{sender.site}"}
-    keys.update(f"name:{key}" for key in keys_claimed(facts.name))
+    keys.update(f"{kind}:{key}" for key in keys_claimed(facts.name) for kind in ("name", "direct"))
     keys.update(f"end:{end}" for end in ends_within(sender.address.rpartition("@")[2]))
     keys.update(f"id:{one}" for one in facts.references)
-    for shown in addresses_in(facts.name):
+    keys.update(f"site:{site}" for site in facts.sealers)
+    if facts.returned_id:
+        keys.update([f"id:{facts.returned_id}", f"address:{facts.returned_to}"])
+    for shown in (*addresses_in(facts.name), *facts.also_shown):
         keys.update([f"address:{shown}", f"site:{site_of(shown)}"])
-    return {SERVERS, f"list:{facts.list_id}", *keys, *(f"{SENT}:{key}" for key in keys)}
+    return {
+        SERVERS,
+        f"list:{facts.list_id}",
+        f"lists:{facts.list_site}",
+        *keys,
+        *(f"{SENT}:{key}" for key in keys),
+    }
 
 
 def dmarc_excuse(facts: Facts, report: Report) -> str:
     """The value that excuses an address for failing DMARC in this way."""
-    return f"{Check.FORGED_SENDER} {report.server} {facts.list_id}"
+    return f"{Check.FORGED_SENDER} {report.organisation} {facts.list_id}"
 
 
 def _of_party(party: Party, value: str) -> Iterator[Pair]:
@@ -137,15 +134,22 @@ def _of_good(facts: Facts) -> Iterator[Pair]:
     yield from ((address, check.value) for check, is_shown in habits.items() if is_shown)
     if facts.list_id:
         yield mailing_list, "good"
+    elif sender.name_key:
+        yield f"direct:{sender.name_key}", "good"
+    if facts.second_sender:
+        yield address, "second_sender"
+    if facts.is_relayed:
+        yield site, "relays"
     if facts.reports:
-        yield SERVERS, facts.reports[0].server
-    for report in facts.reports:
+        yield SERVERS, facts.reports[0].organisation
+    for report in (joined(facts.reports[at:]) for at in range(len(facts.reports))):
         if facts.list_site in report.signers:
             yield mailing_list, "signed"
+            yield f"lists:{facts.list_site}", "signed"
         if report.has_passed:
             yield site, "passed"
         elif report.has_failed and facts.list_id and report.signers:
-            yield from ((mailing_list, f"signer {report.server} {one}") for one in report.signers)
+            yield from ((mailing_list, f"signer {report.organisation} {one}") for one in report.signers)
         elif report.has_failed:
             yield address, dmarc_excuse(facts, report)
             yield site, "failed"

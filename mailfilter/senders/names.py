@@ -12,6 +12,7 @@ from .skeletons import is_unspaced, skeleton, visible, with_latin_capitals
 _BRACKETED = re.compile(r"[(\[{<【〔《〈「『]([^)\]}>】〕》〉」』]*)[)\]}>】〕》〉」』]?")
 _DIVIDER = re.compile(r"[|/:•·]|\s[-–—]\s")
 _WORD_BREAK = re.compile(r"[\s,._&+・-]+|(?<=[a-zA-Z])(?=[\u2e80-\uffff])|(?<=[\u2e80-\uffff])(?=[a-zA-Z])")
+_THROUGH = re.compile(r"[(\[【]|\s(?:via|from|on|in|through)\s", re.I)
 _ADDRESS = re.compile(r"(?:[a-z0-9._+-]+@)?(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]+")
 _SHORTEST = 3
 _SHORTEST_UNSPACED_PART = 4
@@ -62,6 +63,13 @@ def name_fits(name: str, spelling: str) -> bool:
 def addresses_in(name: str) -> list[str]:
     """Addresses and domains that a name spells out."""
     return [spelled(found) for found in _ADDRESS.findall(visible(name).lower())]
+
+
+@lru_cache(maxsize=4096)
+def names_a_service(name: str, site: str) -> bool:
+    """As "Ann Lee (Notes)" and "Ann Lee via Notes" do at notes.example."""
+    before, *after = _THROUGH.split(visible(name), maxsplit=1)
+    return bool(before and after) and name_fits(after[0].rstrip(")]】"), site) and not name_fits(before, site)
 
 
 def is_role_address(local: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from mailfilter.mail.parsed import ParsedMessage
 
-from .authentication import results_in
+from .authentication import Report, report_of, results_in, tags_of
 
 _MOST_SIGNATURES = 20
 _LONGEST_SIGNATURE = 8000
@@ -12,18 +12,17 @@ _LONGEST_SIGNATURE = 8000
 Tags = Mapping[str, str]
 
 
-def coverage(message: ParsedMessage, fields: Collection[str]) -> dict[str, bool]:
-    """For each server that reports, topmost first: whether it passed a signature over all these fields."""
+def coverage(message: ParsedMessage, fields: Collection[str]) -> list[Report]:
+    """Each server's report, in which only a signature over all these fields counts as a pass."""
     values = message.fields.get("dkim-signature", ())
     is_readable = len(values) <= _MOST_SIGNATURES and all(len(one) <= _LONGEST_SIGNATURE for one in values)
-    signatures = list(map(_tags, values)) if is_readable else []
-    return {
-        server: any(
-            result.outcome == "pass" and _covers(result.properties, signatures, fields)
-            for result in results.get("dkim", ())
-        )
-        for server, results in results_in(message.headers).items()
-    }
+    signatures = list(map(tags_of, values)) if is_readable else []
+    reports = []
+    for (server, hop), results in results_in(message.headers).items():
+        passed = (one.properties for one in results.get("dkim", ()) if one.outcome == "pass")
+        is_covered = any(_covers(properties, signatures, fields) for properties in passed)
+        reports.append(report_of(server, hop, results, "")._replace(has_passed=is_covered))
+    return reports
 
 
 def _covers(properties: Tags, signatures: Sequence[Tags], fields: Collection[str]) -> bool:
@@ -41,8 +40,3 @@ def _may_mean(properties: Tags, signature: Tags) -> bool:
         and properties.get("header.s") in (None, signature.get("s"))
         and signature.get("b", "").startswith(properties.get("header.b", "").rstrip("=_"))
     )
-
-
-def _tags(signature: str) -> Tags:
-    tags = (tag.partition("=") for tag in "".join(signature.lower().split()).split(";"))
-    return {name: value for name, _, value in tags}

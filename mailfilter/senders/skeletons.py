@@ -14,11 +14,11 @@ _FIRST_IDEOGRAPHIC = "\u2e80"
 
 
 def visible(text: str) -> str:
-    """In ordinary widths, without the characters that show nothing."""
+    """In ordinary widths and letters, without the characters that show nothing."""
     if text.isascii():
         return text
     shown = (one for one in text if unicodedata.category(one) != "Cf" and one not in _FILLERS)
-    return unicodedata.normalize("NFKC", "".join(shown))
+    return unicodedata.normalize("NFKC", "".join(shown)).translate(_small_capitals())
 
 
 def skeleton(text: str) -> str:
@@ -50,6 +50,16 @@ def _imitated(letter: str) -> str:
     if letter.isascii() or is_unspaced(letter):
         return ""
     return _latin_twins().get(letter, "")
+
+
+@cache
+def _small_capitals() -> dict[int, str]:
+    names = {
+        code: unicodedata.name(chr(code), "") for code in (*range(0x250, 0x1D2C), *range(0xA730, 0xA7B0))
+    }
+    return {
+        code: name[-1].lower() for code, name in names.items() if name[:-1] == "LATIN LETTER SMALL CAPITAL "
+    }
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The files in deploy/, run by Debian's programs. Only their paths, ports and one user name are replaced."""
+"""The files in deploy/, run by Debian's programs. Only paths, ports and a few names are replaced."""
 
 import email
 import shlex
@@ -11,14 +11,16 @@ from types import SimpleNamespace
 import pytest
 
 from mailfilter.senders.facts import GTUBE
+from tests.support.dns import DnsServer, SigningKey
 from tests.support.dovecot import PASSWORD, Dovecot, Mailbox
 from tests.support.mail import ham_mail, make_mail, spam_mail
 from tests.support.postfix import Postfix
-from tests.support.services import free_port, kill_with_children, require, wait_for
+from tests.support.services import free_port, is_listening, kill_with_children, require, wait_for
 from tests.support.site import ROOT, Site
 
 AS_ANN = "from django.contrib.auth.models import User\nann = User.objects.get(username='ann')\n"
 ANN, GUEST = "ann@example.org", "guest@example.org"
+OUR_HOST, STRANGER, LISTED = "192.0.2.1", "192.0.2.2", "192.0.2.3"
 # Stops a delivery inside Dovecot, which has read the message and has yet to store it.
 GATE = """
 plugin {{
@@ -39,6 +41,9 @@ def stack(tmp_path_factory):
     ours = {
         "2424": free_port(),
         "7830": free_port(),
+        "8891": free_port(),
+        "8893": free_port(),
+        "zen.spamhaus.org": "blocklist.example",
         "/run/dovecot": dovecot.folder / "run",
         "/etc/dovecot/sieve": sieve,
         "user = mailfilter": "user = root",
@@ -71,7 +76,26 @@ def stack(tmp_path_factory):
 
     with ExitStack() as running:
         running.enter_context(dovecot)
-        postfix = running.enter_context(Postfix(shipped("postfix/main.cf") + shipped("postfix/milter.cf")))
+        key = SigningKey("example.org")
+        texts = {
+            "example.org": f"v=spf1 ip4:{OUR_HOST} -all",
+            "_dmarc.example.org": "v=DMARC1; p=none",
+            key.name: key.record,
+        }
+        dns = running.enter_context(DnsServer(texts, {"3.2.0.192.blocklist.example": "127.0.0.2"}))
+        recipe = "".join(shipped(f"postfix/{name}.cf") for name in ("main", "milter", "blocklist"))
+        postfix = running.enter_context(Postfix(recipe, dns))
+        for name, flag, port, resolver in [
+            ("opendkim", "-x", ours["8891"], f"Nameservers {dns.address}"),
+            ("opendmarc", "-c", ours["8893"], f"ChangeRootDirectory {postfix.queue}"),
+        ]:
+            lines = shipped(f"{name}.conf").splitlines()
+            path = postfix.folder / f"{name}.conf"
+            path.write_text(
+                "\n".join([*(one for one in lines if not one.startswith("PidFile")), resolver, ""])
+            )
+            running.callback(kill_with_children, subprocess.Popen([require(name), "-f", flag, path]))
+            wait_for(lambda port=port: is_listening(port), 20)
         options = settings_in("spamass-milter")["OPTIONS"].split()
         command = [milter, "-p", postfix.queue / "spamass/spamass.sock", *options]
         running.callback(kill_with_children, milter := subprocess.Popen(command, user="postfix"))
@@ -89,7 +113,7 @@ def stack(tmp_path_factory):
         for name in (ANN, GUEST):
             Mailbox(dovecot, name, ["Trash"])
         yield SimpleNamespace(
-            dovecot=dovecot, postfix=postfix, milter=milter, site=site, ann=ann, sieve=sieve
+            dovecot=dovecot, postfix=postfix, milter=milter, site=site, ann=ann, sieve=sieve, key=key
         )
 
 
@@ -152,6 +176,36 @@ def test_a_move_in_imap_teaches_the_kept_copy(stack):
         move(stack, "ref3x", source, target)
         assert labels(stack, "ref3x") == [label]
     stack.ann.wait_until_learned()
+
+
+def test_a_forgery_of_our_own_domain_lands_in_junk_whatever_results_it_brings(stack):
+    def from_boss(mark):
+        raw = f"From: boss@example.org\nTo: {ANN}\nSubject: agenda\n\nbudget review minutes {mark}\n"
+        return raw.encode()
+
+    def results(folder, mark):
+        [raw] = arrived(stack, ANN, folder, mark).values()
+        return " ".join(email.message_from_bytes(raw).get_all("Authentication-Results"))
+
+    # What the other tests send skips the milters, and would make this a door with no server.
+    stack.site.python("from mailfilter.models import Entrance; Entrance.objects.all().delete()")
+    stack.postfix.send_from(OUR_HOST, from_boss("byspf"), "boss@example.org", ANN)
+    assert "dmarc=pass" in results("INBOX", "byspf")
+    for mark in ("signed1", "signed2"):
+        stack.postfix.send_from(STRANGER, stack.key.signed(from_boss(mark)), "boss@example.org", ANN)
+        assert "dkim=pass" in (said := results("INBOX", mark)) and "dmarc=pass" in said
+    lies = (
+        b"Authentication-Results: mx.example.org; dkim=pass header.d=example.org; dmarc=pass\n"
+        b"authentication-results : other.example.org;\n spf=pass smtp.mailfrom=example.org\n"
+        b"Received-SPF: pass (example.org) envelope-from=boss@example.org\n"
+    )
+    stack.postfix.send_from(STRANGER, lies + from_boss("forgery"), "boss@example.org", ANN)
+    assert "dmarc=fail" in (said := results("Junk", "forgery")) and "=pass" not in said
+
+
+def test_a_client_on_the_blocklist_is_refused(stack):
+    with pytest.raises(smtplib.SMTPRecipientsRefused, match=r"blocked using blocklist\.example"):
+        stack.postfix.send_from(LISTED, ham_mail(), "sender@example.com", ANN)
 
 
 def test_postfix_relays_for_nobody(stack):

@@ -138,7 +138,7 @@ def test_only_a_failure_by_someone_known_is_a_forgery(address, result, checks):
 )
 def test_results_are_read_as_servers_write_them(fields, expected):
     headers = [("authentication-results", one) if one else ("received", "by mx") for one in fields]
-    assert reports_in(headers, "a.example") == (expected,)
+    assert [one[:4] for one in reports_in(headers, "a.example")] == [expected]
 
 
 def zipped(name):

@@ -27,6 +27,7 @@ default_transport = error:nothing is relayed
 relay_transport = error:nothing is relayed
 local_transport = error:nothing is delivered locally
 smtpd_peername_lookup = no
+smtpd_authorized_xclient_hosts = 127.0.0.1
 smtp_dns_support_level = disabled
 lmtp_dns_support_level = disabled
 address_verify_poll_delay = 1s
@@ -38,8 +39,8 @@ queue_run_delay = 1s
 in_flow_delay = 0
 """
 MASTER = """
-127.0.0.1:{port} inet n - n - - smtpd -o smtpd_milters=
-127.0.0.1:{milter_port} inet n - n - - smtpd
+127.0.0.1:{port} inet n - y - - smtpd -o smtpd_milters=
+127.0.0.1:{milter_port} inet n - y - - smtpd
 cleanup unix n - n - 0 cleanup
 qmgr unix n - n 300 1 qmgr
 rewrite unix - - n - - trivial-rewrite
@@ -62,7 +63,7 @@ QUEUES = ("incoming", "active", "deferred")
 class Postfix:
     """Mail to `port` skips the milters, and mail to `milter_port` meets them."""
 
-    def __init__(self, settings):
+    def __init__(self, settings, dns):
         self.program = require("master", "/usr/lib/postfix/sbin")
         if os.geteuid():
             (pytest.fail if os.environ.get("CI") else pytest.skip)("Postfix starts only as root")
@@ -75,6 +76,7 @@ class Postfix:
             path.mkdir(parents=True)
             shutil.chown(path, "postfix")
         (self.queue / "pid").mkdir()
+        dns.serve_root(self.queue)
         for name, text in (
             ("main.cf", MAIN.format(**vars(self)) + settings),
             ("master.cf", MASTER.format(**vars(self))),
@@ -104,6 +106,12 @@ class Postfix:
         """Returns the recipients that were refused."""
         with smtplib.SMTP("127.0.0.1", port or self.port, "client.example.com", timeout=60) as client:
             return client.sendmail("sender@example.com", recipients, raw.replace(b"\n", b"\r\n"))
+
+    def send_from(self, address, raw, sender, recipient):
+        """Through the milters, as if the client had that IP address."""
+        with smtplib.SMTP("127.0.0.1", self.milter_port, "client.example.com", timeout=60) as client:
+            assert client.docmd("XCLIENT", f"ADDR={address} NAME=client.example.com")[0] == 220
+            client.sendmail(sender, [recipient], raw.replace(b"\n", b"\r\n"))
 
     def queued(self):
         return [name for queue in QUEUES for *_, names in os.walk(self.queue / queue) for name in names]

@@ -68,7 +68,7 @@ class Forwarding:
         try:
             owner = find_recipient(recipient)
             if mail := self._mail:
-                decision = classify_mail(owner, mail, with_folders=True)
+                decision = classify_mail(owner, mail, Door.LMTP, with_folders=True)
                 report = Report.of(decision)
                 fields = [*report.fields(), (VERDICT_FIELD, report.verdict)]
                 if owner:

@@ -18,8 +18,9 @@ def classify(owner: User | None, raw: bytes) -> Decision:
     return classify_mail(owner, parse_and_read(raw)[1])
 
 
-def classify_mail(owner: User | None, mail: Mail, *, with_folders: bool = False) -> Decision:
-    return decide(mail, load_context(owner.pk if owner else NOBODY, [mail], with_folders=with_folders))
+def classify_mail(owner: User | None, mail: Mail, door: str = "", *, with_folders: bool = False) -> Decision:
+    context = load_context(owner.pk if owner else NOBODY, [mail], with_folders=with_folders)
+    return decide(mail.arriving(door, context.known), context)
 
 
 def classify_all(

@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterable
 from django.conf import settings
 from django.db import connection, transaction
 
-from mailfilter.models import Classifier, ClassifierKind, Reading, SenderCount
+from mailfilter.models import Classifier, ClassifierKind, Entrance, Reading, SenderCount
 from mailfilter.models.lookups import among
 from mailfilter.senders import SENT, Facts, Known, keys_for, pairs_of
-from mailfilter.senders.known import Pair
+from mailfilter.senders.known import ENTRANCE, Pair
 
 from ..core.batches import slices
 from ..core.jobs import Steps
@@ -27,6 +27,7 @@ _ROWS = (
     f'SELECT "key", "value", count FROM {_TABLE} WHERE classifier_id = '
     f"(SELECT id FROM {Classifier._meta.db_table} WHERE owner_id = %s AND kind = %s)"
 )
+_ENTRANCES = f"SELECT '{ENTRANCE}' || name, recent, 0 FROM {Entrance._meta.db_table} WHERE owner_id = %s"
 
 
 def load_known(owner_id: int, facts: Iterable[Facts] | None = None) -> Known:
@@ -36,8 +37,20 @@ def load_known(owner_id: int, facts: Iterable[Facts] | None = None) -> Known:
         condition, keys = among(f'{_TABLE}."key"', set().union(*map(keys_for, facts)), connection.vendor)
         query, parameters = f"{_ROWS} AND {condition}", [*parameters, keys]
     with connection.cursor() as cursor:
-        cursor.execute(query, parameters)  # type: ignore[arg-type]
+        cursor.execute(f"{query} UNION ALL {_ENTRANCES}", [*parameters, owner_id])  # type: ignore[arg-type]
         return Known(cursor.fetchall(), settings.AUTHSERV_IDS)
+
+
+def save_entrances(owner_id: int, known: Known) -> None:
+    """Nothing is written while an entrance's mail goes on as before."""
+    recent = known.receivers.recent
+    rows = [
+        Entrance(owner_id=owner_id, name=name, recent=" ".join(recent[name]))
+        for name in known.receivers.changed
+    ]
+    Entrance.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["owner", "name"], update_fields=["recent"]
+    )
 
 
 def add_pairs(classifier_id: int, changes: Counter[Pair]) -> None:

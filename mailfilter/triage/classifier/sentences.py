@@ -9,6 +9,8 @@ from mailfilter.senders.findings import MIXED_SENDER, NO_CREDIT, PREFIX
 _TITLES = {
     Check.GTUBE: gettext_lazy("Test spam"),
     Check.FORGED_SENDER: gettext_lazy("Forged sender"),
+    Check.UNSIGNED: gettext_lazy("Unconfirmed sender"),
+    Check.FALSE_BOUNCE: gettext_lazy("False bounce"),
     Check.BORROWED_NAME: gettext_lazy("Borrowed name"),
     Check.BORROWED_ADDRESS: gettext_lazy("Borrowed address"),
     Check.LOOK_ALIKE_DOMAIN: gettext_lazy("Look-alike domain"),
@@ -27,6 +29,10 @@ _SENTENCES = {
     Check.FORGED_SENDER: gettext_lazy(
         "It claims to be from %(seen)s, but your mail server reports that it failed DMARC."
     ),
+    Check.UNSIGNED: gettext_lazy(
+        "Your mail server has always confirmed mail from %(seen)s, but could not confirm this message."
+    ),
+    Check.FALSE_BOUNCE: gettext_lazy("It returns a message that is not among your sent mail."),
     Check.BORROWED_NAME: gettext_lazy(
         "The name is %(seen)s, but that sender has always written from %(known)s."
     ),

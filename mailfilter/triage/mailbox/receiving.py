@@ -37,7 +37,7 @@ from ..classifier.context import load_context
 from ..classifier.counts import KeptCounts, classifier_of
 from ..classifier.learning import lock_and_learn
 from ..classifier.reading import Incoming, new_reading, read
-from ..classifier.senders import load_known
+from ..classifier.senders import load_known, save_entrances
 from ..classifier.trainer import Trainer
 from ..core import queue
 from ..core.locks import lock_mail
@@ -71,6 +71,8 @@ class Arrival:
     received_at: datetime | None = None
     direction: str = Direction.RECEIVED
     envelope: Envelope = field(default_factory=Envelope)
+    account_id: int | None = None
+    """Of the mail account that it came from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,7 +167,9 @@ class _Intake:
         self.were_sent = {digest for digest, message in self.messages.items() if message.is_sent}
 
     def take(self, arrival: Arrival) -> Receipt:
-        mail = arrival.mail
+        entrance = f"{self.door}:{arrival.account_id}" if arrival.account_id else self.door
+        mail = arrival.mail.arriving(entrance, self.senders)
+        arrival = replace(arrival, mail=mail)
         message = self.messages.get(mail.digest)
         is_new = message is None
         is_sent = self._note_direction(arrival)
@@ -175,6 +179,8 @@ class _Intake:
             set_thread(message, mail.parsed)
             set_list(message, mail.parsed)
             self.new.append((message, mail))
+            if not (is_sent or mail.facts.is_own_mail or self.door == Door.SAMPLE):
+                self.senders.receivers.note(entrance, mail.facts.reports)
             if mail.digest in self.known:
                 self._welcome_back(message)
         self._turn(message, arrival, is_sent)
@@ -216,6 +222,7 @@ class _Intake:
             record_relabelling(self.mail_import, self.relabelled)
         Feedback.objects.bulk_create(self.feedback)
         self.trainer.save()
+        save_entrances(self.classifier.owner_id, self.senders)
         note_sources(self.classifier.owner_id, self.brought, self.door, self.mail_import, self.directions)
         self._note_sent_and_answered()
         if self.pending:
@@ -285,6 +292,7 @@ class _Intake:
             is_first_time_sender=self.first_times.meet(parsed.from_address)
             and decision.assessment.is_stranger,
             failed_dmarc=decision.assessment.failed_dmarc,
+            is_usual_server=arrival.mail.is_usual_server,
             date=parsed.date and parsed.date.astimezone(UTC),
             snippet=" ".join(parsed.text.lstrip()[: 10 * SNIPPET_LENGTH].split())[:SNIPPET_LENGTH],
             has_attachments=bool(parsed.attachments),

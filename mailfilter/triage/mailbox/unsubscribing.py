@@ -1,5 +1,6 @@
 """Leaving a list: what a message offers, and the one click that the user asks for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -15,6 +16,7 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import Label, Message, Place, Unsubscription
 from mailfilter.models.messages import list_key
 from mailfilter.senders import Facts, Known, one_click
+from mailfilter.senders.authentication import Report
 from mailfilter.senders.one_click import Answer
 from mailfilter.senders.signatures import coverage
 
@@ -52,8 +54,9 @@ def set_list(message: Message, parsed: ParsedMessage) -> None:
     message.list_key = list_key(message.list_id)
     with tolerating_faults():
         url, mailto = header.web_address(parsed), header.mail_address(parsed)
-        signed = coverage(parsed, header.FIELDS) if header.asks_for_one_click(parsed) else {}
-        ways = {"url": url, "mailto": mailto, "signed": list(signed.items())}
+        signed = coverage(parsed, header.FIELDS) if header.asks_for_one_click(parsed) else []
+        rows = [[one.server, one.has_passed, one.hop, list(one.methods)] for one in signed]
+        ways = {"url": url, "mailto": mailto, "signed": rows}
         message.unsubscribe = ways if url or mailto else None
 
 
@@ -67,8 +70,9 @@ class Offers:
         ways = message.unsubscribe
         if not ways or message.is_sent or _is_suspect(message):
             return None
-        believed = (is_signed for server, is_signed in ways["signed"] if self._known.is_receiver(server))
-        return Offer(ways["url"], ways["mailto"], next(believed, False))
+        reports = [_report(*row) for row in ways["signed"]]
+        believed = reports and self._known.receivers.authentication(reports, message.is_usual_server).report
+        return Offer(ways["url"], ways["mailto"], bool(believed and believed.has_passed))
 
     @cached_property
     def _known(self) -> Known:
@@ -80,7 +84,7 @@ def current_offer(message: Message) -> Offer | None:
     offer = Offers(message.owner_id).of(message)
     if offer and not message.label:
         decision = decide_again(message.owner_id, [message]).get(message.pk)
-        if decision is None or decision.verdict == Label.SPAM or decision.assessment.failed_dmarc:
+        if decision is None or decision.verdict == Label.SPAM or decision.assessment.may_be_forged:
             return None
     return offer
 
@@ -110,6 +114,11 @@ def unsubscribed_at(message: Message) -> datetime | None:
         left = left.filter(sender_key=message.sender_key)
     moment: datetime | None = left.aggregate(last=Max("accepted_at"))["last"]
     return moment
+
+
+def _report(server: str, is_signed: bool, hop: int = 0, methods: Sequence[str] = ("dkim",)) -> Report:
+    """Rows of 1.1.0 have only the first two."""
+    return Report(server, has_passed=is_signed, hop=hop, methods=tuple(methods))
 
 
 def _is_suspect(message: Message) -> bool:

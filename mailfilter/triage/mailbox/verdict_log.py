@@ -19,10 +19,12 @@ from mailfilter.deciding import Decision
 from mailfilter.mail import threads
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.models import LoggedVerdict, Message, Outcome, Rule
-from mailfilter.senders import Finding
+from mailfilter.senders import Facts, Finding
+from mailfilter.senders.authentication import Report, reports_in
 
 from ..classifier.classifying import classify_mail
 from ..classifier.reading import parse_and_read
+from ..classifier.senders import load_known, save_entrances
 from .storage import tally_unstored
 
 logger = logging.getLogger(__name__)
@@ -38,6 +40,7 @@ COUNTED = (Outcome.ANSWERED, Outcome.FORWARDED)
 class _Unwritten(NamedTuple):
     entry: LoggedVerdict
     is_counted: bool
+    reports: Sequence[Report]
 
 
 _waiting: Queue[_Unwritten] | None = None
@@ -56,7 +59,7 @@ class Envelope:
 def check(owner: User | None, raw: bytes, door: str, envelope: Envelope) -> Decision:
     """Judge a message for a client that delivers it itself. Raises `RefusedMail`."""
     parsed, mail = parse_and_read(raw)
-    decision = classify_mail(owner, mail)
+    decision = classify_mail(owner, mail, door)
     log_verdict(owner, door, envelope, Outcome.ANSWERED, parsed, decision)
     return decision
 
@@ -78,7 +81,8 @@ def log_verdict(
     entry = _entry(owner.pk if owner else None, door, envelope, outcome, parsed)
     if decision:
         _describe(entry, decision.verdict, decision.log_odds, decision.findings, decision.rule)
-    unwritten = _Unwritten(entry, is_counted=bool(decision) and outcome in COUNTED and not has_copy)
+    is_counted = bool(decision) and outcome in COUNTED and not has_copy
+    unwritten = _Unwritten(entry, is_counted, reports_in(parsed.headers, "") if parsed and is_counted else ())
     if _waiting is None:
         _write([unwritten])
         return
@@ -146,8 +150,18 @@ def _write(batch: Sequence[_Unwritten], *, is_own_thread: bool = False) -> None:
             kept = [one for one in batch if one.entry.owner_id in owner_ids]
             LoggedVerdict.objects.bulk_create(one.entry for one in kept)
             tally_unstored([one.entry for one in kept if one.is_counted])
+            _note_servers([one for one in kept if one.is_counted])
     except Exception as error:
         logger.error("%s entries of the verdict log were not written (%s).", len(batch), type(error).__name__)
+
+
+def _note_servers(batch: Sequence[_Unwritten]) -> None:
+    for owner_id in filter(None, {one.entry.owner_id for one in batch}):
+        known = load_known(owner_id, [Facts()])
+        for one in batch:
+            if one.entry.owner_id == owner_id:
+                known.receivers.note(one.entry.door, one.reports)
+        save_entrances(owner_id, known)
 
 
 def _entry(

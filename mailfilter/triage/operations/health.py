@@ -1,6 +1,7 @@
 """Whether the site's parts are doing their work. It only reads."""
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -10,13 +11,17 @@ from django.db.models import Count, Exists, F, Min, OuterRef, Sum
 from django.utils import timezone
 
 from mailfilter.models import (
+    Door,
+    Entrance,
     Feedback,
     Lease,
+    LoggedVerdict,
     MailAccount,
     Profile,
     SiteEvent,
     TrainingRun,
 )
+from mailfilter.senders.trust import lacks_results
 
 from ..classifier.lab import waiting_runs
 from ..classifier.rebuilding import REBUILD
@@ -34,6 +39,8 @@ SYNC_PATIENCE = timedelta(minutes=30)
 ERRORS_MATTER_FOR = timedelta(hours=1)
 LITTLE_DISK_BYTES = 500 * 1024**2
 RUNS_SHOWN = 8
+MESSAGES_BEFORE_WARNING = 5
+DOOR_IN_USE_FOR = timedelta(days=7)
 
 
 class WorkerState(StrEnum):
@@ -77,6 +84,8 @@ class Health:
     nearly_full: list[str]
     """The names of users near or at their quota."""
     is_broker_up: bool = True
+    unchecked: tuple[tuple[str, str], ...] = ()
+    """Each door and user's name where mail arrives with no Authentication-Results that can be believed."""
 
     @property
     def unlearned_age(self) -> timedelta:
@@ -107,11 +116,27 @@ def site_health() -> Health:
         free_bytes=shutil.disk_usage(settings.DATA_DIR).free,
         nearly_full=sorted(full.values_list("user__username", flat=True)),
         is_broker_up=is_broker_up(),
+        unchecked=tuple(_unchecked()),
     )
 
 
 def recent_runs() -> list[TrainingRun]:
     return list(TrainingRun.objects.select_related("classifier__owner").order_by("-started_at")[:RUNS_SHOWN])
+
+
+def _unchecked() -> Iterator[tuple[str, str]]:
+    """Of the doors by which mail is still being delivered."""
+    accounts = {f"{Door.IMAP}:{pk}" for pk in MailAccount.objects.values_list("pk", flat=True)}
+    rows = Entrance.objects.filter(owner__is_active=True).values_list(
+        "owner", "owner__username", "name", "recent"
+    )
+    delivered = LoggedVerdict.objects.filter(created_at__gt=timezone.now() - DOOR_IN_USE_FOR)
+    for owner_id, username, name, recent in rows:
+        if len(servers := recent.split()) < MESSAGES_BEFORE_WARNING or not lacks_results(servers):
+            continue
+        is_door = name in (Door.LMTP, Door.SPAMD, Door.API)
+        if name in accounts or (is_door and delivered.filter(owner=owner_id, door=name).exists()):
+            yield name.partition(":")[0], username
 
 
 def _has_job_in_hand() -> bool:

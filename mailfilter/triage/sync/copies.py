@@ -43,7 +43,8 @@ class FetchedMessage:
         return Arrival(self.mail, is_read=self.is_seen, received_at=self.delivered_at)
 
     def arrival_in(self, remote: RemoteFolder) -> Arrival:
-        return replace(self.arrival, direction=_DIRECTIONS.get(remote.role, Direction.UNKNOWN))
+        direction = _DIRECTIONS.get(remote.role, Direction.UNKNOWN)
+        return replace(self.arrival, direction=direction, account_id=remote.account_id)
 
 
 def recognise_all(owner_id: int, fetched_messages: Sequence[FetchedMessage]) -> list[FetchedMessage]:

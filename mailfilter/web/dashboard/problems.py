@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from mailfilter.imap.errors import Cause
+from mailfilter.models import Door
 from mailfilter.triage.operations.health import LEARNING_PATIENCE, LITTLE_DISK_BYTES, Health, WorkerState
 
 MOST_NAMED = 10
@@ -21,7 +22,7 @@ class Problem:
 
 def problems_of(health: Health) -> list[Problem]:
     """The gravest come first."""
-    found = [*_of_learning(health), *_of_storage(health), *_of_syncing(health)]
+    found = [*_of_learning(health), *_of_storage(health), *_of_syncing(health), *_of_checking(health)]
     return sorted(found, key=lambda problem: problem.tone != "error")
 
 
@@ -86,6 +87,22 @@ def _of_syncing(health: Health) -> Iterator[Problem]:
         yield Problem(
             _("IMAP sync is late for %(users)s.") % {"users": _listed(late)},
             _("A first sync can take long. Otherwise restart “mailfilter serve”, or “mailfilter imap”."),
+            "warning",
+        )
+
+
+def _of_checking(health: Health) -> Iterator[Problem]:
+    if health.unchecked:
+        yield Problem(
+            _("Forged senders cannot be detected in mail that comes by %(doors)s for %(users)s.")
+            % {
+                "doors": _listed(str(Door(door).label) for door, _name in health.unchecked),
+                "users": _listed(name for _door, name in health.unchecked),
+            },
+            _(
+                "It has no Authentication-Results that can be believed. Run OpenDKIM and OpenDMARC on the "
+                "mail server, and check MAILFILTER_AUTHSERV_IDS if you have set it."
+            ),
             "warning",
         )
 
