@@ -148,7 +148,7 @@ class Facts:
 
     @classmethod
     def unpack(cls, packed: str) -> "Facts":
-        held = json.loads(packed or "{}")
+        held = {name: value for name, value in json.loads(packed or "{}").items() if name in _FIELDS}
         held["sender"] = _party(*held.get("sender", ()))
         held["recipients"] = [_party(*one) for one in held.get("recipients", ())]
         held["reports"] = list(map(Report.from_json, held.get("reports", ())))

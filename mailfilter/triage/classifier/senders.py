@@ -37,7 +37,7 @@ def load_known(owner_id: int, facts: Iterable[Facts] | None = None) -> Known:
         condition, keys = among(f'{_TABLE}."key"', set().union(*map(keys_for, facts)), connection.vendor)
         query, parameters = f"{_ROWS} AND {condition}", [*parameters, keys]
     with connection.cursor() as cursor:
-        cursor.execute(f"{query} UNION ALL {_ENTRANCES}", [*parameters, owner_id])  # type: ignore[arg-type]
+        cursor.execute(f"{query} UNION ALL {_ENTRANCES}", [*parameters, owner_id])  # type: ignore[list-item]
         return Known(cursor.fetchall(), settings.AUTHSERV_IDS)
 
 
