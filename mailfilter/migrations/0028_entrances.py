@@ -30,7 +30,7 @@ def count_senders_again(apps: Any, editor: BaseDatabaseSchemaEditor) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("mailfilter", "0026_pending_batches"),
+        ("mailfilter", "0027_server_changes"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
