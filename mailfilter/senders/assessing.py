@@ -215,7 +215,8 @@ class _Case:
         if self.of_site or not self.sender.site:
             return None
         host = self.sender.address.rpartition("@")[2]
-        near = {site for end in ends_within(host) for site in self.known[f"end:{end}"]}
+        kinds = ("direct", f"{SENT}:end") if self._is_from_known_list() else ("end",)
+        near = {site for kind in kinds for end in ends_within(host) for site in self.known[f"{kind}:{end}"]}
         imitated = min((site for site in near if imitates(host, site)), default="")
         # A company's bulk mail often comes from its name with a word added, or under another ending.
         is_sister = imitated.partition(".")[0] in self.sender.site and self._may_be_another_domain_of([])

@@ -152,7 +152,8 @@ class Facts:
         held["sender"] = _party(*held.get("sender", ()))
         held["recipients"] = [_party(*one) for one in held.get("recipients", ())]
         held["reports"] = list(map(Report.from_json, held.get("reports", ())))
-        return cls(**held | {name: tuple(value) for name, value in held.items() if isinstance(value, list)})
+        held |= {name: tuple(value) for name, value in held.items() if isinstance(value, list)}
+        return cls(**held)
 
 
 _FIELDS = [field.name for field in fields(Facts)]

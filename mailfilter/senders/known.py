@@ -7,7 +7,7 @@
 | `site:S` | `good`, `passed` or `failed`, and `relays` if it writes in others' names | Good mail |
 | `list:L` | `good`, `signed`, and `signer SERVER SITE` where it broke DMARC | Good mail |
 | `lists:S` | `signed`, for a list that the server S signed | Good mail |
-| `direct:N` | `good`, for a name in mail that came through no list | Good mail |
+| `direct:N`, `direct:E` | Each site with that name or end, in mail that came through no list | Good mail |
 | `name:N` | Each address's site, or on free mail the address | Good mail |
 | `end:E` | Each site with that end | Good mail |
 | `sent:address:A` | `to`, or `own` for the user's | Sent mail, which also has `site`, `name` and `end` |
@@ -82,7 +82,10 @@ def keys_for(facts: Facts) -> set[str]:
     sender = facts.sender
     keys = {f"address:{sender.address}", f"site:{sender.site}"}
     keys.update(f"{kind}:{key}" for key in keys_claimed(facts.name) for kind in ("name", "direct"))
-    keys.update(f"end:{end}" for end in ends_within(sender.address.rpartition("@")[2]))
+    ends = ends_within(sender.address.rpartition("@")[2])
+    keys.update(
+        f"{kind}:{end}" for end in ends for kind in (("end", "direct") if facts.list_id else ("end",))
+    )
     keys.update(f"id:{one}" for one in facts.references)
     keys.update(f"site:{site}" for site in facts.sealers)
     if facts.returned_id:
@@ -134,8 +137,8 @@ def _of_good(facts: Facts) -> Iterator[Pair]:
     yield from ((address, check.value) for check, is_shown in habits.items() if is_shown)
     if facts.list_id:
         yield mailing_list, "good"
-    elif sender.name_key:
-        yield f"direct:{sender.name_key}", "good"
+    else:
+        yield from ((f"direct:{key}", sender.site) for key in (sender.name_key, *sender.ends) if key)
     if facts.second_sender:
         yield address, "second_sender"
     if facts.is_relayed:

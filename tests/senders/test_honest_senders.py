@@ -52,3 +52,10 @@ def test_a_score_towards_spam_is_halved_for_a_sender_labelled_both_ways(known):
     assert assess(again, known).log_odds(5) == 5
     known.add(again, "spam")
     assert (assess(again, known).log_odds(5), assess(again, known).log_odds(-5)) == (2.5, -5)
+
+
+def test_members_of_a_list_may_have_domains_that_look_alike(known):
+    on_list = {"List_Id": "<dev.lists.example>"}
+    known.add(facts("Ann Lee <ann@kernelfoundation.example>", **on_list), "ham")
+    assert checks(known, "Ann Lee <ann@kernel-foundation.example>", **on_list) == []
+    assert checks(known, "x@harbourout-fitters.example", **on_list) == ["look_alike_domain"]
