@@ -13,6 +13,7 @@ from .triage.core import jobs, queue
 from .triage.core.bulk import BULK
 from .triage.mailbox.backlog import BACKLOG
 from .triage.mailbox.rejudging import REJUDGING
+from .triage.mailbox.releasing import RELEASING
 from .triage.mailbox.threads import THREADING
 from .triage.operations import sweeping, tidying
 from .triage.transfer import uploads
@@ -86,6 +87,11 @@ def share(owner_id: int) -> None:
 @shared_task(name="mailfilter.send_digest")
 def send_digest(user_id: int) -> None:
     work_on(DIGEST, user_id)
+
+
+@shared_task(name="mailfilter.release")
+def release(owner_id: int) -> None:
+    work_on(RELEASING, owner_id)
 
 
 @shared_task(name="mailfilter.sweep")

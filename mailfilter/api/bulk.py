@@ -38,7 +38,11 @@ class BulkSerializer(Destination):
     )
     filter = MessageFilter(required=False, help_text="In place of `ids`: all that such a list would show.")
     label = serializers.ChoiceField(Label.choices, required=False, help_text="For `label`.")  # type: ignore[assignment]
-    forget = serializers.BooleanField(required=False, help_text="For `delete`: unlearn what they taught.")
+    forget = serializers.BooleanField(
+        required=False,
+        allow_null=True,
+        help_text="For `delete`: whether to unlearn what they taught. By default, only good mail is.",
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         attrs = super().validate(attrs)
@@ -73,7 +77,7 @@ class Bulk(APIView):
         notice = notice_on(asked.get("filter", {}).get("q", ""))
         match asked["operation"]:
             case "delete":
-                count = delete_messages(owner, selection, forget=asked.get("forget", False))
+                count = delete_messages(owner, selection, forget=asked.get("forget"))
             case "mark_read" | "mark_unread" as operation:
                 count = correcting.mark_read(owner, selection, operation == "mark_read")
             case _:

@@ -40,7 +40,11 @@ class MessageChangeSerializer(Destination):
 
 
 class DeletionQuery(Input):
-    forget = serializers.BooleanField(default=False, help_text="Also unlearn what it taught.")
+    forget = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="Whether to unlearn what it taught. By default good mail is unlearned, and spam is not.",
+    )
 
 
 class CorrespondentSerializer(serializers.Serializer[Correspondent]):

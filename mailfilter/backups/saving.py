@@ -1,16 +1,15 @@
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import BinaryField, Model
 from django.utils import timezone
 
 from mailfilter import __version__
+from mailfilter.models.snapshot import snapshot
 
 from .archive import APPS, FORMAT, FORMAT_VERSION, MANIFEST, Manifest, Table, member_name, models_in, row_line
 from .sequences import last_ids
@@ -18,7 +17,7 @@ from .sequences import last_ids
 
 def back_up(file: IO[bytes]) -> Manifest:
     """Write the site as it is at one moment, in the schema that it has, without holding up its writers."""
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive, _snapshot():
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive, snapshot():
         loader = MigrationLoader(connection)
         latest = {app: name for app, name in sorted(loader.applied_migrations) if app in APPS}
         models = models_in(loader.project_state(list(latest.items())).apps)
@@ -40,18 +39,3 @@ def _write_table(archive: ZipFile, table: str, model: type[Model]) -> Table:
             lines.write(row_line(row))
             rows += 1
     return Table(columns, rows)
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    if connection.vendor == "postgresql":
-        with transaction.atomic():
-            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            yield
-    else:
-        # `atomic` would take the write lock.
-        connection.cursor().execute("BEGIN DEFERRED")
-        try:
-            yield
-        finally:
-            connection.cursor().execute("ROLLBACK")

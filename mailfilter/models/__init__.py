@@ -18,7 +18,7 @@ from .entrances import Entrance
 from .feedback import Feedback, FeedbackKind
 from .folders import Folder
 from .imports import ImportStatus, MailImport, TakenFor, UploadChunk
-from .jobs import Lease, PendingBatch
+from .jobs import Lease, PendingBatch, PendingMove
 from .lab import LabRun, LabStatus
 from .mail_accounts import FormerCopy, MailAccount, RemoteCopy, RemoteFolder
 from .messages import Message, Original, Reading, Tombstone
@@ -62,6 +62,7 @@ __all__ = [
     "Original",
     "Outcome",
     "PendingBatch",
+    "PendingMove",
     "Place",
     "Profile",
     "Reading",

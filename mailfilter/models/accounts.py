@@ -62,6 +62,10 @@ class Profile(models.Model):
     digest_through = models.DateTimeField(
         null=True, editable=False, help_text="The last one covered up to here."
     )
+    digest_failures = models.PositiveIntegerField(
+        default=0, db_default=0, editable=False, help_text="In a row."
+    )
+    digest_failed_at = models.DateTimeField(null=True, editable=False)
     stored_bytes = models.BigIntegerField(default=0, editable=False, help_text="The size of all their mail.")
     quota_bytes = models.PositiveBigIntegerField(null=True, blank=True, help_text="Null is no limit.")
     deletion_began_at = models.DateTimeField(null=True, editable=False)

@@ -33,3 +33,14 @@ class PendingBatch(models.Model):
 
     def __str__(self) -> str:
         return f"Pending batch {self.pk}"
+
+
+class PendingMove(models.Model):
+    """A message whose label has changed, and which the site's Dovecot has yet to move."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    message = models.ForeignKey("Message", models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Pending move {self.pk}"

@@ -4,6 +4,7 @@ import email
 import shlex
 import shutil
 import smtplib
+import socket
 import subprocess
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -21,6 +22,7 @@ from tests.support.site import ROOT, Site
 AS_ANN = "from django.contrib.auth.models import User\nann = User.objects.get(username='ann')\n"
 ANN, GUEST = "ann@example.org", "guest@example.org"
 OUR_HOST, STRANGER, LISTED = "192.0.2.1", "192.0.2.2", "192.0.2.3"
+GROUP = "mail"  # stands in for mailfilter's
 # Stops a delivery inside Dovecot, which has read the message and has yet to store it.
 GATE = """
 plugin {{
@@ -32,6 +34,13 @@ plugin {{
 """
 
 
+def shared_folder(path, group, mode):
+    path.mkdir()
+    shutil.chown(path, group=group)
+    path.chmod(mode)
+    return path
+
+
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     require("lmtp", "/usr/lib/dovecot"), require("sievec"), require("spamc")
@@ -39,11 +48,11 @@ def stack(tmp_path_factory):
     dovecot = Dovecot()
     sieve = dovecot.folder / "sieve"
     ours = {
-        "2424": free_port(),
-        "7830": free_port(),
         "8891": free_port(),
         "8893": free_port(),
         "zen.spamhaus.org": "blocklist.example",
+        "/run/mailfilter": shared_folder(dovecot.folder / "sockets", GROUP, 0o2755),
+        "groups = mailfilter": f"groups = {GROUP}",
         "/run/dovecot": dovecot.folder / "run",
         "/etc/dovecot/sieve": sieve,
         "user = mailfilter": "user = root",
@@ -96,9 +105,12 @@ def stack(tmp_path_factory):
             )
             running.callback(kill_with_children, subprocess.Popen([require(name), "-f", flag, path]))
             wait_for(lambda port=port: is_listening(port), 20)
+        ours["/var/spool/postfix/mailfilter"] = shared_folder(postfix.queue / "mailfilter", "postfix", 0o2750)
         options = settings_in("spamass-milter")["OPTIONS"].split()
         command = [milter, "-p", postfix.queue / "spamass/spamass.sock", *options]
-        running.callback(kill_with_children, milter := subprocess.Popen(command, user="postfix"))
+        running.callback(
+            kill_with_children, milter := subprocess.Popen(command, user="postfix", extra_groups=[GROUP])
+        )
         trust = {
             "MAILFILTER_IMAP_CA_FILE": dovecot.ca_file,
             "MAILFILTER_IMAP_ALLOWED_NETWORKS": "127.0.0.1,::1",
@@ -144,6 +156,7 @@ def move(stack, mark, source, target):
 
 def labels(stack, mark):
     """One for each of Ann's messages in mailfilter that hold the mark."""
+    wait_for(lambda: not list(stack.site.folder.glob("**/copies/*.copy")))
     code = f"[one.label for one in ann.messages.all() if {mark.encode()} in bytes(one.original.raw)]"
     return stack.site.python(f"{AS_ANN}print(*[label or 'none' for label in {code}])").split()
 
@@ -206,6 +219,99 @@ def test_a_forgery_of_our_own_domain_lands_in_junk_whatever_results_it_brings(st
 def test_a_client_on_the_blocklist_is_refused(stack):
     with pytest.raises(smtplib.SMTPRecipientsRefused, match=r"blocked using blocklist\.example"):
         stack.postfix.send_from(LISTED, ham_mail(), "sender@example.com", ANN)
+
+
+def test_spam_that_is_thrown_away_or_filed_as_spam_is_not_learned_as_good(stack):
+    bins = ["Bin", "Deleted", "Papierkorb", "Corbeille", "INBOX.Trash", "Spam", "ゴミ箱", "Trash.Old"]
+    Mailbox(stack.dovecot, ANN, [*bins, "Work"])
+    stack.postfix.send(spam_mail(11), ANN)
+    arrived(stack, ANN, "Junk", "ref11x")
+    client = Mailbox(stack.dovecot, ANN, []).client
+    client.select_folder("Junk")
+    for name in bins:
+        client.copy(list(found(stack, ANN, "Junk", "ref11x")), name)
+    assert labels(stack, "ref11x") == ["none"]
+    move(stack, "ref11x", "Junk", "Work")
+    assert labels(stack, "ref11x") == ["ham"]
+    move(stack, "ref11x", "Work", "Junk")
+
+
+def test_another_account_on_the_machine_can_open_no_socket(stack):
+    paths = [
+        stack.site.environment[f"MAILFILTER_{name}"]
+        for name in ("SPAMD_LISTEN", "LMTP_LISTEN", "DOVEADM_SOCKET")
+    ]
+    for path in paths:
+        command = [
+            "spamc",
+            "-x",
+            "-l",
+            "--connect-retries=1",
+            "--retry-sleep=0",
+            "-U",
+            path,
+            "-u",
+            ANN,
+            "-L",
+            "ham",
+        ]
+        done = subprocess.run(
+            command, input=spam_mail(), user="games", group="games", extra_groups=[], capture_output=True
+        )
+        assert done.returncode and b"Permission denied" in done.stderr
+
+
+def test_not_spam_on_the_site_releases_the_message_and_undo_puts_it_back(stack):
+    stack.postfix.send(spam_mail(12), ANN, GUEST)
+    stack.postfix.send(spam_mail(13), ANN)
+    assert arrived(stack, ANN, "Junk", "ref12x") and labels(stack, "ref12x") == ["none"]
+    stack.site.python(
+        f"{AS_ANN}from mailfilter.triage.accounts.digests import rescue\n"
+        "rescue(ann.messages.get(snippet__contains='ref12x'))"
+    )
+    assert arrived(stack, ANN, "INBOX", "ref12x") and found(stack, ANN, "Junk", "ref13x")
+    wait_for(lambda: not found(stack, ANN, "Junk", "ref12x"))
+    stack.site.python(
+        f"{AS_ANN}from mailfilter.triage.mailbox.undoing import undo\n"
+        "undo(ann.actions.get(door='digest'), 'web')"
+    )
+    assert arrived(stack, ANN, "Junk", "ref12x") and labels(stack, "ref12x") == ["none"]
+    wait_for(
+        lambda: (
+            stack.site.python("from mailfilter.models import PendingMove as P; print(P.objects.count())")
+            == "0"
+        )
+    )
+
+
+def test_behind_a_long_write_mail_is_delivered_and_counts_are_checked_and_no_copy_is_lost(stack):
+    locked = stack.site.folder / "locked"
+    code = (
+        f"{AS_ANN}import time; from django.db import transaction\n"
+        "from mailfilter.triage.core.locks import lock_model_and_mail\n"
+        f"with transaction.atomic(): lock_model_and_mail(ann.pk); open({str(locked)!r}, 'w'); time.sleep(300)"
+    )
+    writer = stack.site.spawn("shell", "--command", code)
+    try:
+        wait_for(locked.exists)
+        stack.postfix.send(ham_mail(14), ANN)
+        assert arrived(stack, ANN, "INBOX", "ref14x")
+        stack.site.run("check_counts")
+        assert writer.poll() is None
+        stack.site.child("lmtp").kill()
+    finally:
+        kill_with_children(writer)
+    assert labels(stack, "ref14x") == ["none"]
+
+
+def test_the_doveadm_socket_reads_no_mail(stack):
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(stack.site.environment["MAILFILTER_DOVEADM_SOCKET"])
+        replies = connection.makefile("rb")
+        connection.sendall(b"VERSION\tdoveadm-server\t1\t0\n")
+        assert replies.readline() == b"+\n"
+        connection.sendall(f"\t{ANN}\tfetch\ttext\tall\n".encode())
+        assert replies.readline() == b""
 
 
 def test_postfix_relays_for_nobody(stack):

@@ -68,7 +68,7 @@ def mail_server(tmp_path_factory):
     """A site with both gateways. Ann has taught her filter; Bob has not."""
     folder, port = tmp_path_factory.mktemp("mx"), free_port()
     settings = {"MAILFILTER_LMTP_LISTEN": str(folder / "lmtp"), "MAILFILTER_MAX_MESSAGE_MB": "1"}
-    with Site(folder, "--spamd-port", port, **settings) as site:
+    with Site(folder, "--spamd-port", port, **settings, MAILFILTER_SPAMD_ALLOW_TELL="on") as site:
         site.spamd_port, site.lmtp_socket = port, str(folder / "lmtp")
         site.users = {name: site.add_user(name) for name in ("ann", "bob")}
         site.python(

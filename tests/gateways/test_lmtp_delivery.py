@@ -5,16 +5,20 @@ import email.policy
 import socketserver
 import threading
 from dataclasses import replace
+from datetime import timedelta
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from django.db import OperationalError
+from django.utils import timezone
 
-from mailfilter.gateways.lmtp import forwarding
+from mailfilter import tasks
+from mailfilter.gateways.lmtp import copies, forwarding
 from mailfilter.gateways.lmtp.forwarding import Forwarding
 from mailfilter.gateways.lmtp.storing import Storing
 from mailfilter.mail.romaji import in_ascii
-from mailfilter.models import Direction, Door, LoggedVerdict, Profile, Tally
+from mailfilter.models import Direction, Door, Lesson, LoggedVerdict, PendingMove, Profile, Tally
 from mailfilter.senders.facts import GTUBE
 from mailfilter.triage.classifier import context
 from mailfilter.triage.classifier.learning import learn_all
@@ -23,7 +27,11 @@ from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.folders import create_folder
 from mailfilter.triage.mailbox.receiving import Arrival, receive, receive_all
 from mailfilter.triage.mailbox.rules import add_rule
+from mailfilter.triage.mailbox.verdict_log import Envelope, check
+from mailfilter.triage.operations.health import site_health
+from mailfilter.triage.operations.tidying import tidy
 from mailfilter.triage.sync.remote_folders import map_folder
+from mailfilter.web.dashboard.problems import problems_of
 from tests.support.faults import POISON, break_stage, poisoned
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
 
@@ -267,3 +275,47 @@ def test_mail_that_meets_a_fault_is_judged_passed_on_and_kept(next_server, owner
     [taken] = next_server.taken
     assert field(taken, "X-Mailfilter-Verdict") == owner.messages.get(partly_read=True).verdict == verdict
     assert "MAILFILTER_READING_FAULT" in field(taken, "X-Spam-Status")
+
+
+def test_a_copy_that_cannot_be_stored_now_is_stored_later_and_counted_once(next_server, owner, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(copies, "receive_all", Mock(side_effect=OperationalError))
+        assert pass_on(make_mail(Message_ID="<a@example.com>")).startswith("250")
+    assert not owner.messages.exists()
+    for _ in range(2):
+        copies.store_waiting()
+    assert owner.messages.count() == sum(Tally.objects.values_list("count", flat=True)) == 1
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+@pytest.mark.parametrize("names_user", [True, False])
+def test_mail_that_a_milter_asked_about_is_counted_once(next_server, owner, settings, keeps, names_user):
+    settings.LMTP_KEEP_COPY, raw = keeps, make_mail(Message_ID="<a@example.com>")
+    check(owner if names_user else None, raw, Door.SPAMD, Envelope())
+    pass_on(raw)
+    assert sum(Tally.objects.values_list("count", flat=True)) == 1
+
+
+def test_kept_copies_expire_but_not_their_lessons_or_mail_that_is_only_here(next_server, owner, settings):
+    for number in range(3):
+        pass_on(ham_mail(number))
+    correcting.label(owner, owner.messages.all(), "ham", Door.WEB)
+    learn_all(owner.pk)
+    receive(owner, TRACE + next_server.taken[1], Door.IMPORT)
+    receive(owner, ham_mail(3), Door.API)
+    owner.messages.exclude(snippet__contains="ref2x").update(received_at=timezone.now() - timedelta(days=61))
+    for days, forward, left in [(0, "1", 4), (60, "", 4), (60, "1", 3)]:
+        settings.LMTP_KEEP_DAYS, settings.LMTP_FORWARD = days, forward
+        tidy()
+        assert owner.messages.count() == left
+    assert not owner.messages.filter(snippet__contains="ref0x") and Lesson.objects.count() == 3
+
+
+def test_a_release_waits_for_dovecot_and_is_reported_when_late(next_server, owner, settings, tmp_path):
+    settings.DOVEADM_SOCKET = str(tmp_path / "absent")
+    pass_on()
+    correcting.label(owner, owner.messages.all(), "ham", Door.DIGEST)
+    with pytest.raises(FileNotFoundError):
+        tasks.release(owner.pk)
+    assert PendingMove.objects.update(created_at=timezone.now() - timedelta(hours=1)) == 1
+    assert any("Dovecot has not moved" in one.what for one in problems_of(site_health()))

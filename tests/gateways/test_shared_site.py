@@ -20,7 +20,14 @@ def offer(number):
 def office(tmp_path_factory):
     """Ann and Bob have taught their filters; Cat has not."""
     spamd, lmtp = free_port(), free_port()
-    with Site(tmp_path_factory.mktemp("office"), "--spamd-port", spamd, "--lmtp-port", lmtp) as site:
+    with Site(
+        tmp_path_factory.mktemp("office"),
+        "--spamd-port",
+        spamd,
+        "--lmtp-port",
+        lmtp,
+        MAILFILTER_SPAMD_ALLOW_TELL="on",
+    ) as site:
         site.spamd_port, site.lmtp_port = spamd, lmtp
         site.users = {name: site.add_user(name) for name in ("ann", "bob", "cat")}
         site.python(

@@ -193,3 +193,16 @@ def test_spam_inside_51_levels_is_still_spam(spamc):
     opening = b"Content-Type: multipart/mixed; boundary=%d\n\n--%d\n"
     mail = header + b"".join(opening % (level, level) for level in range(51)) + b"\n" + body
     assert set(spamc("-y", mail=mail)[1].split(b",")) == {b"MAILFILTER_SPAM", b"MAILFILTER_PAST_LIMITS"}
+
+
+def test_a_port_takes_no_teaching_until_that_is_allowed(owner):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.create_connection(listener.getsockname()) as client,
+    ):
+        client.sendall(
+            b"TELL SPAMC/1.5\r\nUser: owner\r\nMessage-class: ham\r\nSet: local\r\n\r\n" + ham_mail()
+        )
+        client.shutdown(socket.SHUT_WR)
+        server.handle(listener.accept()[0])
+        assert client.recv(1000).startswith(b"SPAMD/1.0 69 ") and not owner.messages.exists()

@@ -76,11 +76,11 @@ def test_marking_a_correspondent_as_spam_ends_the_credit_but_marking_a_forgery_d
 
 
 def test_lessons_outlive_their_mail_and_sent_mail_outlives_a_reset(taught):
-    delete_messages(taught, taught.messages.filter(is_sent=False))
+    delete_messages(taught, taught.messages.filter(is_sent=False), forget=False)
     assert found(taught, "borrowed-name") == ["borrowed_name"]
     reset_model(taught)
     assert (found(taught, "borrowed-name"), found(taught, "genuine-reply")) == ([], ["reply"])
-    delete_messages(taught, taught.messages.all())
+    delete_messages(taught, taught.messages.all(), forget=False)
     assert not counts()
 
 

@@ -16,12 +16,12 @@ from mailfilter.models import Door, Folder, Outcome
 from mailfilter.triage.accounts.recipients import find_recipient
 from mailfilter.triage.classifier.classifying import classify_mail
 from mailfilter.triage.classifier.reading import Incoming, read_delivered
-from mailfilter.triage.core.errors import OverQuota
-from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 from mailfilter.triage.mailbox.sources import seal_for
+from mailfilter.triage.mailbox.storage import room_left
 from mailfilter.triage.mailbox.verdict_log import Envelope, log_verdict
 
 from ..spamd.reports import UNJUDGED, Report
+from . import copies
 from .next_server import offer
 
 logger = logging.getLogger(__name__)
@@ -56,10 +56,13 @@ class Forwarding:
         log_verdict(judged.owner, Door.LMTP, envelope, outcome, parsed, judged.decision, has_copy=has_copy)
         return reply
 
+    def _unstamped(self) -> bytes:
+        return b"".join(stamp_in_place(self.raw, []))
+
     @cached_property
     def _mail(self) -> Incoming | None:
         try:
-            return read_delivered(b"".join(stamp_in_place(self.raw, [])), self.sender)
+            return read_delivered(self._unstamped(), self.sender)
         except RefusedMail:
             return None
 
@@ -84,9 +87,9 @@ class Forwarding:
         if not ((owner := judged.owner) and judged.decision and self._mail):
             return False
         try:
-            receive_all(owner, [Arrival(self._mail, envelope=Envelope(is_logged=False))], Door.LMTP)
-            return True
-        except OverQuota:
+            if (room := room_left(owner.pk)) is None or room >= len(self._mail.raw):
+                copies.keep(owner.pk, self.sender, self._unstamped())
+                return True
             logger.warning("No copy is kept for user %s, whose storage is full.", owner.pk)
         except Exception:
             logger.exception("Mail was passed on, but no copy is kept.")

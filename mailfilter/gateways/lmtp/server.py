@@ -18,6 +18,7 @@ from mailfilter.mail.limits import MEGABYTE
 
 from ..listening import FIRST_WORD_SECONDS, MAX_OPEN, drop_one_if_crowded
 from ..working import PIECE_BYTES, Result, new_spool, submit
+from .copies import store_in_background
 from .data import received_pieces
 from .forwarding import Forwarding
 from .storing import Storing
@@ -40,6 +41,7 @@ def serve_lmtp(listener: socket.socket) -> None:
         server = await asyncio.get_running_loop().create_server(_Connection, sock=listener)
         await server.serve_forever()
 
+    store_in_background()
     asyncio.run(run())
 
 

@@ -1,9 +1,13 @@
 """What each command does. Only TELL stores anything."""
 
+import re
+from dataclasses import replace
+
 from django.conf import settings
 from django.contrib.auth.models import User
 
 from mailfilter.mail.errors import RefusedMail
+from mailfilter.mail.mailboxes.folders import folder_label
 from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Label, Outcome
 from mailfilter.triage.accounts.recipients import find_recipient
@@ -18,6 +22,9 @@ from mailfilter.triage.sync.copies import is_our_move
 
 from .protocol import Exit, Request, SpamdError, reply
 from .reports import UNREADABLE, Report
+
+# spamc has no way to name the folder, so the recipe's script puts this line before the message.
+_MOVED_TO = re.compile(rb"X-Mailfilter-Moved-To: (.*?)\r?\n")
 
 
 def answer(request: Request) -> bytes:
@@ -54,6 +61,15 @@ def _tell(request: Request) -> list[str]:
     sets, removes = ("local" in headers.get(name, "") for name in ("set", "remove"))
     if sets and (removes or headers.get("message-class") not in Label.values):
         raise SpamdError(Exit.PROTOCOL, "Set needs a Message-class of spam or ham, and no Remove")
+    if moved := _MOVED_TO.match(request.message):
+        request = replace(request, message=request.message[moved.end() :])
+        # Throwing spam away, or filing it in another folder for spam, does not make it good mail.
+        folder = moved[1].decode(errors="replace").split("/")
+        if (
+            headers.get("message-class") == Label.HAM
+            and folder_label(folder, is_mail_folder=True) != Label.HAM
+        ):
+            return []
     if sets and is_our_move(owner.pk, known_digest(owner.pk, request.message), headers["message-class"]):
         return []
     if sets:

@@ -22,6 +22,7 @@ class Exit(IntEnum):
 
     DATAERR = 65
     NOUSER = 67
+    UNAVAILABLE = 69
     TEMPFAIL = 75
     PROTOCOL = 76
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.core import mail, signing
-from django.db.models import Exists, Q, QuerySet
+from django.db.models import Exists, F, Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -28,6 +28,8 @@ MOST_LISTED = 100
 LINK_LIFETIME = timedelta(days=14)
 PAUSE = timedelta(minutes=15)
 """After a failure. A silent server costs the worker a whole timeout, so then all digests wait."""
+GIVEN_UP_FOR = timedelta(days=1)
+"""After `jobs.ATTEMPTS` failures in a row. The next digest lists the same mail too."""
 _LONGEST_QUOTE = 120
 _LINK = re.compile(r":(?=//)|\bwww(?=\.)", re.IGNORECASE)
 
@@ -54,7 +56,28 @@ def _due() -> QuerySet[Profile]:
     for name, period in PERIODS.items():
         due |= Q(digest=name) & ~Q(digest_through__gt=timezone.now() - period)
     failed = SiteEvent.objects.filter(name=SiteEvent.Name.SMTP_FAILED, happened_at__gt=timezone.now() - PAUSE)
+    due &= ~Q(digest_failures__gte=jobs.ATTEMPTS, digest_failed_at__gt=timezone.now() - GIVEN_UP_FOR)
     return Profile.objects.filter(due if can_send() else Q(pk=None), ~Exists(failed), user__is_active=True)
+
+
+def given_up() -> QuerySet[Profile]:
+    """Those whose last digest could not be sent."""
+    failing = Profile.objects.filter(digest_failures__gte=jobs.ATTEMPTS, user__is_active=True)
+    return failing.exclude(digest=DigestPeriod.NEVER)
+
+
+def _trying(user_id: int) -> jobs.Steps:
+    profile = Profile.objects.filter(pk=user_id)
+    covered = profile.get().digest_through
+    try:
+        yield from _sending(user_id)
+    except Exception:
+        # One that was refused for good, or cut off, counts as sent and is not tried again.
+        is_lost = profile.get().digest_through != covered
+        failures = jobs.ATTEMPTS if is_lost else F("digest_failures") + 1
+        profile.update(digest_failures=failures, digest_failed_at=timezone.now())
+        raise
+    profile.update(digest_failures=0, digest_failed_at=None)
 
 
 def _sending(user_id: int) -> jobs.Steps:
@@ -80,7 +103,7 @@ def _sending(user_id: int) -> jobs.Steps:
     yield
 
 
-DIGEST = jobs.Job("send_digest", _due, _sending, owner_field="user_id", rest=PAUSE)
+DIGEST = jobs.Job("send_digest", _due, _trying, owner_field="user_id", rest=PAUSE)
 
 
 @contextmanager

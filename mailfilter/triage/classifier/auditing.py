@@ -2,17 +2,17 @@
 
 from collections import Counter
 
-from django.db import transaction
+from mailfilter.models import Classifier
+from mailfilter.models.snapshot import snapshot
 
-from ..core.locks import lock_classifier, lock_mail
 from .reading import unpack
 from .senders import miscounted_pairs
 
 
-@transaction.atomic
+@snapshot()
 def discrepancies(classifier_id: int) -> list[str]:
-    """What differs, in words that name no token. Learning waits meanwhile."""
-    classifier = lock_classifier(classifier_id)
+    """What differs, in words that name no token."""
+    classifier = Classifier.objects.get(pk=classifier_id)
     cells: Counter[tuple[str, str]] = Counter()
     totals: Counter[str] = Counter()
     taught = classifier.lessons.filter(weight__gt=0).values_list("label", "weight", "tokens")
@@ -29,9 +29,6 @@ def discrepancies(classifier_id: int) -> list[str]:
         "the numbers of lessons": classifier.examples
         != Counter(classifier.lessons.values_list("label", flat=True)),
         "the vocabulary size": classifier.vocabulary_size != vocabulary_size,
+        "the counts of senders": len(miscounted_pairs(classifier)),
     }
-    # Sent mail changes these too, so mail waits, but only if they seem to be wrong.
-    if miscounted_pairs(classifier):
-        lock_mail(classifier.owner_id)
-        findings["the counts of senders"] = len(miscounted_pairs(classifier))
     return [name for name, differs in findings.items() if differs]

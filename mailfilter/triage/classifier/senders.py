@@ -81,7 +81,7 @@ def count_sent(owner_id: int, message_ids: Collection[int], *, is_sent: bool) ->
 
 
 def miscounted_pairs(classifier: Classifier) -> Counter[Pair]:
-    """What would have to be added to make the counts right. Exact only under both locks."""
+    """What would have to be added to make the counts right. Exact only under both locks, or in a snapshot."""
     if classifier.kind != ClassifierKind.SPAM:
         return Counter()
     missing: Counter[Pair] = Counter()

@@ -34,6 +34,7 @@ from ..core import bulk
 from ..core.batches import slices
 from ..core.errors import Refused
 from ..core.locks import lock_mail
+from .releasing import note_relabelled
 from .standing import LABEL_FIELDS, Standing
 
 Selection = Collection[int] | QuerySet[Message]
@@ -279,6 +280,8 @@ def apply_changes(owner_id: int, changes: Sequence[Change], door: str, kind: str
             if getattr(new, field) != getattr(old, field)
         ]
         record_feedback(owner_id, classifier_kind, entries)
+    relabelled = [one.message for one in changes if one.message and one.new.label != one.old.label]
+    note_relabelled(owner_id, relabelled, door)
 
     alike = defaultdict(list)
     for one in changes:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
-from mailfilter.models import Action, Message, PendingBatch, Tombstone
+from mailfilter.models import Action, Label, Message, PendingBatch, Tombstone
 
 from ..classifier.learning import keep_tokens_for_pending, lock_and_learn
 from ..classifier.resetting import forget_digests
@@ -22,8 +22,11 @@ from .storage import count_out
 BYTES_AT_ONCE = 32 * 2**20
 
 
-def delete_messages(owner: User, selection: Selection, *, forget: bool = False) -> int:
-    """Their lessons stay, unless `forget` is set. Of a query's messages, any that moves meanwhile stays."""
+def delete_messages(owner: User, selection: Selection, *, forget: bool | None = None) -> int:
+    """Good mail takes its lessons with it and spam leaves its own, unless `forget` decides for both.
+
+    Of a query's messages, any that moves meanwhile stays.
+    """
     as_of = timezone.now().isoformat() if isinstance(selection, QuerySet) else None
     sizes = dict(selected(owner.pk, selection).values_list("pk", "size"))
     batches = [
@@ -44,8 +47,9 @@ def _delete(batch: PendingBatch) -> None:
         going = going.filter(moved_at__lte=as_of)
     digests = dict(going.values_list("pk", "digest"))
     messages = Message.objects.filter(pk__among=digests)
-    if forget:
-        forget_messages(owner, list(digests.values()))
+    if forget is not False:
+        forgotten = messages if forget else messages.exclude(label=Label.SPAM)
+        forget_messages(owner, list(forgotten.values_list("digest", flat=True)))
     keep_tokens_for_pending(digests)
     change = lock_mail(owner.pk)
     Tombstone.objects.bulk_create(Tombstone(owner=owner, message_id=one, change=change) for one in digests)

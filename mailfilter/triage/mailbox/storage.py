@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import UTC, date
 
+from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -13,6 +14,7 @@ from mailfilter.mail.refusals import Refusal
 from mailfilter.models import (
     Classifier,
     ClassifierKind,
+    Door,
     LoggedVerdict,
     MailImport,
     Message,
@@ -74,11 +76,16 @@ def tally(
 
 
 def tally_unstored(entries: Sequence[LoggedVerdict]) -> None:
-    """Needs no lock. Mail of which a copy is stored has been counted already."""
+    """Needs no lock. Mail of which a copy is stored, or that a milter asked about, is counted already."""
     ids = [one.message_id for one in entries if one.message_id]
     owner_ids = {one.owner_id for one in entries if one.owner_id}
     stored = set(
         Message.objects.filter(owner__among=owner_ids, message_id__among=ids).values_list(
+            "owner", "message_id"
+        )
+    )
+    asked = set(
+        LoggedVerdict.objects.filter(outcome=Outcome.ANSWERED, message_id__among=ids).values_list(
             "owner", "message_id"
         )
     )
@@ -91,7 +98,12 @@ def tally_unstored(entries: Sequence[LoggedVerdict]) -> None:
     keys: Counter[tuple[int | None, date, str, int]] = Counter()
     caught = keys.copy()
     for one in entries:
-        if (one.owner_id, one.message_id) not in stored:
+        if one.outcome == Outcome.ANSWERED:
+            # A milter names no user where there are several, and delivery then counts it for each.
+            is_repeat = one.owner_id is None and bool(settings.LMTP_FORWARD)
+        else:
+            is_repeat = one.owner_id is not None and (one.owner_id, one.message_id) in asked
+        if not is_repeat and (one.owner_id, one.message_id) not in stored:
             key = (
                 one.owner_id,
                 one.created_at.astimezone(UTC).date(),
@@ -109,7 +121,9 @@ def tally_unstored(entries: Sequence[LoggedVerdict]) -> None:
 def _counted_unstored(owner_id: int, messages: Sequence[Message]) -> set[str]:
     """The ids of those that spamd or LMTP judged on their way to the mailbox from which they now come."""
     ids = [message.message_id for message in messages if message.message_id]
-    outcomes = (Outcome.ANSWERED.value, Outcome.FORWARDED.value)
+    # A delivery of which LMTP keeps a copy leaves the counting to that.
+    is_copy = all(message.door == Door.LMTP for message in messages)
+    outcomes = (Outcome.ANSWERED.value, (Outcome.ANSWERED if is_copy else Outcome.FORWARDED).value)
     entries = fetch_among(_JUDGED, *outcomes, column="message_id", values=ids)
     return {one for one, owner in entries if owner == owner_id}
 

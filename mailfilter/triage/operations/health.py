@@ -1,6 +1,7 @@
-"""Whether the site's parts are doing their work. It only reads."""
+"""Whether the site's parts are doing their work. It changes nothing."""
 
 import shutil
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -17,17 +18,20 @@ from mailfilter.models import (
     Lease,
     LoggedVerdict,
     MailAccount,
+    PendingMove,
     Profile,
     SiteEvent,
     TrainingRun,
 )
 from mailfilter.senders.trust import lacks_results
 
+from ..accounts import digests
 from ..classifier.lab import waiting_runs
 from ..classifier.rebuilding import REBUILD
 from ..core.bulk import REJUDGE_JOB
 from ..core.jobs import leases_in_hand
 from ..core.queue import is_broker_up
+from ..mailbox.releasing import RELEASING
 from ..mailbox.storage import NEARLY_FULL
 from ..transfer.uploads import waiting_uploads
 
@@ -41,6 +45,7 @@ LITTLE_DISK_BYTES = 500 * 1024**2
 RUNS_SHOWN = 8
 MESSAGES_BEFORE_WARNING = 5
 DOOR_IN_USE_FOR = timedelta(days=7)
+_PROBE_BYTES = 256 * 1024
 
 
 class WorkerState(StrEnum):
@@ -86,6 +91,9 @@ class Health:
     is_broker_up: bool = True
     unchecked: tuple[tuple[str, str], ...] = ()
     """Each door and user's name where mail arrives with no Authentication-Results that can be believed."""
+    without_digest: tuple[str, ...] = ()
+    """The names of users whose digest was given up."""
+    are_moves_late: bool = False
 
     @property
     def unlearned_age(self) -> timedelta:
@@ -100,6 +108,16 @@ def worker_health() -> Worker:
     # Commands and requests hold some leases too, so only what the worker alone does is a sign of it.
     has_learned = TrainingRun.objects.filter(started_at__gt=lately, is_rebuild=False).exists()
     return Worker(WorkerState.BUSY if has_learned or _has_job_in_hand() else WorkerState.SILENT, swept)
+
+
+def disk_state() -> str:
+    """Of the data folder: ok, low, or full if a small file cannot be written, as under a quota."""
+    try:
+        with tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:
+            file.write(bytes(_PROBE_BYTES))
+    except OSError:
+        return "full"
+    return "low" if shutil.disk_usage(settings.DATA_DIR).free < LITTLE_DISK_BYTES else "ok"
 
 
 def site_health() -> Health:
@@ -117,6 +135,8 @@ def site_health() -> Health:
         nearly_full=sorted(full.values_list("user__username", flat=True)),
         is_broker_up=is_broker_up(),
         unchecked=tuple(_unchecked()),
+        without_digest=tuple(digests.given_up().values_list("user__username", flat=True)),
+        are_moves_late=PendingMove.objects.filter(created_at__lt=timezone.now() - JOB_PATIENCE).exists(),
     )
 
 
@@ -148,9 +168,9 @@ def _has_neglected_jobs() -> bool:
     is_waiting = any(
         jobs.filter(updated_at__lt=long_ago).exists() for jobs in (waiting_uploads(), waiting_runs())
     )
-    return (
-        is_waiting or Lease.objects.filter(created_at__lt=long_ago).exists()
-    ) and not leases_in_hand().exists()
+    # These wait for another server, and are reported apart.
+    old = Lease.objects.filter(created_at__lt=long_ago).exclude(job__in=[digests.DIGEST.name, RELEASING.name])
+    return (is_waiting or old.exists()) and not leases_in_hand().exists()
 
 
 def _failing_runs() -> list[TrainingRun]:

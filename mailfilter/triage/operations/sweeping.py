@@ -16,11 +16,25 @@ from ..core import jobs, queue
 from ..core.bulk import BULK
 from ..mailbox.backlog import BACKLOG
 from ..mailbox.rejudging import REJUDGING
+from ..mailbox.releasing import RELEASING
 from ..mailbox.threads import THREADING
 from ..transfer.removing import REMOVAL
 from ..transfer.uploads import UPLOAD, close_abandoned_imports
 
-JOBS = (BULK, UPLOAD, REJUDGING, DIGEST, SHARING, REMOVAL, REBUILD, BACKLOG, LAB, DELETION, THREADING)
+JOBS = (
+    BULK,
+    RELEASING,
+    UPLOAD,
+    REJUDGING,
+    DIGEST,
+    SHARING,
+    REMOVAL,
+    REBUILD,
+    BACKLOG,
+    LAB,
+    DELETION,
+    THREADING,
+)
 PAUSE_AFTER_ERROR = timedelta(seconds=30)
 STILL_LEARNING_FOR = timedelta(seconds=5)
 RUNS_KEPT = timedelta(days=30)

@@ -2,11 +2,13 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from mailfilter.models import Action, LoggedVerdict, Message, Place, Profile, Step, Tombstone
+from mailfilter.models import Action, Door, LoggedVerdict, Message, Place, Profile, Source, Step, Tombstone
 
 from ..core.batches import deleting_rows
 from ..core.jobs import Steps, advance, finish
@@ -50,8 +52,22 @@ def _deleting_expired() -> Steps:
                 delete_messages(
                     profile.user,
                     Message.objects.filter(place=place, moved_at__lt=moved_before, owner=profile.user),
+                    forget=False,
                 )
+        if settings.LMTP_FORWARD and settings.LMTP_KEEP_DAYS:
+            delete_messages(profile.user, _expired_copies(profile.pk), forget=False)
         yield
+
+
+def _expired_copies(owner_id: int) -> QuerySet[Message]:
+    """Of mail that was passed on. What an import or a connected mailbox also brought is not only a copy."""
+    sources = Source.objects.filter(owner_id=owner_id, digest=OuterRef("digest"))
+    return Message.objects.filter(
+        Exists(sources.filter(door=Door.LMTP)),
+        ~Exists(sources.exclude(door__in=[Door.LMTP, Door.SPAMD])),
+        owner_id=owner_id,
+        received_at__lt=timezone.now() - timedelta(days=settings.LMTP_KEEP_DAYS),
+    )
 
 
 def _pruning_history() -> Steps:

@@ -131,7 +131,7 @@ def _remove_batch(mail_import: MailImport, digests: Sequence[str]) -> None:
     forget_messages(owner, alone)
     # Mail that the user had deleted, and that only this import brought back, goes again. Its lesson stays.
     unheld = [digest for digest in digests if all(one.is_deleted for one in others.get(digest, []))]
-    delete_messages(owner, owner.messages.filter(digest__among=unheld))
+    delete_messages(owner, owner.messages.filter(digest__among=unheld), forget=False)
     _hand_over(mail_import, others)
     if others and mail_import.door == Door.SAMPLE:
         note_everything(owner.pk)  # What stays is no longer sample mail.

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from mailfilter.models import Verdict
 from mailfilter.triage.core.queue import is_broker_up
-from mailfilter.triage.operations.health import WorkerState, site_health, worker_health
+from mailfilter.triage.operations.health import WorkerState, disk_state, site_health, worker_health
 from mailfilter.triage.operations.statistics import Statistics
 
 from .overview import USUAL_DAYS
@@ -30,9 +30,10 @@ def healthz(request: HttpRequest) -> HttpResponse:
         worker = worker_health()
     except Error as error:
         return JsonResponse(
-            {"status": "unavailable", "worker": "unknown", **broker}, status=_unavailable(error)
+            {"status": "unavailable", "worker": "unknown", "disk": disk_state(), **broker},
+            status=_unavailable(error),
         )
-    return JsonResponse({"status": "ok", "worker": worker.state, **broker})
+    return JsonResponse({"status": "ok", "worker": worker.state, "disk": disk_state(), **broker})
 
 
 @never_cache

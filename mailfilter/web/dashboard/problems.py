@@ -22,7 +22,13 @@ class Problem:
 
 def problems_of(health: Health) -> list[Problem]:
     """The gravest come first."""
-    found = [*_of_learning(health), *_of_storage(health), *_of_syncing(health), *_of_checking(health)]
+    found = [
+        *_of_learning(health),
+        *_of_storage(health),
+        *_of_syncing(health),
+        *_of_checking(health),
+        *_of_other_servers(health),
+    ]
     return sorted(found, key=lambda problem: problem.tone != "error")
 
 
@@ -73,6 +79,20 @@ def _of_storage(health: Health) -> Iterator[Problem]:
             _("Storage is full, or nearly, for %(users)s.") % {"users": _listed(health.nearly_full)},
             _("Mail past the quota is refused. Raise it under Users, or ask them to delete some mail."),
             "warning",
+        )
+
+
+def _of_other_servers(health: Health) -> Iterator[Problem]:
+    if health.without_digest:
+        yield Problem(
+            _("The digest could not be sent to %(users)s.") % {"users": _listed(health.without_digest)},
+            _("Check their addresses and MAILFILTER_SMTP_URL. The worker's log has the error."),
+            "warning",
+        )
+    if health.are_moves_late:
+        yield Problem(
+            _("Dovecot has not moved mail that users have corrected."),
+            _("Check that Dovecot is running, and MAILFILTER_DOVEADM_SOCKET. It is tried again by itself."),
         )
 
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter import policy
 from mailfilter.models import DigestPeriod
+from mailfilter.triage.accounts import digests
 from mailfilter.triage.accounts.preferences import (
     Preferences,
     preferences_of,
@@ -68,6 +69,7 @@ def page(request: UserRequest) -> HttpResponse:
         labelled=effects[0],
         default_threshold=policy.SPAM_THRESHOLD,
         can_send=can_send(),
+        is_digest_given_up=digests.given_up().filter(user=request.user).exists(),
         digest_address=address_of(request.user) if can_send() else "",
         labels_needed=policy.FOLDER_LABELS_NEEDED,
     )

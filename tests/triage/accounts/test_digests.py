@@ -18,6 +18,8 @@ from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.core import jobs
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.rules import add_rule
+from mailfilter.triage.operations.health import site_health
+from mailfilter.web.dashboard.problems import problems_of
 from tests.support.mail import deliver, ham_mail, make_mail, spam_mail, train
 from tests.support.services import free_port
 
@@ -153,3 +155,22 @@ def test_a_full_digest_of_odd_subjects_keeps_its_seal_through_our_own_doors(owne
     stamped = b"".join(stamp(smtp.taken[0], [("X-Spam-Level", "")]))
     assert Storing("", [], stamped).deliver("owner") == "250 2.0.0 Stored as ham"
     assert owner.messages.latest("pk").log_odds == classify(owner, stamped).log_odds == -20
+
+
+@pytest.mark.parametrize(("reply", "attempts"), [("452 Full", jobs.ATTEMPTS), ("550 Unknown", 1)])
+def test_a_digest_that_keeps_failing_is_given_up_and_reported(client, owner, smtp, reply, attempts):
+    deliver(owner, spam_mail())
+    smtp.reply = reply
+    for _ in range(attempts):
+        assert not site_health().without_digest
+        with pytest.raises(OSError, match=reply[4:]):
+            tasks.send_digest(owner.pk)
+    assert not digests.DIGEST.waiting()
+    assert "The digest could not be sent to owner." in [one.what for one in problems_of(site_health())]
+    client.force_login(owner)
+    assert "Your last digest could not be sent" in client.get("/settings/").text
+    smtp.reply = "250 OK"
+    a_day_passes()
+    Profile.objects.update(digest_failed_at=timezone.now() - digests.GIVEN_UP_FOR)
+    tasks.send_digest(owner.pk)
+    assert "winner" in smtp.text() and not site_health().without_digest

@@ -152,7 +152,7 @@ def test_a_request_learns_only_a_few_pending_labels_and_loses_none(owner, monkey
     folder = Folder.objects.create(owner=owner, name="Going")
     correcting.move(owner, ids, folder, Door.WEB)
     for request in (
-        lambda: delete_messages(owner, ids[-1:]),
+        lambda: delete_messages(owner, ids[-1:], forget=False),
         lambda: delete_folder(folder),
         lambda: train(owner, 1),
     ):

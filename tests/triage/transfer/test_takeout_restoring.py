@@ -31,7 +31,7 @@ def download(owner):
     correcting.move(owner, spam[:1], "trash", Door.WEB)
     add_rule(owner, "block", "domain", "bad.example")
     learn_all(owner.pk)
-    delete_messages(owner, [ham[0], spam[1]])
+    delete_messages(owner, [ham[0], spam[1]], forget=False)
     return b"".join(takeout(owner))
 
 

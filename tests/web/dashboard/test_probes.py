@@ -1,4 +1,5 @@
 import re
+from io import FileIO
 
 import pytest
 from django.db import OperationalError, connection
@@ -12,11 +13,22 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.mark.parametrize("address", ["/healthz", "/healthz/"])
-def test_healthz_is_ok_with_or_without_a_worker(client, address):
+def test_healthz_is_ok_with_or_without_a_worker(client, address, monkeypatch):
+    monkeypatch.setattr(health, "LITTLE_DISK_BYTES", 0)
     response = client.get(address)
-    assert (response.status_code, response.json()) == (200, {"status": "ok", "worker": "silent"})
+    assert (response.status_code, response.json()) == (
+        200,
+        {"status": "ok", "worker": "silent", "disk": "ok"},
+    )
     sweep()
-    assert client.get(address).json() == {"status": "ok", "worker": "alive"}
+    assert client.get(address).json() == {"status": "ok", "worker": "alive", "disk": "ok"}
+
+
+def test_healthz_tells_of_a_disk_that_is_low_or_refuses_writes(client, monkeypatch):
+    monkeypatch.setattr(health, "LITTLE_DISK_BYTES", 2**62)
+    assert client.get("/healthz").json()["disk"] == "low"
+    monkeypatch.setattr(health.tempfile, "TemporaryFile", lambda **_: FileIO("/dev/full", "w"))
+    assert client.get("/healthz").json()["disk"] == "full"
 
 
 def test_the_probes_fail_without_the_database(client, settings, monkeypatch):

@@ -1,6 +1,5 @@
 """Checks that the shared model equals the sum of what its users should be sharing."""
 
-from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Sum
 
 from mailfilter.bayes.advisers import FEWEST_USERS
@@ -13,8 +12,8 @@ from mailfilter.models import (
     SharedPart,
     Sharer,
 )
+from mailfilter.models.snapshot import snapshot
 
-from ...core.locks import lock_classifier
 from .colleagues import SUMS, is_on
 from .parts import NOTHING, due_part
 
@@ -26,9 +25,9 @@ def shared_discrepancies() -> list[str]:
     return [f"the parts of {wrong:,} users"] * bool(wrong) + _wrong_sums()
 
 
-@transaction.atomic
+@snapshot()
 def _is_part_wrong(classifier_id: int) -> bool:
-    classifier = lock_classifier(classifier_id)
+    classifier = Classifier.objects.get(pk=classifier_id)
     due = due_part(classifier if is_on() else None, None)
     parts = SharedPart.objects.filter(owner_id=classifier.owner_id).values_list("token", "spam", "ham")
     labels = Sharer.objects.filter(pk=classifier.owner_id).values_list("spam_labels", "ham_labels").first()
@@ -36,9 +35,9 @@ def _is_part_wrong(classifier_id: int) -> bool:
     return not is_equal and not SharedChange.objects.filter(owner_id=classifier.owner_id).exists()
 
 
-@transaction.atomic
+@snapshot()
 def _wrong_sums() -> list[str]:
-    site = SharedModel.objects.select_for_update().first() or SharedModel()
+    site = SharedModel.objects.first() or SharedModel()
     of_parts = SharedPart.objects.values_list("token").annotate(
         in_spam=Sum("spam"), in_ham=Sum("ham"), holders=Count("token"), ids=Sum("owner_id")
     )
