@@ -15,6 +15,8 @@ WRITES |= {"add", "set", "remove", "clear"}
 WRITES |= {f"a{name}" for name in WRITES} | {"atomic", "select_for_update", "execute", "executemany"}
 # Syntax cannot tell a dict or a set from a related manager, so what only looks like a write is named.
 NOT_WRITES = {
+    ("gateways/lmtp/copies.py", "wake.clear"),
+    ("gateways/lmtp/copies.py", "_wake.set"),
     ("gateways/imap/running.py", "cursor.execute"),  # an advisory lock
     ("gateways/lmtp/server.py", "self._open.add"),
     ("gateways/spamd/server.py", "clients.add"),

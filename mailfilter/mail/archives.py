@@ -21,6 +21,7 @@ _MEMBERS_OPENED = 50
 _OPENING = 512
 _MOST_MEMORY = 80 * MEGABYTE  # what `xz -9` asks for
 _ZIP, _GZIP, _XZ, _BZIP2 = b"PK\x03\x04", b"\x1f\x8b\x08", b"\xfd7zXZ\0", b"BZh"
+_ZIP_ENTRY, _MOST_ZIP_ENTRIES = b"PK\x01\x02", 40_000
 _GZIP_HAS_EXTRA, _GZIP_HAS_NAME = 4, 8  # RFC 1952 section 2.3.1
 
 
@@ -58,6 +59,9 @@ class _Opener:
             yield from self._of_tar(archive.content)
 
     def _of_zip(self, content: bytes) -> Iterator[Attachment]:
+        # zipfile makes an object of every entry before it gives the first.
+        if content.count(_ZIP_ENTRY) > _MOST_ZIP_ENTRIES:
+            return
         with ZipFile(BytesIO(content)) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
             for number, entry in enumerate(entries[:MAX_MEMBERS]):
