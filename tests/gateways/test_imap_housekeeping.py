@@ -151,18 +151,20 @@ class Housekeeper:
         self.client, self.done = mailbox.client, []
 
     def act(self):
-        listed = self.client.list_folders()
-        self.names = sorted(name for flags, _, name in listed if b"\\Noselect" not in flags)
-        self.unused = [name for name in self.NAMES if name not in {name for *_, name in listed}]
+        """A few chores between two syncs. Expunging goes alone, as with a copy it would make a move."""
+        chores = self.random.choices([self.rename, self.copy, self.delete, self.file], [2, 2, 1, 1], k=3)
         self.roles = remote_folders.current_roles(self.account)
-        chore = self.random.choice(
-            [self.rename, self.rename, self.copy, self.copy, self.delete, self.expunge, self.file]
-        )
-        self.done.append((chore.__name__, chore()))
+        for chore in self.random.choice([chores[:1], chores, [self.expunge]]):
+            listed = self.client.list_folders()
+            self.names = sorted(name for flags, _, name in listed if b"\\Noselect" not in flags)
+            self.unused = [name for name in self.NAMES if name not in {name for *_, name in listed}]
+            self.done.append((chore.__name__, chore()))
+        self.done.append("sync")
 
     def some_mail(self):
         """Half of the time in Junk, where most can go wrong."""
-        folder = self.random.choice([self.roles["junk"] or "INBOX", self.random.choice(self.names)])
+        folder = self.random.choice([self.roles["junk"], ""])
+        folder = folder if folder in self.names else self.random.choice(self.names)
         uids = uids_in(self.mailbox, folder)
         return folder, self.random.sample(uids, min(2, len(uids)))
 
@@ -201,7 +203,9 @@ class Housekeeper:
 
     def file(self):
         paired = self.account.remote_folders.exclude(folder=None).values_list("name", flat=True)
-        folder = self.random.choice([*paired, self.random.choice(self.names)])
+        folder = self.random.choice(
+            [*(name for name in paired if name in self.names), self.random.choice(self.names)]
+        )
         self.mailbox.deliver(self.random.choice([spam_mail, ham_mail])(len(self.done)), folder)
         return folder
 
@@ -214,7 +218,7 @@ def test_no_housekeeping_changes_a_label(owner, dovecot, remaking, connect, sync
     remote_folders.map_folder(account.remote_folders.get(name="Work"), folders.create_folder(owner, "Work"))
     sync(account)
     before, housekeeper = labels(owner), Housekeeper(mailbox, account, seed)
-    for _ in range(12):
+    for _ in range(8):
         housekeeper.act()
-        assert not sync(account), housekeeper.done
-        assert labels(owner) == before and not incoming.waiting(account), housekeeper.done
+        assert not sync(account), str(housekeeper.done)
+        assert labels(owner) == before and not incoming.waiting(account), str(housekeeper.done)

@@ -5,14 +5,17 @@ from django.utils import timezone
 from imapclient import DELETED, SEEN
 
 from mailfilter.models import Door, Feedback, Place
+from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.senders import load_known, recounting_senders
 from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.core.jobs import finish
 from mailfilter.triage.mailbox import correcting, folders, undoing
 from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.mailbox.senders import act_on_sender
 from mailfilter.triage.operations import tidying
 from mailfilter.triage.sync import mail_accounts, outgoing, remote_folders
 from tests.support.faults import break_stage, poisoned
-from tests.support.mail import HAM_WORDS, ham_mail, make_mail, spam_mail
+from tests.support.mail import HAM_WORDS, deliver, ham_mail, make_mail, spam_mail
 
 ODD = make_mail("Odd", "Zirconium amulets", "druid@amulets.example")
 
@@ -34,6 +37,14 @@ def test_the_first_sync_learns_from_junk_and_the_inbox_and_reads_nothing(owner, 
     assert (status.spam_labels, status.ham_labels) == (6, 6)
     assert not any(SEEN in flags for _, flags in mailbox.messages("INBOX").values())
     assert "secret" not in account.encrypted_password
+
+
+def test_the_first_sync_makes_nobody_known_even_after_a_recount(owner, account):
+    finish(recounting_senders(owner.classifiers.get(kind="spam")))
+    assert not load_known(owner.pk)["address:colleague@office.example"]
+    correcting.label(owner, [deliver(owner, ham_mail(9)).pk], "ham", Door.WEB)
+    learn_all(owner.pk)
+    assert load_known(owner.pk)["address:colleague@office.example"] == {"good": 1}
 
 
 def test_it_only_watches_until_moving_is_turned_on(owner, dovecot, connect, sync, client):

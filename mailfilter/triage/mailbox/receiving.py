@@ -346,7 +346,9 @@ class _Intake:
         if is_due:
             if step:
                 self.trainer.keep_for_undo(step)
-            self.trainer.teach(message, message.label, mail.tokens, mail.facts)
+            # Nobody has looked over a first sync's good mail, so it vouches for no sender.
+            is_unreviewed = self.label_kind == FeedbackKind.FIRST_SYNC and message.label == Verdict.HAM
+            self.trainer.teach(message, message.label, mail.tokens, Facts() if is_unreviewed else mail.facts)
         self.feedback.append(
             Feedback(
                 classifier=self.classifier,

@@ -91,9 +91,9 @@ def adopt_spares(account_id: int) -> None:
         original.delete()
 
 
-def list_as_found(message: Message, remote: RemoteFolder) -> None:
+def list_as_found(message: Message, remote: RemoteFolder, place: str = "") -> None:
     """That is no label, but the message is left where it is."""
-    message.place, message.folder, message.is_placed = place_of(remote)[0], remote.folder, True
+    message.place, message.folder, message.is_placed = place or place_of(remote)[0], remote.folder, True
     message.change = lock_mail(message.owner_id)
     message.save(update_fields=["place", "folder", "is_placed", "change"])
 
