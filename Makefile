@@ -4,7 +4,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscop
 # A site is several processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-quick test-postgresql lint lock messages bench bench-speed
+.PHONY: run test test-quick test-postgresql lint lock messages bench bench-speed starter
 
 run: .venv/installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
@@ -48,6 +48,7 @@ bench: bench-speed
 	$(BIN)/python -m benchmarks.accuracy "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.checks "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.filing "$(NEED_CORPORA)"
+	$(BIN)/python -m benchmarks.first_day "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.newcomer "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.sharing_cost "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.fairness "$(NEED_CORPORA)"
@@ -55,6 +56,9 @@ bench: bench-speed
 
 bench-speed: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed "$(NEED_CORPORA)" $(ARGS)
+
+starter: .venv/installed
+	$(BIN)/python -m starter "$(NEED_CORPORA)"
 
 # Needs GNU gettext. The compiled catalogue is committed, so that users do not.
 messages: .venv/installed

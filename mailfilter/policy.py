@@ -8,7 +8,7 @@ from .bayes.spam import SPAM as SPAM
 
 UNSURE = "unsure"
 
-SPAM_SETTINGS = MultinomialSettings(smoothing=0.2, shrinkage=2.0, margin=7.0, extra_weight=3)
+SPAM_SETTINGS = MultinomialSettings(smoothing=0.25, shrinkage=2.0, margin=7.0, extra_weight=3)
 SPAM_SECTIONS = Sections(
     header=Section(
         ("from:", "to:", "header:", "has:", "order:", "route:", "shape:", "type:", "charset:", "attachment:"),
@@ -17,7 +17,7 @@ SPAM_SECTIONS = Sections(
     ),
     layout=Section(("link:", "tag:", "attribute:"), 0.6, 10),
     traits=Section(("trait:",), 2.5, 10),
-    encoding_prefixes=("charset:", "header:content-type:", "trait:"),
+    language_bound=("charset:", "header:content-type:", "trait:"),
     subject_prefixes=("subject:", "pair:", "punctuation:subject:"),
 )
 FOLDER_SETTINGS = MultinomialSettings(smoothing=0.05, shrinkage=0.5, margin=5.0, max_weight=2)

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from mailfilter.mail import faults
 from mailfilter.senders import one_click
+from mailfilter.triage.classifier import counts
 from mailfilter.triage.core import rate_limits
 from tests.support import newsletters
 from tests.support.postgres import Postgres
@@ -45,6 +46,18 @@ def no_fault_tolerated(monkeypatch):
         pytest.fail(f"Reading met {record.exc_info[1]!r}")
 
     monkeypatch.setattr(faults.logger, "filters", [fail])
+
+
+@pytest.fixture(autouse=True)
+def no_starter(request, monkeypatch):
+    """Most tests are about what a user teaches, which the starter would blur. A running site has it."""
+    if "starter" not in request.fixturenames:
+        monkeypatch.setattr(counts, "starter", lambda: None)
+
+
+@pytest.fixture
+def starter():
+    return counts.starter()
 
 
 @pytest.fixture

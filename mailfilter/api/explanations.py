@@ -50,6 +50,7 @@ class ContributionSerializer(serializers.Serializer[Contribution]):
     kind = serializers.ChoiceField(ClueKind.choices, read_only=True, help_text="The group that it is in.")
     contribution = serializers.FloatField(help_text="In log-odds; positive is towards spam, or the folder.")
     shared = serializers.FloatField(help_text="The part of `contribution` that colleagues taught.")
+    starter = serializers.FloatField(help_text="The part of `contribution` that came from the starter.")
 
     class Meta:
         list_serializer_class = ContributionListSerializer
@@ -60,6 +61,7 @@ class ClueSerializer(serializers.Serializer[Clue]):
     contribution = serializers.FloatField()
     shared = serializers.FloatField()
     file = serializers.CharField(help_text="The attached file that it was read from. Else empty.")
+    starter = serializers.FloatField()
     tokens = serializers.ListField(
         child=serializers.CharField(), help_text="Their contributions add up to it."
     )
@@ -70,6 +72,7 @@ class GroupSerializer(serializers.Serializer[dict[str, object]]):
     name = serializers.CharField(source="group.name")
     contribution = serializers.FloatField(source="group.contribution")
     shared = serializers.FloatField(source="group.shared")
+    starter = serializers.FloatField(source="group.starter")
     clues = ClueSerializer(source="group.parts", many=True, help_text="Strongest first.")
 
 
@@ -129,10 +132,10 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
     )
     sets_colleagues_aside = serializers.BooleanField(
         source="spam.sets_advisers_aside",
-        help_text="Your own label for the sender has overruled the shared model.",
+        help_text="Your own label for the sender has overruled the shared model or the starter.",
     )
     summary = serializers.CharField(
-        read_only=True, help_text="One or two sentences: what decided, and what spoke against it."
+        read_only=True, help_text="A few sentences: what decided, and what spoke against it."
     )
     groups = GroupSerializer(many=True, read_only=True, help_text="With `prior`, they add up to `log_odds`.")
     contributions = ContributionSerializer(

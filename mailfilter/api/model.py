@@ -18,6 +18,9 @@ class ModelStatusSerializer(serializers.Serializer[ModelStatus]):
     version = serializers.IntegerField(help_text="Rises whenever the model learns or unlearns.")
     pending_feedback = serializers.IntegerField(help_text="Feedback that the worker has yet to learn.")
     is_ready = serializers.BooleanField(help_text="False while too few labels keep every verdict unsure.")
+    has_starter = serializers.BooleanField(
+        help_text="The starter gives verdicts, however few your own labels."
+    )
     has_colleagues = serializers.BooleanField(
         help_text="The shared model gives verdicts, however few your own labels."
     )

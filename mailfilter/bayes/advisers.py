@@ -1,13 +1,13 @@
 """Counts that somebody else taught, which speak for a user until the user has taught enough."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 
 import numpy as np
 
-from . import languages
+from . import kinds
 from .base import Floats
 
 COLLEAGUES = "colleagues"
@@ -17,7 +17,7 @@ FEWEST_USERS = 2
 """That must have counted a token, one of them as spam, before it has a say with anyone else."""
 SMOOTHING = 0.2
 CAUTION = 0.015
-"""Taken off every ratio of colleagues, since the words that only their good mail has are missing."""
+"""Taken off every ratio, since the words that only one person's good mail has are missing."""
 SHRINKAGE = 2.0
 MAJORITY = 3
 LARGEST_SAY = 0.75
@@ -47,15 +47,14 @@ class Adviser:
     """In the class in which it has fewer."""
     ratios: dict[str, float] = field(default_factory=dict)
     says: dict[str, float] = field(default_factory=dict)
-    """By language."""
+    """By kind of mail."""
 
     @classmethod
     def of(
         cls, name: str, labels: int, rows: Sequence[Row], spam_total: float, ham_total: float
     ) -> "Adviser":
         # Rounded, as the totals also cover words that must not be seen, and would show each one come and go.
-        balance = round(math.log((ham_total + 1) / (spam_total + 1)), 2)
-        balance -= CAUTION if name == COLLEAGUES else 0
+        balance = round(math.log((ham_total + 1) / (spam_total + 1)), 2) - CAUTION
         log = math.log
         ratios = {
             token: (log((spam + SMOOTHING) / (ham + SMOOTHING)) + balance)
@@ -64,17 +63,14 @@ class Adviser:
             for token, spam, ham in rows
         }
         says = {
-            token: languages.say_of_language(spam, ham, spam_total, ham_total)
+            token: kinds.say_of_kind(spam, ham, spam_total, ham_total)
             for token, spam, ham in rows
-            if token.startswith(languages.PREFIX)
+            if token.startswith(kinds.PREFIXES)
         }
         return cls(name, labels, ratios, says)
 
     def ratios_of(self, tokens: Sequence[str]) -> Floats:
         return np.fromiter(map(self.ratios.get, tokens, repeat(0.0)), float, len(tokens))
-
-    def says_of(self, language_tokens: Iterable[str]) -> list[float]:
-        return [self.says.get(token, 1.0) for token in language_tokens]
 
     def share(self, labels: int) -> float:
         """Its part of each term that it knows, beside so many labels of each class that are nearer home."""

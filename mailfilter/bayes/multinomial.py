@@ -96,7 +96,9 @@ class Multinomial(NaiveBayes[Sequence[str]]):
 
     def log_likelihoods(self, tokens: Sequence[str]) -> Floats:
         """log P(token | class), times the token's say."""
-        rows = self.counts.of(tokens)
+        return self._likelihoods_of(self.counts.of(tokens))
+
+    def _likelihoods_of(self, rows: Integers) -> Floats:
         smoothing = self.settings.smoothing
         chances = (rows + smoothing) / (self.counts.totals + smoothing * max(self.counts.vocabulary_size, 1))
         terms: Floats = np.log(chances) * self._say(rows, chances)

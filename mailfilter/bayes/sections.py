@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from . import languages
+from . import kinds
 from .base import Floats
 
-TEXT, HEADER, LAYOUT, TRAITS, LANGUAGES = range(5)
+TEXT, HEADER, LAYOUT, TRAITS, KINDS = range(5)
 Codes = NDArray[np.intp]
 """For each token, which of those it belongs to."""
 
@@ -32,7 +32,7 @@ class Sections:
     traits: Section
     subject_prefixes: tuple[str, ...]
     """Tokens of the text that stand beside any passage."""
-    encoding_prefixes: tuple[str, ...]
+    language_bound: tuple[str, ...]
     """Tokens outside the text that come with its language, and so have that language's say."""
 
     def codes_of(self, tokens: Sequence[str]) -> Codes:
@@ -42,9 +42,9 @@ class Sections:
         )
 
     def weights(self, codes: Codes, slope: float, exponent: float) -> Floats:
-        """Times its ratio, each token's term. `slope` is the text's, and a language has no term."""
+        """Times its ratio, each token's term. `slope` is the text's, and a kind has no term."""
         others = (self.header, self.layout, self.traits)
-        sizes = np.bincount(codes, minlength=LANGUAGES + 1) + np.array(
+        sizes = np.bincount(codes, minlength=KINDS + 1) + np.array(
             [0, *(one.head_start for one in others), 0]
         )
         slopes = np.array([slope, *(one.slope for one in others), 0])
@@ -57,6 +57,6 @@ class Sections:
             HEADER: self.header.prefixes,
             LAYOUT: self.layout.prefixes,
             TRAITS: self.traits.prefixes,
-            LANGUAGES: (languages.PREFIX,),
+            KINDS: kinds.PREFIXES,
         }
         return {prefix.removesuffix(":"): code for code, some in prefixes.items() for prefix in some}

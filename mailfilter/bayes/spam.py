@@ -1,26 +1,26 @@
 """The default model as it tells spam from good mail."""
 
 import math
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import languages
+from . import kinds
 from .advisers import COLLEAGUES, STARTER, Adviser
 from .base import Contribution, Explanation, Floats
 from .counts import TokenCounts
 from .document import text_of
 from .multinomial import Multinomial, MultinomialSettings
-from .sections import HEADER, LANGUAGES, LAYOUT, TEXT, TRAITS, Codes, Sections
+from .sections import HEADER, KINDS, LAYOUT, TEXT, TRAITS, Codes, Sections
 
 SPAM = "spam"
 HAM = "ham"
 
-_ONE_CLASS_LIMIT = 2.2
-"""In log-odds. The most that a language met in one class only can add, which is too little for Spam."""
+_ONE_CLASS_LIMIT = 2.5
+"""In log-odds. A kind of mail met in one class only can bring the score this far, which is short of Spam."""
 SHORTEST_PADDED = 150
 """In words. A shorter text is always read whole."""
 _ENOUGH = 2.75
@@ -143,61 +143,80 @@ class SpamModel(Multinomial):
     def _terms_of(self, tokens: Sequence[str], codes: Codes | None = None) -> Terms:
         codes = self.sections.codes_of(tokens) if codes is None else codes
         weights = self._weights_of(codes)
-        ratios, unheard, advice = self._ratios(tokens, codes, _among(tokens, codes == LANGUAGES))
-        little = _ONE_CLASS_LIMIT / max(abs(float(unheard @ weights)), _ONE_CLASS_LIMIT)
+        ratios, unheard, advice = self._ratios(tokens, codes, _among(tokens, codes == KINDS))
+        score, more = float(ratios @ weights), float(unheard @ weights)
+        room = min(max(_ONE_CLASS_LIMIT - score * math.copysign(1, more), 0), _ONE_CLASS_LIMIT)
+        little = room / abs(more) if abs(more) > room else 1.0
         advice = {name: part * weights for name, part in advice.items()}
         return Terms(tokens, codes, (ratios + little * unheard) * weights, advice)
 
     def _ratios(
-        self, tokens: Sequence[str], codes: Codes, spoken: Sequence[str]
+        self, tokens: Sequence[str], codes: Codes, of_kinds: Sequence[str]
     ) -> tuple[Floats, Floats, dict[str, Floats]]:
-        """Each token's lean to spam, the lean for which its language has no say, and the advisers' parts."""
-        likelihoods = self.log_likelihoods(tokens)
+        """Each token's lean to spam, the lean for which its kind has no say, and the advisers' parts."""
+        rows = self.counts.of(tokens)
+        likelihoods = self._likelihoods_of(rows)
         own = likelihoods[:, self._spam] - likelihoods[:, self._ham]
-        heard = self._says(tokens, codes, spoken, self._own_says(spoken))
+        heard = self._says(tokens, codes, self._own_says(of_kinds))
         ratios, advice = own * heard, dict[str, Floats]()
-        labels = int(self.counts.examples.min())
+        labels, known = int(self.counts.examples.min()), heard * self._say(rows, likelihoods)[:, 0]
         for adviser in self.advisers:
             theirs, share = adviser.ratios_of(tokens), adviser.share(labels)
-            say = self._says(tokens, codes, spoken, adviser.says_of(spoken))
-            kept = 1 - share * say * (theirs != 0)
+            says = {kind: adviser.says.get(kind, 1.0) for kind in of_kinds}
+            # It has seen enough mail for its traits to hold in any language.
+            say = np.maximum(self._says(tokens, codes, says), codes == TRAITS)
+            known_to_it = say * (theirs != 0)
+            kept = 1 - share * known_to_it
             advice = {name: part * kept for name, part in advice.items()}
-            # It also takes over the say that those before it lack in this language.
-            advice[adviser.name] = theirs * say * (1 - (1 - share) * heard)
+            # Beside its share, it speaks for whatever those before it have not been taught.
+            advice[adviser.name] = theirs * say * (1 - (1 - share) * known)
             ratios = ratios * kept + advice[adviser.name]
-            heard, labels = np.maximum(heard, say), labels + adviser.labels
+            heard, known, labels = (
+                np.maximum(heard, say),
+                np.maximum(known, known_to_it),
+                labels + adviser.labels,
+            )
         return ratios, own * (1 - heard), advice
 
-    def _own_says(self, spoken: Sequence[str]) -> list[float]:
-        columns = [self._spam, self._ham]
-        totals = self.counts.totals[columns].tolist()
-        return [
-            languages.say_of_language(*row, *totals) for row in self.counts.of(spoken)[:, columns].tolist()
-        ]
+    def _own_says(self, of_kinds: Sequence[str]) -> dict[str, float]:
+        spam, ham, totals = self._spam, self._ham, self.counts.totals.tolist()
+        if not (self.advisers or all(totals)):
+            # Every kind is in one class so far, and each lesson would be given the greatest weight.
+            return {}
+        return {
+            kind: kinds.say_of_kind(row[spam], row[ham], totals[spam], totals[ham])
+            for kind, row in zip(of_kinds, self.counts.of(of_kinds).tolist(), strict=True)
+        }
 
-    def _says(
-        self, tokens: Sequence[str], codes: Codes, spoken: Sequence[str], says: Sequence[float]
-    ) -> Floats:
-        """Each token has the say of its script's language. Signs and encodings have the main language's."""
-        if min(says, default=1) == 1:
-            return np.ones(len(tokens))
-        by_script = dict(zip(map(languages.script_of_language, spoken), says, strict=True)) | {"": says[0]}
+    def _says(self, tokens: Sequence[str], codes: Codes, by_kind: Mapping[str, float]) -> Floats:
+        """A word has the say of its script's language, and any other token that of the form."""
+        of_form = min((say for kind, say in by_kind.items() if kind.startswith(kinds.FORM)), default=1.0)
+        # With nobody to speak in their place, such tokens are still better than nothing.
+        says = np.where(codes == TEXT, 1.0, of_form if self.advisers else 1.0)
+        by_script = {
+            kinds.script_of_language(kind): say
+            for kind, say in by_kind.items()
+            if kind.startswith(kinds.LANGUAGE)
+        }
+        if min(by_script.values(), default=1) == 1:
+            return says
+        main = by_script[""] = next(iter(by_script.values()))
 
-        def say_of(token: str, code: int) -> float:
-            if token.startswith(self.sections.encoding_prefixes):
-                return says[0]
+        def of_language(token: str, code: int) -> float:
+            if token.startswith(self.sections.language_bound):
+                return main
             if code != TEXT and token.isascii():
                 return 1.0
-            return by_script.get(languages.script_of(token.rpartition(":")[2]), 1.0)
+            return by_script.get(kinds.script_of(token.rpartition(":")[2]), 1.0)
 
-        return np.fromiter(map(say_of, tokens, codes.tolist()), float, len(tokens))
+        return np.minimum(says, np.fromiter(map(of_language, tokens, codes.tolist()), float, len(tokens)))
 
     def _without_padding(self, whole: Terms, words: Sequence[str], new_word: float = 0.0) -> list[str]:
         """With the run of words whose ratios have the greatest sum, in place of the text."""
         blocks = (dict.fromkeys(words[at : at + _BLOCK]) for at in range(0, len(words), _BLOCK))
         text = list(chain.from_iterable(blocks))
         tokens, codes = whole.tokens, whole.codes
-        steps = self._ratios(text, np.full(len(text), TEXT), _among(tokens, codes == LANGUAGES))[0]
+        steps = self._ratios(text, np.full(len(text), TEXT), _among(tokens, codes == KINDS))[0]
         climb = np.concatenate([[0.0], np.where(steps == 0, new_word, steps).cumsum()])
         end = int((climb - np.minimum.accumulate(climb)).argmax())
         start = end - int(climb[end::-1].argmin())

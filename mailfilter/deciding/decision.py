@@ -13,6 +13,7 @@ from mailfilter.bayes.document import without
 from mailfilter.bayes.spam import Terms
 from mailfilter.mail.tokens import all_spellings, without_file_words
 from mailfilter.senders import Assessment, Facts, Finding, Known, assess
+from mailfilter.senders.findings import SENDER_LABEL
 
 from .folders import Filing
 from .mail import Mail
@@ -121,8 +122,11 @@ def decide(
         mail = replace(mail, tokens=without(mail.tokens, all_spellings(leave_out)))
         assessment = assessment.without(leave_out)
     model, terms = _scored(tokens, context, assessment.sender_label)
+    is_taught = policy.is_ready(model.counts)
+    if model is not context.model and not is_taught and SENDER_LABEL not in leave_out:
+        assessment = replace(assessment, follows_label=True)
     log_odds = assessment.log_odds(terms.log_odds)
-    is_ready = bool(model.advisers) or policy.is_ready(model.counts)
+    is_ready = is_taught or bool(context.model.advisers)
     model_verdict = assessment.verdict(log_odds, is_ready, context.spam_threshold)
     ruling = context.rules.ruling(mail, assessment)
     verdict = _ruled(ruling.rule, assessment) if ruling.rule else model_verdict
@@ -163,7 +167,8 @@ def _scored(tokens: Sequence[str], context: Context, sender_label: str) -> tuple
     if model.advisers and sender_label not in ("", verdict):
         alone = model.advised_by()
         own = alone.terms(tokens, is_suspect=is_suspect)
-        if (own.log_odds - terms.log_odds) * (1 if is_suspect else -1) > 0:
+        is_nearer = (own.log_odds - terms.log_odds) * (1 if is_suspect else -1) > 0
+        if is_nearer or not policy.is_ready(alone.counts):
             return alone, own
     return model, terms
 

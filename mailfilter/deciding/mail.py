@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from mailfilter.bayes import Document
 from mailfilter.mail.faults import noting_faults, tolerating_faults
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import tokenise
 from mailfilter.senders import Facts, Known
+from mailfilter.senders.traits import traits_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,12 @@ class Mail:
 
     @classmethod
     def of(cls, message: ParsedMessage) -> "Mail":
-        tokens: list[str] = []
-        with noting_faults() as faults, tolerating_faults():
-            tokens = tokenise(message)
-        return cls(tokens, Facts.of(message.marked(faults)), message.from_address, message.list_id)
+        facts, words, traits = Facts.of(message), Document(), list[str]()
+        with noting_faults() as faults:
+            with tolerating_faults():
+                words = tokenise(message)
+            with tolerating_faults():
+                traits = traits_of(message, facts)
+        if faults.were_met:
+            facts = replace(facts, has_fault=True)
+        return cls(Document([*traits, *words], words.text), facts, message.from_address, message.list_id)

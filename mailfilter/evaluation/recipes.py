@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic
+from typing import Any, Generic, cast
 
 from mailfilter import policy
 from mailfilter.bayes import (
@@ -16,11 +16,10 @@ from mailfilter.bayes import (
     TokenCounts,
 )
 from mailfilter.bayes.base import Features
-from mailfilter.mail.faults import noting_faults
+from mailfilter.deciding import Mail
 from mailfilter.mail.measurements import MEASUREMENT_NAMES, measure
 from mailfilter.mail.parsed import ParsedMessage
-from mailfilter.mail.tokens import terms, tokenise
-from mailfilter.senders import Facts
+from mailfilter.mail.tokens import terms
 
 from .protocol import Example, Task
 
@@ -35,13 +34,18 @@ class Recipe(Generic[Features]):
     has_checks: bool = False
 
     def example(self, message: ParsedMessage, label: str) -> Example[Features]:
-        with noting_faults() as faults:
-            features = self.features(message)
-        return Example(features, label, Facts.of(message.marked(faults)) if self.has_checks else None)
+        if not self.has_checks:
+            return Example(self.features(message), label)
+        mail = Mail.of(message)
+        return Example(cast(Features, mail.tokens), label, mail.facts)
 
     def model(self, task: Task, smoothing: float | None = None) -> NaiveBayes[Features]:
         """An empty model, with its usual smoothing unless another is given."""
         return self._make(task) if smoothing is None else self._make(task, smoothing=smoothing)
+
+
+def _tokens(message: ParsedMessage) -> list[str]:
+    return Mail.of(message).tokens
 
 
 def _classes(task: Task) -> Sequence[str]:
@@ -71,8 +75,8 @@ def _gaussian(task: Task, smoothing: float = GAUSSIAN_SMOOTHING) -> Gaussian:
 
 DEFAULT_MODEL = "multinomial"
 RECIPES: dict[str, Recipe[Any]] = {
-    DEFAULT_MODEL: Recipe(tokenise, _multinomial, has_checks=True),
+    DEFAULT_MODEL: Recipe(_tokens, _multinomial, has_checks=True),
     "multinomial-textbook": Recipe(terms, _textbook),
-    "bernoulli": Recipe(tokenise, _bernoulli),
+    "bernoulli": Recipe(_tokens, _bernoulli),
     "gaussian": Recipe(measure, _gaussian),
 }

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 import idna
@@ -126,9 +126,15 @@ def is_public_suffix(domain: str) -> bool:
     return bool(_suffixes().is_public(domain))
 
 
+@lru_cache(maxsize=4096)
+def is_on_shared_host(site: str) -> bool:
+    """Whether it is one of many that a hosting company hands out, such as a name under pages.dev."""
+    return bool(_suffixes(only_icann=True).privatesuffix(site) not in (site, None))
+
+
 @cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList()
+def _suffixes(*, only_icann: bool = False) -> PublicSuffixList:
+    return PublicSuffixList(only_icann=only_icann)
 
 
 def unwrap_links(text: str) -> str:

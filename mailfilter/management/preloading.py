@@ -7,8 +7,10 @@ from django.core.management import load_command_class
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
-from mailfilter.mail.links import is_public_suffix
+from mailfilter.deciding.starter import starter
+from mailfilter.mail.links import is_on_shared_host, is_public_suffix
 from mailfilter.mail.tokens.english import english_words
+from mailfilter.mail.tokens.kinds import language_tokens
 from mailfilter.mail.tokens.lookalikes import ascii_twins
 from mailfilter.triage.core.memory import release_memory
 from mailfilter.triage.core.queue import celery_app
@@ -32,6 +34,9 @@ def preload(commands: Iterable[str]) -> None:
     # First, so that the imports fill the room which these leave behind.
     ascii_twins()
     english_words()
+    starter()
+    language_tokens(["the"])
+    is_on_shared_host("example.com")
     for name in commands:
         load_command_class("mailfilter", name)
     celery_app().connection().get_transport_cls()  # imports the broker's client, and does not connect

@@ -40,6 +40,9 @@ class Profile(models.Model):
     keep_trash_days = models.PositiveSmallIntegerField(
         null=True, blank=True, default=30, validators=_DAYS, help_text="Null keeps it for ever."
     )
+    uses_starter = models.BooleanField(
+        default=True, help_text="The counts that come with mailfilter help to judge your mail."
+    )
     shares_learning = models.BooleanField(
         default=True, help_text="Your lessons go into the shared model, while the site has one."
     )

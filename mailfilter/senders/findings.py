@@ -14,6 +14,9 @@ NO_CREDIT = f"{PREFIX}no_credit"
 """Takes back what a message earned: an impostor copies real mail, and unread text may say anything."""
 MIXED_SENDER = f"{PREFIX}mixed_sender"
 """Halves a score towards spam: one sender's wanted and unwanted mail differ little."""
+SENDER_LABEL = f"{PREFIX}sender_label"
+"""Carries out the user's label for a sender, until their own model has been taught enough to."""
+_LABEL_WEIGHTS = {policy.SPAM: 5.0, policy.HAM: -5.0}
 
 
 class Check(StrEnum):
@@ -88,6 +91,8 @@ class Assessment:
     """It follows a message that the user sent."""
     may_be_padded: bool = False
     """Nothing vouches for the sender, so a long text is searched for a passage of spam."""
+    follows_label: bool = False
+    """The label for the sender is a term of the score."""
 
     @property
     def fixed_verdict(self) -> str:
@@ -104,10 +109,12 @@ class Assessment:
 
     def terms(self, of_words: float) -> list[Contribution]:
         terms = [Contribution(one.token, one.weight) for one in self.findings]
+        if self.follows_label:
+            terms.append(Contribution(SENDER_LABEL, _LABEL_WEIGHTS[self.sender_label]))
         if self.is_mixed and of_words > 0:
             terms.append(Contribution(MIXED_SENDER, -of_words / 2))
         if self.has_fault or any(one.check.is_deceit or one.check is Check.CUT_OFF for one in self.findings):
-            credit = of_words + sum(min(one.weight, 0) for one in self.findings)
+            credit = of_words + sum(min(one.contribution, 0) for one in terms)
             terms += [Contribution(NO_CREDIT, -credit)] if credit < 0 else []
         return terms
 
@@ -121,7 +128,7 @@ class Assessment:
 
 
 _FIXED_VERDICTS = {Check.GTUBE: policy.SPAM, Check.OWN_MAIL: policy.HAM}
-_TOKENS = frozenset({NO_CREDIT, MIXED_SENDER, *(PREFIX + check for check in Check)})
+_TOKENS = frozenset({NO_CREDIT, MIXED_SENDER, SENDER_LABEL, *(PREFIX + check for check in Check)})
 
 
 def is_check(token: str) -> bool:

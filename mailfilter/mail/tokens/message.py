@@ -9,7 +9,7 @@ from ..faults import tolerating_faults
 from ..parsed import Correspondent, ParsedMessage
 from .emphasis import capitals_tokens, opening_tokens, punctuation_tokens, subject_pair_tokens
 from .headers import correspondent_tokens, header_tokens
-from .languages import language_tokens
+from .kinds import form_token, language_tokens
 from .markup import link_tokens, markup_tokens
 from .names import MAX_TOKEN_LENGTH, TokenSource, spell
 from .subject import subject_words, without_verdict_tags
@@ -43,6 +43,8 @@ def tokenise(message: ParsedMessage) -> Document:
     with tolerating_faults():
         tokens += markup_tokens(message.markup)
         tokens += link_tokens(text)
+    if tokens:
+        tokens.append(form_token(tokens))
     if max(map(len, tokens), default=0) > MAX_TOKEN_LENGTH:
         tokens = [token[:MAX_TOKEN_LENGTH] for token in tokens]
     with tolerating_faults():

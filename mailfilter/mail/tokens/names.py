@@ -28,6 +28,8 @@ class TokenSource(StrEnum):
     HTML_ATTRIBUTE = "attribute"
     PART_TYPE = "type"
     LANGUAGE = "language"
+    FORM = "form"
+    TRAIT = "trait"
     CHARSET = "charset"
     ATTACHMENT_TYPE = "attachment"
 

@@ -10,6 +10,8 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from mailfilter import policy
+from mailfilter.bayes import SpamModel
+from mailfilter.deciding.starter import starter
 from mailfilter.evaluation import DEFAULT_MODEL, RECIPES, Example, Outcome, Recipe, Task, replay, summarise
 from mailfilter.evaluation.check_hits import check_hits, hit_lines
 from mailfilter.evaluation.report import report_lines
@@ -43,6 +45,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--plot", metavar="FILE", type=Path, help="draw the ROC and learning curves as PNG, SVG or PDF"
         )
+        parser.add_argument("--starter", action="store_true", help="start from the starter, as a site does")
         parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
     def handle(
@@ -66,11 +69,16 @@ class Command(BaseCommand):
             )
 
         recipe = RECIPES[model]
+        taught = recipe.model(task)
+        if options["starter"]:
+            if not isinstance(taught, SpamModel):
+                raise CommandError("--starter is for the default model, on an index of spam and ham.")
+            taught = taught.advised_by(starter())
         examples = self._examples(entries, recipe, show_progress=options["verbosity"] > 0)
         outcomes = list(
             replay(
                 examples,
-                recipe.model(task),
+                taught,
                 task,
                 only_mistakes=feedback == "mistakes",
                 servers=settings.AUTHSERV_IDS,

@@ -25,10 +25,11 @@ class Preferences:
     files_when_sure: bool
     keep_spam_days: int | None
     keep_trash_days: int | None
-    # For programs that know only the first four: None leaves these as they are, and they are not compared.
+    # None leaves these as they are, and they are not compared.
     shares_learning: bool | None = field(default=None, compare=False)
     digest: str | None = field(default=None, compare=False)
     language: str | None = field(default=None, compare=False)
+    uses_starter: bool | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ def preferences_of(owner: User) -> Preferences:
 def set_preferences(owner: User, preferences: Preferences) -> None:
     present = preferences_of(owner)
     unnamed = [
-        name for name in ("shares_learning", "digest", "language") if getattr(preferences, name) is None
+        one.name for one in fields(preferences) if one.default is getattr(preferences, one.name) is None
     ]
     preferences = replace(preferences, **{name: getattr(present, name) for name in unnamed})
     for name, value in asdict(preferences).items():

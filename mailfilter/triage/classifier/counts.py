@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from mailfilter import policy
 from mailfilter.bayes import Adviser, FilingMultinomial, Multinomial, SpamModel, TokenCounts
+from mailfilter.deciding.starter import starter
 from mailfilter.mail.tokens import all_spellings
 from mailfilter.models import Classifier, ClassifierKind, Folder, Message, Profile, Rule, TokenCount
 
@@ -22,11 +23,11 @@ from .shared.outbox import note_change
 
 Cell = tuple[str, str, int]
 NOBODY = 0
-"""The owner id of a recipient with no account, who has only the shared model and the site's rules."""
+"""The owner id of a recipient with no account, who has only the advisers and the site's rules."""
 
 _SPAM_STATE = (
     "SELECT classifier.id, classifier.version, trained_at, "
-    "totals, examples, vocabulary_size, ignored_tokens, spam_threshold, "
+    "totals, examples, vocabulary_size, ignored_tokens, spam_threshold, uses_starter, "
     f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id) "
     f"OR EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id IS NULL), "
     f"EXISTS (SELECT 1 FROM {Folder._meta.db_table} folder WHERE folder.owner_id = user_id), "
@@ -96,6 +97,7 @@ class SpamState(NamedTuple):
     vocabulary_size: int
     ignored_tokens: str
     spam_threshold: float
+    uses_starter: bool
     has_rules: bool
     has_folders: bool
     shared: SharedState | None = None
@@ -108,13 +110,18 @@ class SpamState(NamedTuple):
         return policy.spam_model(TokenCounts.excerpt(cells, *sums), ignored)
 
     def advisers(self, tokens: Collection[str] | None) -> list[Adviser]:
-        return [self.shared.adviser(tokens)] if self.shared else []
+        advisers = [self.shared and self.shared.adviser(tokens), starter_if(self.uses_starter)]
+        return list(filter(None, advisers))
+
+
+def starter_if(is_used: bool) -> Adviser | None:
+    return starter() if is_used else None
 
 
 def spam_state(owner_id: int) -> SpamState:
     if owner_id == NOBODY:
         return SpamState(
-            0, 0, None, "{}", "{}", 0, "[]", policy.SPAM_THRESHOLD, True, False, shared_state(NOBODY)
+            0, 0, None, "{}", "{}", 0, "[]", policy.SPAM_THRESHOLD, True, True, False, shared_state(NOBODY)
         )
     with connection.cursor() as cursor:
         cursor.execute(_SPAM_STATE, [owner_id, owner_id, ClassifierKind.SPAM.value])

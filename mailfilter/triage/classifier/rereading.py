@@ -10,9 +10,9 @@ from fractions import Fraction
 
 from django.db import transaction
 
-from mailfilter.bayes.languages import PREFIX
+from mailfilter.bayes.kinds import FORM
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.mail.tokens.languages import language_tokens
+from mailfilter.mail.tokens.kinds import form_token, language_tokens
 from mailfilter.models import Classifier
 
 from ..core.batches import slices
@@ -40,19 +40,19 @@ def rereading(classifier: Classifier) -> Steps:
                 trainer.reread(digest, tokens[message_id])
             trainer.save()
         yield
-    yield from _naming_languages(classifier)
+    yield from _naming_kinds(classifier)
 
 
-def _naming_languages(classifier: Classifier) -> Steps:
-    """Lessons that keep old tokens get their language from those, or it would seem met in one class only."""
+def _naming_kinds(classifier: Classifier) -> Steps:
+    """Lessons that keep old tokens get their kinds from those, or a kind could seem met in one class only."""
     old = classifier.lessons.filter(tokeniser_version__lt=TOKENISER_VERSION)
     for ids in slices(list(old.order_by("pk").values_list("pk", flat=True)), BATCH):
         with transaction.atomic():
             locked = lock_classifier(classifier.pk)
             missing = {
-                digest: language_tokens(token for token in unpack(packed) if ":" not in token)
+                digest: [form_token(tokens), *language_tokens(token for token in tokens if ":" not in token)]
                 for digest, packed in old.filter(pk__among=ids).values_list("digest", "tokens")
-                if not packed.startswith(PREFIX) and f"\n{PREFIX}" not in packed
+                if not packed.startswith(FORM) and (tokens := unpack(packed))
             }
             trainer = Trainer(locked, missing, missing.values())
             for digest, tokens in missing.items():

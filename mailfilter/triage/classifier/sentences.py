@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from mailfilter.senders import Check, Finding
-from mailfilter.senders.findings import MIXED_SENDER, NO_CREDIT, PREFIX
+from mailfilter.senders.findings import MIXED_SENDER, NO_CREDIT, PREFIX, SENDER_LABEL
 
 _TITLES = {
     Check.GTUBE: gettext_lazy("Test spam"),
@@ -58,6 +58,8 @@ def title_of(token: str) -> str:
     """Of a `check:` term."""
     if token == NO_CREDIT:
         return _("No credit for its words")
+    if token == SENDER_LABEL:
+        return _("Your label for this sender")
     if token == MIXED_SENDER:
         return _("You have kept mail from this sender too")
     return str(_TITLES[Check(token.removeprefix(PREFIX))])

@@ -10,7 +10,7 @@ from mailfilter.mail.tokens import TOKENISER_VERSION
 from mailfilter.models import Backlog, Feedback
 
 from ..core.bulk import messages_to_change
-from .counts import classifier_of
+from .counts import classifier_of, starter_if
 from .shared.colleagues import shared_state
 
 
@@ -27,6 +27,8 @@ class ModelStatus:
     """Rises whenever anything changes in the user's mail."""
     has_colleagues: bool = False
     """The shared model gives verdicts, however few the user's own labels."""
+    has_starter: bool = False
+    """So does the starter."""
     backlog: Backlog | None = None
     """The pass over all mail, while one is under way."""
 
@@ -47,7 +49,9 @@ class ModelStatus:
 
     @property
     def is_ready(self) -> bool:
-        return self.has_colleagues or not (self.spam_labels_needed or self.ham_labels_needed)
+        return (
+            self.has_colleagues or self.has_starter or not (self.spam_labels_needed or self.ham_labels_needed)
+        )
 
 
 def model_status(owner: User) -> ModelStatus:
@@ -65,5 +69,6 @@ def model_status(owner: User) -> ModelStatus:
         last_change=classifier.owner.profile.last_change,
         has_colleagues=shared_state(owner.pk) is not None,
         messages_to_change=messages_to_change(owner.pk),
+        has_starter=bool(starter_if(classifier.owner.profile.uses_starter)),
         backlog=Backlog.objects.filter(pk=owner.pk).exclude(next_id=None).first(),
     )

@@ -51,11 +51,10 @@ def trace(owner: User, token: str, kind: str = ClassifierKind.SPAM) -> Trace:
     )
 
 
-def lean_among_colleagues(owner: User, token: str) -> float:
-    """Positive is towards spam. It is 0 alike for a word that none of them has and one that is not shared."""
+def leans_of_advisers(owner: User, token: str) -> dict[str, float]:
+    """Positive is towards spam. Among colleagues it is 0 alike for a word unknown and one not shared."""
     _check(token)
-    shared = spam_state(owner.pk).shared
-    return shared.adviser([token]).ratios.get(token, 0.0) if shared else 0.0
+    return {one.name: one.ratios.get(token, 0.0) for one in spam_state(owner.pk).advisers([token])}
 
 
 @transaction.atomic

@@ -24,7 +24,7 @@ from mailfilter.models import (
     Step,
 )
 
-from ..classifier.counts import classifier_of
+from ..classifier.counts import classifier_of, starter_if
 from ..classifier.explaining import decide_again
 from ..classifier.shared.colleagues import shared_state
 from ..core import jobs
@@ -85,6 +85,7 @@ def _basis(classifier: Classifier) -> dict[str, Any]:
         "is_ready": own_labels >= policy.LABELS_NEEDED,
         # It rises each time that colleagues' labels have doubled.
         "colleagues": shared.labels.bit_length() if shared else 0,
+        "starter": bool(starter_if(classifier.owner.profile.uses_starter)),
         "threshold": classifier.owner.profile.spam_threshold,
         "rebuilds": classifier.rebuild_requests,
         "tokeniser": classifier.tokeniser_version,
@@ -93,7 +94,7 @@ def _basis(classifier: Classifier) -> dict[str, Any]:
 
 
 def _gives_verdicts(basis: dict[str, Any]) -> bool:
-    return bool(basis["is_ready"] or basis["colleagues"])
+    return bool(basis["is_ready"] or basis["colleagues"] or basis.get("starter"))
 
 
 def _half_taught() -> QuerySet[Classifier]:

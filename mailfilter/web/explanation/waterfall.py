@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
-from mailfilter.bayes import Explanation
+from mailfilter.bayes import Contribution, Explanation
 from mailfilter.senders import is_check
 from mailfilter.triage.classifier.breakdown.bundling import Bundle, rows_of
 from mailfilter.triage.classifier.breakdown.grouping import Clue, Groups
@@ -22,14 +22,9 @@ class Bar:
     figure: Decimal
     start: float
     end: float
-    shared: float = 0.0
+    shared: Decimal | float = 0.0
     """The part of the figure that colleagues taught."""
-    is_all_shared: bool = False
-
-    @property
-    def shared_figure(self) -> Decimal | float:
-        """Where it is the whole term, it is rounded the same way."""
-        return self.figure if self.is_all_shared else self.shared
+    starter: Decimal | float = 0.0
 
     @property
     def left(self) -> float:
@@ -101,9 +96,11 @@ class Scale:
         part = (log_odds - self.low) / (self.high - self.low or 1.0)
         return round(_MARGIN_PERCENT + (100 - 2 * _MARGIN_PERCENT) * part, 2)
 
-    def bar(self, figure: Decimal, start: float, end: float, shared: float = 0.0) -> Bar:
-        is_all_shared = math.isclose(shared, end - start)
-        return Bar(figure, self.position(start), self.position(end), shared, is_all_shared)
+    def bar(self, figure: Decimal, start: float, end: float, terms: Collection[Contribution] = ()) -> Bar:
+        parts = math.fsum(one.shared for one in terms), math.fsum(one.starter for one in terms)
+        # A part that is the whole term is rounded the same way.
+        shared, starter = (figure if part and math.isclose(part, end - start) else part for part in parts)
+        return Bar(figure, self.position(start), self.position(end), shared, starter)
 
     def marked(self, thresholds: dict[str, float]) -> list[Threshold]:
         return [Threshold(label, value, self.position(value)) for label, value in thresholds.items()]
@@ -117,13 +114,12 @@ def chart(explanation: Explanation, groups: Groups, thresholds: dict[str, float]
     scale = Scale.spanning([*levels, *thresholds.values()])
     prior, *figures = round_keeping_sum(terms)
     rows = [
-        _row(kind.value, clue, scale.bar(figure, start, end, clue.shared), opened)
+        _row(kind.value, clue, scale.bar(figure, start, end, clue.terms), opened)
         for (kind, clue), figure, (start, end) in zip(
             shown.items(), figures, pairwise(levels[1:]), strict=True
         )
     ]
-    shared = math.fsum(clue.shared for clue in shown.values())
-    total = scale.bar(sum(figures, prior), 0, levels[-1], shared)
+    total = scale.bar(sum(figures, prior), 0, levels[-1], explanation.contributions)
     return Chart(
         scale.bar(prior, 0, explanation.prior), rows, total, scale.position(0), scale.marked(thresholds)
     )
@@ -141,7 +137,7 @@ def _row(path: str, clue: Clue, bar: Bar, opened: Opened, scale: Scale | None = 
     parts = rows_of(clue)
     figures = round_keeping_sum([part.contribution for part in parts], bar.figure)
     rows = [
-        _row(f"{path}-{index}", part, scale.bar(figure, 0, part.contribution, part.shared), opened, scale)
+        _row(f"{path}-{index}", part, scale.bar(figure, 0, part.contribution, part.terms), opened, scale)
         for index, (part, figure) in enumerate(zip(parts, figures, strict=True))
     ]
     return Row(path, clue, bar, is_open, rows)

@@ -7,10 +7,11 @@ from django.core.exceptions import BadRequest
 from django.core.paginator import Page, Paginator
 from django.utils.translation import gettext as _
 
+from mailfilter.bayes.advisers import COLLEAGUES, STARTER
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, all_spellings
 from mailfilter.models import ClassifierKind, Label, Lesson, Place
 from mailfilter.triage.classifier.breakdown.naming import ShownToken, show_token
-from mailfilter.triage.classifier.tracing import lean_among_colleagues, trace
+from mailfilter.triage.classifier.tracing import leans_of_advisers, trace
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.standing import NO_FOLDER
 
@@ -44,6 +45,7 @@ class TracedWord:
     is_ignored: bool
     lean: float = 0.0
     """Among colleagues. Positive is towards spam."""
+    starter_lean: float = 0.0
 
 
 def trace_word(owner: User, token: str, kind: str, page_number: str | None) -> TracedWord:
@@ -65,9 +67,18 @@ def trace_word(owner: User, token: str, kind: str, page_number: str | None) -> T
         for other in sorted(all_spellings([token]) - {token})
         if 0 < len(other) <= MAX_TOKEN_LENGTH and any(trace(owner, other, kind).counts.values())
     ]
-    lean = lean_among_colleagues(owner, token) if kind == ClassifierKind.SPAM else 0.0
+    leans = leans_of_advisers(owner, token) if kind == ClassifierKind.SPAM else {}
     return TracedWord(
-        token, kind, show_token(token), counts, page, lessons, spellings, found.is_ignored, lean
+        token,
+        kind,
+        show_token(token),
+        counts,
+        page,
+        lessons,
+        spellings,
+        found.is_ignored,
+        leans.get(COLLEAGUES, 0.0),
+        leans.get(STARTER, 0.0),
     )
 
 

@@ -39,6 +39,7 @@ class PreferencesForm(forms.Form):
     """The API allows other values than these, so the present one is always among the choices."""
 
     files_when_sure = forms.BooleanField(required=False)
+    uses_starter = forms.BooleanField(required=False)
     digest = forms.ChoiceField(
         label=gettext_lazy("Send me a digest"), choices=DigestPeriod.choices, required=False
     )
@@ -82,9 +83,12 @@ def _save(
     keep_spam_days: int | None,
     keep_trash_days: int | None,
     digest: str,
+    uses_starter: bool,
 ) -> str:
     chosen = Preferences(spam_threshold, files_when_sure, keep_spam_days, keep_trash_days)
-    set_preferences(owner, replace(chosen, digest=digest or None, language=get_language()))
+    set_preferences(
+        owner, replace(chosen, digest=digest or None, language=get_language(), uses_starter=uses_starter)
+    )
     return _("Settings saved.")
 
 

@@ -9,9 +9,10 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
+from mailfilter.deciding import Mail
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.samples import sample_messages
-from mailfilter.mail.tokens import TOKENISER_VERSION, tokenise
+from mailfilter.mail.tokens import TOKENISER_VERSION
 
 GOLDEN = Path(__file__).with_name("golden.jsonl")
 CASES = Path(__file__).parents[1] / "cases"
@@ -24,7 +25,11 @@ def todays_entries():
     samples = sample_messages(datetime(2025, 1, 15, tzinfo=UTC))
     mail |= {f"sample {number}": sample.raw for number, sample in enumerate(samples)}
     return [
-        {"name": name, "sha256": hashlib.sha256(raw).hexdigest()[:16], "tokens": tokenise(parse_message(raw))}
+        {
+            "name": name,
+            "sha256": hashlib.sha256(raw).hexdigest()[:16],
+            "tokens": Mail.of(parse_message(raw)).tokens,
+        }
         for name, raw in mail.items()
     ]
 

@@ -5,14 +5,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from django.utils.text import Truncator
+
 from mailfilter.bayes import Contribution, Explanation
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import Span, files_by_token, locate_subject_words, locate_words
+from mailfilter.senders.traits import PREFIX as TRAIT_PREFIX
 
 from .naming import show_token
 from .phrases import find_phrases, is_in_frame
 from .topics import FROM, ClueKind, Topic, topics_of
 
+LONGEST_NAME = 40
 PHRASED_CHARACTERS = 30_000
 """Of a text. A word that stands only further down keeps a row of its own."""
 
@@ -42,6 +46,15 @@ class Clue:
         return math.fsum(one.shared for one in self.terms)
 
     @property
+    def starter(self) -> float:
+        return math.fsum(one.starter for one in self.terms)
+
+    @property
+    def is_trait(self) -> bool:
+        """Its name is then a sentence."""
+        return not self.parts and self.terms[0].token.startswith(TRAIT_PREFIX)
+
+    @property
     def tokens(self) -> list[str]:
         return [one.token for one in self.terms]
 
@@ -53,10 +66,11 @@ Groups = dict[ClueKind, Clue]
 def group(explanation: Explanation, parsed: ParsedMessage) -> Groups:
     """With the prior, the groups add up to the log-odds. Tokens with no say are left out."""
     topics = topics_of([one.token for one in explanation.contributions])
+    sender_name = Truncator(_legible(parsed.from_name)).chars(LONGEST_NAME)
     leaves: dict[Topic, list[Clue]] = defaultdict(list)
     for one in explanation.contributions:
         if one.contribution:
-            shown = show_token(one.token)
+            shown = show_token(one.token, sender_name)
             leaves[topics[one.token]].append(Clue(shown.word, (one,), note=shown.source))
     texts = {
         ClueKind.SUBJECT: (parsed.subject, locate_subject_words),
@@ -80,7 +94,7 @@ def _row(topic: Topic, leaves: list[Clue], parsed: ParsedMessage) -> Clue:
         return replace(
             _joined(topic.name, leaves), quote=_legible(parsed.from_address) if topic == FROM else ""
         )
-    if topic.kind is ClueKind.SENDER:
+    if topic.kind is ClueKind.SENDER or leaves[0].is_trait:
         return leaves[0]
     # The longest is the link's host, where the others are the domains above it.
     name = max((leaf.name for leaf in leaves), key=len) if topic.kind is ClueKind.LINKS else topic.name

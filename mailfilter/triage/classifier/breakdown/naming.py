@@ -9,6 +9,7 @@ from mailfilter.mail.tokens import TokenName, TokenSource, describe_token
 from mailfilter.senders import is_check
 
 from ..sentences import title_of
+from .traits import sentence_of_trait
 
 _SOURCES = {
     TokenSource.BODY: gettext_lazy("Word in the message"),
@@ -21,6 +22,7 @@ _SOURCES = {
     TokenSource.HEADER_PRESENT: gettext_lazy("Has this header"),
     TokenSource.HTML_TAG: gettext_lazy("HTML formatting tag"),
     TokenSource.PART_TYPE: gettext_lazy("Kind of content"),
+    TokenSource.FORM: gettext_lazy("Kind of content"),
     TokenSource.LANGUAGE: gettext_lazy("Language"),
     TokenSource.CHARSET: gettext_lazy("Character encoding"),
     TokenSource.ATTACHMENT_TYPE: gettext_lazy("Kind of attachment"),
@@ -47,10 +49,12 @@ class ShownToken:
     is_check: bool = False
 
 
-def show_token(token: str) -> ShownToken:
+def show_token(token: str, sender_name: str = "") -> ShownToken:
     if is_check(token):
         return ShownToken(title_of(token), _("A check, not learned from words"), is_check=True)
     name = describe_token(token)
+    if name.source is TokenSource.TRAIT:
+        return ShownToken(sentence_of_trait(name.word, sender_name), _("A trait of the message"))
     if name.source is TokenSource.HEADER_SHAPE:
         return ShownToken(_("%(name)s pattern") % {"name": name.field.title()}, _source_of(name))
     word = f"{name.field}={name.word}" if name.source is TokenSource.HTML_ATTRIBUTE else name.word

@@ -1,4 +1,4 @@
-"""One or two sentences made from the sum: what decided, and what spoke against it."""
+"""A few sentences made from the sum: what decided, and what spoke against it."""
 
 import math
 from collections.abc import Callable
@@ -25,6 +25,8 @@ NOTABLE = 0.1
 """What pulls the other way is named from this part of the winning side's pull."""
 FAINT = 0.05
 """In log-odds. A group under this is no reason for anything."""
+TELLING = 0.25
+"""In log-odds. A trait that pulls this hard gets a sentence of its own."""
 LONGEST_QUOTE = 40
 PHRASE_PREFERENCE = 2
 """A lone word says less to a person, so it needs this many times a phrase's weight to be quoted first."""
@@ -83,7 +85,7 @@ def summarise(explained: Decision, groups: Groups) -> str:
     decided = _DECIDED[is_spammy, explained.shared / score > 1 / 2] % {"reasons": reasons}
     if NO_CREDIT in groups[ClueKind.SENDER].tokens:
         return _in_turn(decided, _("The rest looks like good mail, but an impostor can copy that."))
-    return _in_turn(decided, _outweighed(against))
+    return _in_turn(_in_turn(decided, _telling_trait(groups, is_spammy)), _outweighed(against))
 
 
 def summarise_folder(choice: FolderChoice, groups: Groups) -> str:
@@ -100,6 +102,14 @@ def summarise_folder(choice: FolderChoice, groups: Groups) -> str:
         decided = _("It fits “%(best)s” better than “%(runner_up)s”, mainly because of %(reasons)s.")
     named = {"best": best, "runner_up": runner_up, "reasons": reasons}
     return _in_turn(decided % named, _outweighed(against))
+
+
+def _telling_trait(groups: Groups, is_spammy: bool) -> str:
+    """The trait that pulled hardest towards the verdict, as a fact that the user can check."""
+    direction = 1 if is_spammy else -1
+    traits = [clue for group in groups.values() for clue in group.parts if clue.is_trait]
+    strongest = max(traits, key=lambda clue: clue.contribution * direction, default=None)
+    return strongest.name if strongest and strongest.contribution * direction >= TELLING else ""
 
 
 def _overriding(rule: Rule | None) -> str:
@@ -157,7 +167,7 @@ def _reason(reason: str, kind: ClueKind, group: Clue, examples: int) -> str:
     leading = [
         clue
         for clue in group.parts
-        if clue.contribution * group.contribution > 0 and clue.tokens != [NO_CREDIT]
+        if clue.contribution * group.contribution > 0 and clue.tokens != [NO_CREDIT] and not clue.is_trait
     ]
     if check := next((clue for clue in leading if is_check(clue.tokens[0])), None):
         reason, shown = _("a check"), [_in_passing(check.name)]

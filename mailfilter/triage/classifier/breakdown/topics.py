@@ -26,7 +26,7 @@ class Topic:
 
     kind: ClueKind
     title: str = ""
-    """Not yet translated. Without one, the topic is `word`: a word, a link's domain or a check."""
+    """Not yet translated. Without one, the topic is `word`: a word, a link's domain, a check or a trait."""
     word: str = ""
 
     @property
@@ -58,6 +58,7 @@ _BY_SOURCE = {
     TokenSource.HTML_TAG: _HTML,
     TokenSource.HTML_ATTRIBUTE: _HTML,
     TokenSource.PART_TYPE: _FORMAT,
+    TokenSource.FORM: _FORMAT,
     TokenSource.LANGUAGE: _FORMAT,
     TokenSource.CHARSET: _FORMAT,
     TokenSource.ATTACHMENT_TYPE: _FILES,
@@ -75,6 +76,12 @@ _FIELDS = {
     _THREAD: "in-reply-to references thread-",
     _PRIORITY: "x-priority x-msmail-priority importance",
 }
+_TRAITS = {
+    ClueKind.LINKS: ("link", "phone"),
+    ClueKind.LAYOUT: ("image", "html", "bare", "hidden"),
+    ClueKind.ROUTE: ("thread", "addressed", "one_click"),
+}
+"""By how their names begin. The others are about the sender."""
 _BY_FIELD = {field: topic for topic, fields in _FIELDS.items() for field in fields.split()}
 _OF_HEADERS = (TokenSource.HEADER_VALUE, TokenSource.HEADER_PRESENT, TokenSource.HEADER_SHAPE)
 
@@ -93,6 +100,11 @@ def kinds_of(tokens: Collection[str]) -> dict[str, ClueKind]:
 def _topic(token: str, name: TokenName, in_subject: Collection[str]) -> Topic:
     if is_check(token):
         return Topic(ClueKind.SENDER, word=token)
+    if name.source is TokenSource.TRAIT:
+        kind = next(
+            (kind for kind, starts in _TRAITS.items() if name.word.startswith(starts)), ClueKind.SENDER
+        )
+        return Topic(kind, word=token)
     if name.source in _BY_SOURCE:
         return _BY_SOURCE[name.source]
     if name.source in _OF_HEADERS:

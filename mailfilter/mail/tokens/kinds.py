@@ -1,13 +1,13 @@
-"""The languages of a text: one for each script, told from its neighbours by its commonest words."""
+"""What kind of mail a message is: its languages, and whether it is a letter or designed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import filterfalse
 
 import stopwordsiso
 
-from mailfilter.bayes.languages import LATIN, script_of
+from mailfilter.bayes.kinds import LATIN, script_of
 
 from .names import TokenSource, spell
 
@@ -16,6 +16,15 @@ _USUAL_LANGUAGE = {LATIN: "en", "cjk": "ja", "cyrillic": "ru", "arabic": "ar", "
 _FEWEST_WORDS = 3
 _SMALLEST_SHARE = 0.1
 _FEWEST_VOTES = 2.0
+
+
+def form_token(tokens: Collection[str]) -> str:
+    """From a message's other tokens, so that a lesson whose message is gone can be given one."""
+    is_bulk = "has:list-post" not in tokens and (
+        "has:list-unsubscribe" in tokens or "has:feedback-id" in tokens
+    )
+    is_html_only = "type:text/html" in tokens and "type:text/plain" not in tokens
+    return f"{TokenSource.FORM}:{'designed' if is_bulk or is_html_only or 'tag:img' in tokens else 'letter'}"
 
 
 def language_tokens(words: Iterable[str]) -> list[str]:

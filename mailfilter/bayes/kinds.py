@@ -1,20 +1,26 @@
-"""A language that was met in one class only cannot tell the classes apart, however its words lean."""
+"""A kind of mail that was met in one class only cannot tell the classes apart, however its tokens lean.
+
+A message's languages set the say of its words, and its form the say of its other tokens.
+"""
 
 import unicodedata
 from functools import lru_cache
 
-PREFIX = "language:"
+LANGUAGE = "language:"
 """Of a token that names a language of the text, as `language:SCRIPT:CODE`."""
+FORM = "form:"
+"""Of the token that says how the message is made."""
+PREFIXES = (LANGUAGE, FORM)
 LATIN = "latin"
 _WRITTEN_WITH_KANJI = frozenset({"hiragana", "katakana", "katakana-hiragana", "ideographic"})
 _WELL_COUNTED = 30
 _FAIR_IMBALANCE = 4
 
 
-def say_of_language(spam: float, ham: float, spam_total: float, ham_total: float) -> float:
-    """The share of their terms that a language's words keep, given how often each class counted it.
+def say_of_kind(spam: float, ham: float, spam_total: float, ham_total: float) -> float:
+    """The share of their terms that a kind's tokens keep, given how often each class counted it.
 
-    It is whole if each class has met the language often, or not far more rarely than the other class has.
+    It is whole if each class has met the kind often, or not far more rarely than the other class has.
     """
     if not (spam and ham):
         return 0.0 if spam or ham else 1.0

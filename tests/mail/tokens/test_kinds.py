@@ -1,6 +1,6 @@
 import pytest
 
-from mailfilter.mail.tokens.languages import language_tokens
+from mailfilter.mail.tokens.kinds import language_tokens
 from mailfilter.mail.tokens.words import words
 
 

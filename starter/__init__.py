@@ -1,0 +1,1 @@
+"""Builds the starter: the counts that ship with mailfilter. `make starter` runs it."""
