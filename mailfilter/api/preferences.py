@@ -48,6 +48,9 @@ class ThresholdEffectSerializer(serializers.Serializer[ThresholdEffect]):
     spam_caught = serializers.IntegerField()
     ham_called_spam = serializers.IntegerField()
     unsure = serializers.IntegerField()
+    unlabelled = serializers.IntegerField(help_text="Received messages with no label.")
+    unlabelled_called_spam = serializers.IntegerField(help_text="By their present scores.")
+    unlabelled_unsure = serializers.IntegerField()
 
 
 class Settings(APIView):

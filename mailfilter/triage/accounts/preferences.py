@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Case, Count, Q, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -34,7 +34,7 @@ class Preferences:
 
 @dataclass(frozen=True, slots=True)
 class ThresholdEffect:
-    """By the scores that labelled mail had on arrival, before the model had learned from it."""
+    """On labelled mail by its score on arrival, and on the rest by today's."""
 
     spam_threshold: float
     spam: int
@@ -42,6 +42,9 @@ class ThresholdEffect:
     spam_caught: int
     ham_called_spam: int
     unsure: int
+    unlabelled: int
+    unlabelled_called_spam: int
+    unlabelled_unsure: int
 
 
 def preferences_of(owner: User) -> Preferences:
@@ -71,26 +74,21 @@ def set_preferences(owner: User, preferences: Preferences) -> None:
 
 
 def threshold_effects(owner: User, thresholds: list[float]) -> list[ThresholdEffect]:
-    is_spam, is_ham = Q(label=Label.SPAM), Q(label=Label.HAM)
-    conditions = {"spam": is_spam, "ham": is_ham}
+    is_spam, is_ham, is_unlabelled = Q(label=Label.SPAM), Q(label=Label.HAM), Q(label="")
+    # Mail that came before the filter knew anything scored 0, which says nothing of any threshold.
+    score = Case(When(is_unlabelled | Q(arrival_log_odds=0), then="log_odds"), default="arrival_log_odds")
+    conditions = {}
     for number, threshold in enumerate(thresholds):
-        above = Q(arrival_log_odds__gt=threshold)
-        between = Q(arrival_log_odds__range=(policy.HAM_THRESHOLD, threshold))
+        above, between = Q(score__gt=threshold), Q(score__range=(policy.HAM_THRESHOLD, threshold))
+        of_labelled = [is_spam, is_ham, is_spam & above, is_ham & above, ~is_unlabelled & between]
+        of_the_rest = [is_unlabelled, is_unlabelled & above, is_unlabelled & between]
         conditions |= {
-            f"caught{number}": is_spam & above,
-            f"lost{number}": is_ham & above,
-            f"unsure{number}": between,
+            f"n{number}_{at}": Count("pk", filter=one) for at, one in enumerate(of_labelled + of_the_rest)
         }
-    labelled = Message.objects.filter(owner=owner).exclude(label="")
-    counts = labelled.aggregate(
-        **{name: Count("pk", filter=condition) for name, condition in conditions.items()}
-    )
+    counts = Message.objects.filter(owner=owner, is_sent=False).alias(score=score).aggregate(**conditions)
     return [
         ThresholdEffect(
-            threshold,
-            counts["spam"],
-            counts["ham"],
-            *(counts[f"{name}{number}"] for name in ("caught", "lost", "unsure")),
+            threshold, *(count for name, count in counts.items() if name.startswith(f"n{number}_"))
         )
         for number, threshold in enumerate(thresholds)
     ]

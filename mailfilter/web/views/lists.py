@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from mailfilter import policy
 from mailfilter.models import Message, Place
 from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.mailbox.first_questions import are_due
 from mailfilter.triage.mailbox.listing import standing_moves
 from mailfilter.triage.transfer.samples import has_samples
 
@@ -101,5 +102,6 @@ def _context(request: UserRequest, listing: Listing) -> dict[str, Any]:
         "page": page_of(rows, request.GET, listing.order),
         "move_targets": request.user.folders.all(),
         "automatic_moves": standing_moves(request.user)[:SHOWN_MOVES],
+        "invites_questions": listing.place in (Place.INBOX, Place.UNSURE) and are_due(request.user),
         "has_samples": has_samples(request.user),
     }

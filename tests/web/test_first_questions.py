@@ -1,0 +1,47 @@
+import pytest
+
+from mailfilter.models import Door, Message
+from mailfilter.triage.classifier.reading import read
+from mailfilter.triage.mailbox.receiving import Arrival, receive_all
+from tests.support.mail import make_mail
+
+pytestmark = pytest.mark.usefixtures("starter")
+
+
+@pytest.fixture
+def imported(owner):
+    senders = ["often@a.example"] * 8 + [f"once{number}@b.example" for number in range(14)]
+    mails = [make_mail(f"<b>{number}", "Text.", sender) for number, sender in enumerate(senders)]
+    receive_all(owner, [Arrival(read(raw)) for raw in mails], Door.IMPORT)
+    owner.messages.update(log_odds=1, verdict="unsure", place="unsure")
+    owner.messages.filter(from_address="once0@b.example").update(log_odds=9, verdict="spam", place="spam")
+
+
+def asked(client):
+    return client.get("/start/").context["found"].questions
+
+
+def test_ten_answers_by_sender_end_in_a_ready_filter(signed_in, owner, imported):
+    assert 'id="first-questions"' in signed_in.get("/inbox/").text
+    questions = asked(signed_in)
+    assert [one.count for one in questions] == [8, *[1] * 9]
+    assert "once0@b.example" not in [one.newest[0].from_address for one in questions]
+    assert "<b>" not in signed_in.get("/start/").text
+    for one in questions:
+        signed_in.post(f"/start/{one.newest[0].pk}/", {"label": "ham", "next": "/start/"})
+    assert owner.messages.filter(label="ham").count() == 17
+    assert "The filter is ready" in signed_in.get("/start/").text
+    assert len(signed_in.get("/start/?more").context["found"].questions) == 4
+    assert 'id="first-questions"' not in signed_in.get("/inbox/").text
+
+
+def test_an_answer_does_not_cover_a_forgery_of_the_sender(signed_in, owner, imported):
+    forged = owner.messages.filter(from_address="often@a.example").first()
+    Message.objects.filter(pk=forged.pk).update(failed_dmarc=True)
+    signed_in.post(f"/start/{asked(signed_in)[0].newest[0].pk}/", {"label": "ham"})
+    assert owner.messages.filter(label="ham").count() == 7
+
+
+def test_the_threshold_preview_sorts_unlabelled_mail(signed_in, imported):
+    effects = [effect for _choice, effect in signed_in.get("/settings/").context["choices"]]
+    assert [(one.unlabelled_called_spam, one.unlabelled_unsure) for one in effects] == [(1, 21)] * 4
