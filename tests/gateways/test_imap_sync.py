@@ -18,6 +18,13 @@ from tests.support.faults import break_stage, poisoned
 from tests.support.mail import HAM_WORDS, deliver, ham_mail, make_mail, spam_mail
 
 ODD = make_mail("Odd", "Zirconium amulets", "druid@amulets.example")
+PHISH_SUBJECT = "Urgent: your account has been suspended"
+PHISH = make_mail(
+    PHISH_SUBJECT,
+    "Dear customer,\nWe detected unusual activity. Verify your password within 24 hours,\n"
+    "or your account will be closed. Click here:\nhttp://secure-login.example/verify",
+    "Bank Security <alert@xk3q9z.example>",
+)
 
 
 def newest(owner):
@@ -37,6 +44,17 @@ def test_the_first_sync_learns_from_junk_and_the_inbox_and_reads_nothing(owner, 
     assert (status.spam_labels, status.ham_labels) == (6, 6)
     assert not any(SEEN in flags for _, flags in mailbox.messages("INBOX").values())
     assert "secret" not in account.encrypted_password
+
+
+def test_spam_in_the_inbox_at_the_first_sync_waits_for_the_user(owner, mailbox, connect, sync, starter):
+    mailbox.deliver(PHISH)
+    account = connect(mailbox)
+    assert not sync(account) and not sync(account)
+    phish = owner.messages.get(label="")
+    assert (phish.subject, phish.place, mailbox.folders_with(PHISH)) == (PHISH_SUBJECT, "unsure", ["INBOX"])
+    assert deliver(owner, PHISH.replace(b"24 hours", b"48 hours")).verdict == "spam"
+    correcting.label(owner, [phish.pk], "spam", Door.WEB)
+    assert not sync(account) and mailbox.folders_with(PHISH) == ["Junk"]
 
 
 def test_the_first_sync_makes_nobody_known_even_after_a_recount(owner, account):
