@@ -17,6 +17,8 @@ _ISO_2022_JP = "whatwg-iso-2022-jp"
 _LONGEST_LABEL = 40
 _SHIFT_OR_ESCAPE = re.compile(rb"\x0e([^\x0f\x1b]*)\x0f?|\x1b\)I|(\x1b(?:\([BJI]|\$[@B]))")
 _KANA = re.compile(rb"[!-_]+")
+_ROMAN_WITH_KANA = re.compile(rb"\x1b\([JI][^\x1b\x80-\xa0\xe0-\xff]*(?=\x1b|\Z)")
+_EIGHT_BIT_KANA = re.compile(rb"[\xa1-\xdf]+")
 _UNASSIGNED = re.compile("[\x80-\x9f]")
 
 # Other text is all but never valid in these, so the detector's word counts for more than a label.
@@ -38,6 +40,8 @@ def decode_text(data: bytes, label: str = "") -> str:
     if b"\x0e" in data and (codec == _ISO_2022_JP or (codec is None and b"\x1b$B" in data)):
         data = _without_shifts(data)
     has_escape = b"\x1b" in data
+    if has_escape and codec in (_ISO_2022_JP, None) and not data.isascii():
+        data = _ROMAN_WITH_KANA.sub(_with_seven_bit_kana, data)
     if codec == _ISO_2022_JP and not has_escape:
         codec = None  # without an escape this is ASCII, which says nothing about 8-bit bytes
     elif codec in (_ISO_2022_JP, None) and has_escape:
@@ -67,6 +71,14 @@ def _without_shifts(data: bytes) -> bytes:
         return b"\x1b(B" + _KANA.sub(b"\x1b(I\\g<0>\x1b(B", found[1]) + current
 
     return _SHIFT_OR_ESCAPE.sub(respell, data).replace(b"\x0f", b"")
+
+
+def _with_seven_bit_kana(stretch: re.Match[bytes]) -> bytes:
+    """JIS X 0201 has half-width kana in its upper half, and some mailers send them so."""
+    escape = stretch[0][:3]
+    return _EIGHT_BIT_KANA.sub(
+        lambda kana: b"\x1b(I" + bytes(code & 0x7F for code in kana[0]) + escape, stretch[0]
+    )
 
 
 def _decode(data: bytes, codec: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from .choices import Door, Label, Place
 
@@ -14,6 +15,28 @@ class ActionKind(models.TextChoices):
     RESTORE = "restore"
     REJUDGE = "rejudge"
     ANSWER = "answer"
+    READ = "read"
+    UNREAD = "unread"
+    RULE = "rule"
+    IGNORE = "ignore"
+    DELETE = "delete"
+
+
+MARKS: dict[str, tuple[str, bool]] = {
+    ActionKind.READ: ("is_read", True),
+    ActionKind.UNREAD: ("is_read", False),
+}
+"""The actions that set one field of a message. Their steps hold that field, and no standing."""
+
+
+class Reason(models.TextChoices):
+    """Why mail is judged again, other than for a label."""
+
+    RULES = "rules", _("Your rules changed.")
+    SITE_RULES = "site_rules", _("The site’s rules changed.")
+    WORDS = "words", _("Your ignored words changed.")
+    SETTINGS = "settings", _("Your settings changed.")
+    COLLEAGUES = "colleagues", _("The help from colleagues changed.")
 
 
 class Action(models.Model):
@@ -33,6 +56,9 @@ class Action(models.Model):
     )
     sender = models.JSONField(
         null=True, help_text="Whose mail it took: `scope`, `value`, any rule `before` and `after`."
+    )
+    detail = models.JSONField(
+        null=True, help_text="The `token` that `is_ignored` or not, or an automatic move's `reason`."
     )
     message_count = models.PositiveIntegerField(default=0)
     door = models.CharField(max_length=10, choices=Door)
@@ -60,7 +86,13 @@ class Action(models.Model):
     @property
     def can_be_undone(self) -> bool:
         """What was overruled can be undone once the later change has been."""
-        return self.undone_at is None or self.overruled_count > 0
+        return self.kind != ActionKind.DELETE and (self.undone_at is None or self.overruled_count > 0)
+
+    @property
+    def destination(self) -> str:
+        if self.place == Place.FOLDER:
+            return self.folder.name if self.folder else str(_("a deleted folder"))
+        return self.get_place_display()
 
 
 class Step(models.Model):

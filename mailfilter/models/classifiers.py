@@ -31,6 +31,9 @@ class Classifier(models.Model):
     vocabulary_size = models.PositiveIntegerField(default=0)
     trained_at = models.DateTimeField(null=True)
     needs_rebuild = models.BooleanField(default=False)
+    rejudging_reason = models.CharField(  # noqa: DJ001
+        max_length=10, null=True, help_text="The `Reason` of the last request that is still to be met."
+    )
     needs_rejudging = models.BooleanField(
         default=False, help_text="Recent mail was judged by an older model."
     )

@@ -1,20 +1,29 @@
 """The bar that follows a correction: what was done, whether it is learned, and Undo."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from mailfilter.models import Action, ActionKind, Feedback, Label, Message, Place, RuleEffect
+from mailfilter.models.actions import Reason
 from mailfilter.triage.classifier.explaining import explain, teaching_of
 from mailfilter.triage.mailbox.listing import whereabouts
+from mailfilter.triage.mailbox.rules import changes_rule
 
 NAMED_PLACES = 5
 
 _ACTION_KEY = "announced_action"
-_TEXT_KEY = "announced_text"
+_TEXT_KEY = "announced_words"
+
+
+class WayBack(NamedTuple):
+    """What to do to a message to put it where it was, after something that Undo cannot reverse."""
+
+    message_id: int
+    command: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +33,7 @@ class Announcement:
     is_pending: bool = False
     was_known: bool = False
     """The action's one message was known so well that it added nothing."""
+    way_back: WayBack | None = None
 
     @classmethod
     def of(cls, action: Action) -> "Announcement":
@@ -43,8 +53,10 @@ def _was_known(message: Message) -> bool:
 def outcome_of_undo(action: Action) -> str:
     """Empty if Undo has not been tried."""
     count = action.overruled_count
+    if action.kind == ActionKind.DELETE:
+        return _gone(count) if count else ""
     if not count:
-        return _("Undone.") if action.undone_at else ""
+        return _undone(action) if action.undone_at else ""
     if action.undone_at:
         text = ngettext(
             "Partly undone: %(count)s message was changed again since, and stays as it is.",
@@ -60,7 +72,25 @@ def outcome_of_undo(action: Action) -> str:
     return text % {"count": count}
 
 
+def _undone(action: Action) -> str:
+    gone = action.message_count - action.steps.exclude(message=None).count()
+    if gone <= 0:
+        return _("Undone.")
+    has_changed = gone < action.message_count or action.label or changes_rule(action)
+    return f"{_('Undone.')} {_gone(gone)}" if has_changed else _gone(gone)
+
+
+def _gone(count: int) -> str:
+    return ngettext(
+        "%(count)s message is gone: it was deleted for good, and cannot be brought back.",
+        "%(count)s messages are gone: they were deleted for good, and cannot be brought back.",
+        count,
+    ) % {"count": count}
+
+
 def summary(action: Action) -> str:
+    if reason := (action.detail or {}).get("reason"):
+        return f"{Reason(reason).label} {_of_mail(action)}"
     if not action.sender:
         return _of_mail(action)
     present = _of_mail(action) if action.message_count else _("There was none in the Inbox.")
@@ -99,13 +129,25 @@ def _of_mail(action: Action) -> str:
             "The filter judged your mail again and moved %(count)s messages.",
             count,
         )
-    elif action.kind == ActionKind.REJUDGE:
+    elif action.kind == ActionKind.REJUDGE and not action.detail and action.causes.exists():
         text = ngettext(
             "%(count)s similar message moved to %(place)s.",
             "%(count)s similar messages moved to %(place)s.",
             count,
         )
-    elif action.kind == ActionKind.MOVE:
+    elif action.kind == ActionKind.REJUDGE and not action.detail:
+        text = ngettext(
+            "The filter judged recent mail again and moved %(count)s message to %(place)s.",
+            "The filter judged recent mail again and moved %(count)s messages to %(place)s.",
+            count,
+        )
+    elif action.kind == ActionKind.DELETE:
+        text = ngettext("%(count)s message deleted for good.", "%(count)s messages deleted for good.", count)
+    elif action.kind == ActionKind.READ:
+        text = ngettext("%(count)s message marked as read.", "%(count)s messages marked as read.", count)
+    elif action.kind == ActionKind.UNREAD:
+        text = ngettext("%(count)s message marked as unread.", "%(count)s messages marked as unread.", count)
+    elif action.kind in (ActionKind.MOVE, ActionKind.REJUDGE):
         text = ngettext(
             "%(count)s message moved to %(place)s.", "%(count)s messages moved to %(place)s.", count
         )
@@ -121,8 +163,7 @@ def _of_mail(action: Action) -> str:
         text = ngettext(
             "Label removed from %(count)s message.", "Label removed from %(count)s messages.", count
         )
-    place = action.folder or (Place(action.place).label if action.place else "")
-    return text % {"count": count, "place": place}
+    return text % {"count": count, "place": action.destination}
 
 
 def announce(request: HttpRequest, action: Action) -> None:
@@ -130,14 +171,15 @@ def announce(request: HttpRequest, action: Action) -> None:
     request.session[_ACTION_KEY] = action.pk
 
 
-def tell(request: HttpRequest, text: str) -> None:
+def tell(request: HttpRequest, text: str, way_back: WayBack | None = None) -> None:
     """Show the bar on the next page, for something that has no Undo."""
-    request.session[_TEXT_KEY] = text
+    request.session[_TEXT_KEY] = [text, way_back]
 
 
 def take_announcement(request: HttpRequest) -> Announcement | None:
-    action_id, text = request.session.pop(_ACTION_KEY, None), request.session.pop(_TEXT_KEY, None)
+    action_id = request.session.pop(_ACTION_KEY, None)
+    text, way_back = request.session.pop(_TEXT_KEY, (None, None))
     action = Action.objects.filter(owner_id=request.user.pk, pk=action_id).first() if action_id else None
     if action:
         return Announcement.of(action)
-    return Announcement(text) if text else None
+    return Announcement(text, way_back=way_back and WayBack(*way_back)) if text else None

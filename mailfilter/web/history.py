@@ -8,6 +8,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Value
 
 from mailfilter.models import Action, Feedback, MailImport, Step
+from mailfilter.models.actions import MARKS
 
 ENTRIES_A_PAGE = 30
 
@@ -35,6 +36,7 @@ def described_actions(owner: User) -> QuerySet[Action]:
     """Each with whether it `teaches` and `is_pending`, and the `subject` of its first message."""
     steps = Step.objects.filter(action=OuterRef("pk"))
     teaching = steps.exclude(before__label=F("after__label"), before__folder_label=F("after__folder_label"))
+    teaching = teaching.exclude(action__kind__in=MARKS)
     pending = Feedback.objects.filter(classifier__owner=owner, learned_at=None).values("digest")
     actions: QuerySet[Action] = (
         Action.objects.filter(owner=owner)

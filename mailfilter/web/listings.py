@@ -1,10 +1,10 @@
-"""The kinds of list: a place, a folder, a search, and what the worker moved. A query names one with `in`."""
+"""The kinds of list: a place, a folder, a search, a sender's mail, or an action's. `in` names one."""
 
 import re
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
-from django.http import QueryDict
+from django.http import Http404, QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -14,11 +14,12 @@ from mailfilter.models import Action, ActionKind, Folder, Message, Place
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
 from mailfilter.triage.mailbox.searching import search, search_notice
+from mailfilter.triage.mailbox.senders import SCOPES, mail_from
 
 from .access import UserRequest
 from .navigation import LISTS, folder_section
 
-SEARCH = "search"
+SEARCH, SENDER = "search", "sender"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,8 @@ class Listing:
     folder: Folder | None = None
     search_text: str = ""
     error: str = ""
+    sender: str = ""
+    """Its scope and value, with a colon between."""
 
     @property
     def notice(self) -> str:
@@ -50,7 +53,12 @@ class Listing:
         return urlencode({"in": self.section} | self._position(query))
 
     def _position(self, query: QueryDict) -> dict[str, str]:
-        parts = {"q": self.search_text, "after": query.get("after"), "before": query.get("before")}
+        parts = {
+            "q": self.search_text,
+            "of": self.sender,
+            "after": query.get("after"),
+            "before": query.get("before"),
+        }
         return {name: value for name, value in parts.items() if value}
 
 
@@ -76,6 +84,16 @@ def of_search(request: UserRequest) -> Listing:
     return Listing(SEARCH, _("Search results"), reverse("search"), messages, search_text=text, error=error)
 
 
+def of_sender(request: UserRequest) -> Listing:
+    sender = request.GET.get("of", "")
+    scope, _colon, value = sender.partition(":")
+    if scope not in SCOPES or "\0" in value:
+        raise Http404
+    return Listing(
+        SENDER, value, reverse("sender-mail"), mail_from(request.user, scope, value), sender=sender
+    )
+
+
 def of_moves(request: UserRequest, action_id: int) -> Listing:
     action = get_object_or_404(Action, owner=request.user, pk=action_id)
     title = _("Moved by the filter") if action.kind == ActionKind.REJUDGE else _("Changed together")
@@ -89,6 +107,8 @@ def named_in_query(request: UserRequest) -> Listing | None:
         return of_place(request, Place(name))
     if name == SEARCH:
         return of_search(request)
+    if name == SENDER:
+        return of_sender(request)
     if match := re.fullmatch(r"(folder|moved)-([0-9]{1,18})", name):
         return (of_folder if match[1] == "folder" else of_moves)(request, int(match[2]))
     return None

@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from mailfilter.triage.accounts.sharing_choice import participation_of
+from mailfilter.triage.classifier.breakdown.naming import show_token
 from mailfilter.triage.classifier.sentences import sentence_of, title_of
 from mailfilter.triage.classifier.status import model_status
 
@@ -85,6 +86,11 @@ def percent(probability: float) -> str:
     if probability < 0.001:
         return "<0.1%"
     return ">99.9%" if probability > 0.999 else f"{probability:.1%}"
+
+
+@register.filter
+def shown_word(token: str) -> str:
+    return show_token(token).word
 
 
 register.filter(outcome_of_undo)

@@ -54,6 +54,7 @@ urlpatterns = [
     path("messages/<int:message_id>/file/<int:folder_id>/", corrections.accept_folder, name="accept-folder"),
     path("messages/<int:message_id>/unsubscribe/", senders.unsubscribe, name="unsubscribe"),
     path("senders/", senders.senders_page, name="senders"),
+    path("senders/mail/", lists.sender_mail, name="sender-mail"),
     path("senders/act/", senders.act, name="sender-act"),
     path("word/", words.word_page, name="word"),
     path("lessons/<int:lesson_id>/withdraw/", words.withdraw, name="withdraw-lesson"),

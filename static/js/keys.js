@@ -88,6 +88,7 @@ const KEYS = {
   n: () => act("ham"),
   e: () => act("archive"),
   "#": () => act("trash"),
+  R: () => act("restore"),
   I: () => act("read"),
   U: () => act("unread"),
   v: showFolders,

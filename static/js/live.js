@@ -17,7 +17,7 @@ async function poll() {
   const places = one("#places");
   if (!places) return;
   try {
-    if (!isBusy()) await refresh(places);
+    if (!isBusy() || !one("#offline").hidden) await refresh(places);
   } catch (error) {
     // The server is out of reach, and the next round tries again.
     if (!(error instanceof TypeError)) throw error;
@@ -30,6 +30,7 @@ async function refresh(places) {
   const { list = "", open = "" } = one("[data-list]")?.dataset ?? {};
   const page = new URLSearchParams({ since, section, open_id: open, here: location.pathname + location.search });
   const response = await fetch(`${url}?${list}&${page}`, { redirect: "manual" });
+  if (response.ok) one("#offline").hidden = true;
   if (response.status !== 200) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!places.isConnected || isBusy()) return;
@@ -95,6 +96,7 @@ function focusWithin(part) {
 // The CSRF token is masked anew for every page.
 const markup = (element) => element.outerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
 
+addEventListener("online", () => schedule(0));
 document.addEventListener("visibilitychange", () => schedule(0));
 document.addEventListener("htmx:afterSwap", () => schedule(AFTER_A_SWAP_MS));
 schedule(EVERY_MS);

@@ -1,6 +1,29 @@
 // Fits a formatted message's frame to its content. Nothing runs inside the frame, so this measures from outside.
 const TALLEST = 30000;
-const SMALLEST_ZOOM = 0.5;
+const SMALLEST_ZOOM = 0.85;
+
+function force(element, styles) {
+  for (const [name, value] of Object.entries(styles)) element.style.setProperty(name, value, "important");
+}
+
+// Mail that is laid out wider than the frame gives up its fixed widths, and then its columns.
+function reflow(root) {
+  const body = root.ownerDocument.body;
+  const isTooWide = () => root.scrollWidth * SMALLEST_ZOOM > root.clientWidth;
+  const wide = (selector) => [...root.querySelectorAll(selector)].filter((one) => one.offsetWidth > root.clientWidth - 24);
+  if (!isTooWide()) return;
+  for (const [element, width] of wide("body *").map((one) => [one, one.offsetWidth])) {
+    force(element, { width: "100%", "min-width": "0", "max-width": `${width}px`, "box-sizing": "border-box" });
+    if (!element.matches("pre")) force(element, { "white-space": "normal" });
+  }
+  for (const image of body.querySelectorAll("img")) force(image, { "max-width": "100%", "object-fit": "contain" });
+  for (const image of wide("img")) force(image, { height: "auto" });
+  force(body, { width: "auto", "min-width": "0" });
+  if (!isTooWide()) return;
+  for (const cell of wide("tr").flatMap((row) => [...row.cells])) {
+    force(cell, { display: "block", width: "auto", "overflow-wrap": "anywhere" });
+  }
+}
 
 function fit(frame) {
   const root = frame.contentDocument?.documentElement;
@@ -10,6 +33,7 @@ function fit(frame) {
   // Measured in a short frame, since mail may size itself by the frame's height.
   frame.style.height = "6rem";
   root.style.zoom = "";
+  reflow(root);
   if (root.scrollWidth > root.clientWidth) {
     root.style.zoom = Math.max(SMALLEST_ZOOM, (root.clientWidth - 8) / root.scrollWidth);
   }

@@ -2,6 +2,7 @@
 const scrollPositions = new Map();
 const offline = document.getElementById("offline");
 const on = (name, handle) => document.addEventListener(`htmx:${name}`, handle);
+let openDetails = [];
 let actedRow = -1;
 let leftRow;
 let hasClickSubmitted = false;
@@ -33,6 +34,7 @@ on("beforeRequest", (event) => {
 });
 
 on("beforeSwap", ({ detail }) => {
+  openDetails = [...document.querySelectorAll("[data-keep-open][open]")].map(({ id }) => id);
   scrollPositions.clear();
   for (const pane of document.querySelectorAll("[data-keep-scroll]")) {
     scrollPositions.set(pane.dataset.keepScroll, pane.scrollTop);
@@ -47,6 +49,7 @@ on("beforeSwap", ({ detail }) => {
 
 on("afterSwap", ({ target }) => {
   announce(target);
+  for (const id of openDetails) document.getElementById(id)?.setAttribute("open", "");
   // The browser's own anchoring loses its place when a part of a pane is replaced.
   const around = target.closest("[data-keep-scroll]");
   if (around) around.scrollTop = scrollPositions.get(around.dataset.keepScroll);

@@ -111,6 +111,7 @@ def test_a_filing_rule_is_made_after_its_question_and_named_in_the_reader(page, 
     expect(main.get_by_role("listitem")).to_contain_text("mum@gmail.com → 家族")
     page.goto(f"/messages/{user.post_mail(make_mail(sender='mum@gmail.com'))['id']}/")
     expect(page.locator("#filing-rule")).to_contain_text("files mail from mum@gmail.com in “家族”")
+    page.locator(".verdict-more > summary").click()
     page.locator(".quick-rules > summary").click()
     page.locator(".quick-rules .menu > summary").click()
     page.get_by_role("button", name="Keep in the Inbox").click()

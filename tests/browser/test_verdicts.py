@@ -77,6 +77,7 @@ def test_good_mail_opens_plain_and_its_chart_opens_down_to_a_word(reading, user)
 
 
 def test_a_sender_is_blocked_and_history_undoes_and_resets(reading):
+    reading.locator(".verdict-more > summary").click()
     reading.get_by_text("Always allow, block or file this sender").click()
     button(reading.locator(".quick-rules"), "Block").first.click()
     expect(reading.locator(".verdict")).to_contain_text("Your rule blocks sender@example.com")

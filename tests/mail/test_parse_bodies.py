@@ -2,6 +2,7 @@ from base64 import b64encode
 
 import pytest
 
+from mailfilter.mail.charsets import decode_text
 from mailfilter.mail.parse import parse_message
 
 PLAIN = b"Content-Type: text/plain\n\nplain"
@@ -143,3 +144,9 @@ def test_bytes_that_break_a_decoder_do_not_lose_the_message():
     assert (
         "hello" in parse_message(b"Content-Type: text/plain; charset=iso-2022-jp-2\n\nhello\x1b.J\x1bNB").text
     )
+
+
+@pytest.mark.parametrize("label", ["iso-2022-jp", ""])
+def test_half_width_kana_in_eight_bits_after_the_roman_escape_are_read(label):
+    data = "会議".encode("iso-2022-jp")[:-3] + b"\x1b(J" + "ﾃﾞｰﾀ 1 ﾒｰﾙ".encode("shift_jis") + b"\x1b(B."
+    assert decode_text(data, label) == "会議ﾃﾞｰﾀ 1 ﾒｰﾙ."

@@ -60,3 +60,9 @@ def answer(number=0, to="Sender <sender@example.com>", **headers):
         "Re: A question", "Ten.", "me@example.org", In_Reply_To=f"<q{number}@example.com>", **headers
     )
     return raw.replace(b"To: owner@example.org", f"To: {to}".encode())
+
+
+def takeout_entry(labels):
+    """A message of a Gmail Takeout's mbox. Its subject is its labels."""
+    head = f"From 17000@xxx Mon Jan 05 10:00:00 +0000 2026\nX-GM-THRID: 1\nX-Gmail-Labels: {labels}\n"
+    return head.encode() + make_mail(labels) + b"\n"

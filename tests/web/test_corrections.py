@@ -83,10 +83,10 @@ def test_the_news_of_a_move_counts_only_the_mail_that_is_still_there(signed_in, 
     train(owner)
     learn_all(owner.pk)
     rejudge(owner.pk)
-    assert "2 similar messages moved to Spam." in signed_in.get("/unsure/").text
-    assert "1 similar message moved to Spam." in mark(signed_in, first, "trash").text
-    assert "similar message" not in mark(signed_in, second, "trash").text
-    assert "1 similar message moved" in signed_in.post("/actions/latest/undo/", follow=True).text
+    assert "again and moved 2 messages to Spam." in signed_in.get("/unsure/").text
+    assert "again and moved 1 message to Spam." in mark(signed_in, first, "trash").text
+    assert "again and moved" not in mark(signed_in, second, "trash").text
+    assert "again and moved 1 message" in signed_in.post("/actions/latest/undo/", follow=True).text
 
 
 def test_mail_that_leaves_trash_is_said_to_be_where_it_went(signed_in, owner):

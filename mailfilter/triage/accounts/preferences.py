@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter import policy
 from mailfilter.models import DigestPeriod, Label, Message, Profile
+from mailfilter.models.actions import Reason
 
 from ..classifier.learning import request_rejudging
 from ..classifier.shared.outbox import note_everything
@@ -62,14 +63,15 @@ def set_preferences(owner: User, preferences: Preferences) -> None:
     for name, value in asdict(preferences).items():
         if not _is_in_range(name, value):
             raise Refused(_("The setting %(name)s cannot be %(value)s.") % {"name": name, "value": value})
-    request_rejudging(owner.pk)
+    is_of_sharing = preferences.shares_learning != present.shares_learning
+    request_rejudging(owner.pk, Reason.COLLEAGUES if is_of_sharing else Reason.SETTINGS)
     if present.digest == DigestPeriod.NEVER:
         # The first after a long pause covers one period, and not the whole pause.
         Profile.objects.filter(pk=owner.pk, digest_through__lt=timezone.now() - timedelta(weeks=1)).update(
             digest_through=None
         )
     Profile.objects.filter(pk=owner.pk).update(**asdict(preferences))
-    if preferences.shares_learning != present.shares_learning:
+    if is_of_sharing:
         note_everything(owner.pk)
 
 

@@ -15,6 +15,7 @@ from mailfilter.models import (
     StaffAction,
     StaffActionKind,
 )
+from mailfilter.models.actions import Reason
 from mailfilter.models.rules import FILING_EFFECTS
 
 from ..core.errors import Refused
@@ -73,5 +74,7 @@ def _request_rejudging(value: str) -> None:
     concerned = Classifier.objects.filter(kind=ClassifierKind.SPAM, owner__in=untouched.values("owner"))
     ids = list(concerned.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
     Classifier.objects.filter(pk__among=ids).update(
-        needs_rejudging=True, rejudging_requests=F("rejudging_requests") + 1
+        needs_rejudging=True,
+        rejudging_reason=Reason.SITE_RULES,
+        rejudging_requests=F("rejudging_requests") + 1,
     )

@@ -161,9 +161,13 @@ def recorded_run(classifier_id: int, *, is_rebuild: bool = False) -> Iterator[Tr
         run.save()
 
 
-def request_rejudging(owner_id: int) -> None:
+def request_rejudging(owner_id: int, reason: str | None = None) -> None:
     """Have the worker judge recent mail again. It locks a classifier, so call it before `lock_mail`."""
     classifier = Classifier.objects.filter(owner_id=owner_id, kind=ClassifierKind.SPAM)
-    classifier.update(needs_rejudging=True, rejudging_requests=F("rejudging_requests") + 1)
+    classifier.update(
+        needs_rejudging=True,
+        rejudging_requests=F("rejudging_requests") + 1,
+        rejudging_reason=reason or F("rejudging_reason"),
+    )
     for classifier_id in classifier.values_list("pk", flat=True):
         queue.wake_to_learn(classifier_id)

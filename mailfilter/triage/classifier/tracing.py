@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, plain_spelling
 from mailfilter.models import ClassifierKind, Lesson, Profile, TokenCount
+from mailfilter.models.actions import Reason
 from mailfilter.models.compression import Decompressed
 
 from ..core.errors import Refused
@@ -61,7 +62,7 @@ def leans_of_advisers(owner: User, token: str) -> dict[str, float]:
 def set_ignored(owner: User, token: str, is_ignored: bool) -> None:
     """A word is ignored wherever it stands. Its counts are kept, so that this can be reversed."""
     _check(token)
-    request_rejudging(owner.pk)
+    request_rejudging(owner.pk, Reason.WORDS)
     lock_mail(owner.pk)
     tokens = set(ignored_tokens(owner))
     (tokens.add if is_ignored else tokens.discard)(plain_spelling(token))

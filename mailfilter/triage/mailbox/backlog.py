@@ -71,6 +71,9 @@ def move(backlog: Backlog, targets: Mapping[int, Target]) -> Action | None:
     action = backlog.action or Action(owner_id=backlog.owner_id, kind=ActionKind.REJUDGE, door=Door.WORKER)
     perform(action, targets, lambda message: Standing.of(message).at(*targets[message.pk], is_placed=False))
     if action.pk and not backlog.action:
+        if reason := classifier_of(backlog.owner_id).rejudging_reason:
+            Action.objects.filter(pk=action.pk).update(detail={"reason": reason})
+            action.refresh_from_db()
         action.causes.set(Action.objects.filter(pk__among=backlog.cause_ids))
         backlog.action = action
         backlog.save(update_fields=["action"])

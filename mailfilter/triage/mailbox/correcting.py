@@ -28,6 +28,7 @@ from mailfilter.models import (
     Place,
     Step,
 )
+from mailfilter.models.actions import MARKS
 
 from ..classifier.learning import wake_for_more
 from ..core import bulk
@@ -99,8 +100,19 @@ def unfile(owner: User, selection: Selection, door: str) -> Action | None:
 
 
 def restore(owner: User, selection: Selection, door: str) -> Action | None:
-    """Bring mail back from Trash or Archive to where its labels, or else its verdict, put it."""
+    """Bring mail back from Trash or Archive to its folder, or to where its label or verdict puts it."""
     return start(Action(owner=owner, kind=ActionKind.RESTORE, door=door), selection)
+
+
+def standings_before_putting_away(owner_id: int, message_ids: Collection[int]) -> dict[int, Standing]:
+    """By id, where a step says so."""
+    folder_ids = set(Folder.objects.filter(owner_id=owner_id).values_list("pk", flat=True))
+    steps = Step.objects.filter(message__among=message_ids, is_undone=False).exclude(action__kind__in=MARKS)
+    return {
+        message_id: Standing(**before).among(folder_ids)
+        for message_id, before in steps.order_by("pk").values_list("message_id", "before")
+        if before["place"] not in (Place.TRASH, Place.ARCHIVE)
+    }
 
 
 def mark_read(owner: User, selection: Selection, is_read: bool = True) -> int:
@@ -113,9 +125,13 @@ def mark_read(owner: User, selection: Selection, is_read: bool = True) -> int:
 @bulk.operation("mark_read")
 def _mark_read(batch: PendingBatch) -> None:
     is_read, change = batch.arguments["is_read"], lock_mail(batch.owner_id)
+    set_mark(selected(batch.owner_id, batch.items), "is_read", is_read, change)
+
+
+def set_mark(messages: QuerySet[Message], field: str, value: bool, change: int) -> None:
     # Marked unread again, it is still a message that the user has seen, and must not move by itself.
-    fields = {"is_read": True} if is_read else {"is_read": False, "is_placed": True}
-    selected(batch.owner_id, batch.items).exclude(is_read=is_read).update(**fields, change=change)
+    placed = {"is_placed": True} if (field, value) == ("is_read", False) else {}
+    messages.exclude(**{field: value}).update(**{field: value}, **placed, change=change)
 
 
 @transaction.atomic
@@ -150,7 +166,7 @@ def _correct(batch: PendingBatch) -> None:
     action, forecast = batch.action, batch.action.message_count
     # What the user has done to a message since asking for this stands.
     later = Step.objects.filter(message__among=batch.items, action__gt=action.pk)
-    overruled = later.filter(is_undone=False).exclude(action__kind=ActionKind.REJUDGE)
+    overruled = later.filter(is_undone=False).exclude(action__kind__in=[ActionKind.REJUDGE, *MARKS])
     ids = set(batch.items) - set(overruled.values_list("message_id", flat=True))
     if action.place != Place.FOLDER or action.folder_id:
         perform(action, ids, _outcome_of(action, ids), batch.arguments["kind"])
@@ -168,7 +184,8 @@ def _outcome_of(action: Action, message_ids: Collection[int]) -> Outcome:
         case ActionKind.UNFILE:
             return lambda message: replace(Standing.of(message), folder_label="")
         case ActionKind.RESTORE:
-            return lambda message: Standing.of(message).restored(message.verdict)
+            earlier = standings_before_putting_away(action.owner_id, message_ids)
+            return lambda message: Standing.of(message).restored(message.verdict, earlier.get(message.pk))
         case _ if action.sender:  # Moving all of a sender's mail teaches nothing.
             return lambda message: Standing.of(message).at(action.place, action.folder_id)
         case _:

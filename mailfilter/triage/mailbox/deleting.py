@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
-from mailfilter.models import Action, Label, Message, PendingBatch, Tombstone
+from mailfilter.models import Action, ActionKind, Label, Message, PendingBatch, Tombstone
 
 from ..classifier.learning import keep_tokens_for_pending, lock_and_learn
 from ..classifier.resetting import forget_digests
@@ -38,6 +38,13 @@ def delete_messages(owner: User, selection: Selection, *, forget: bool | None = 
     return len(sizes) - (selected(owner.pk, sizes).count() if is_done else 0)
 
 
+def delete_on_record(owner: User, selection: Selection, door: str) -> Action | None:
+    """`delete_messages`, with an entry in History at which Undo says that the mail is gone."""
+    if count := delete_messages(owner, selection):
+        return Action.objects.create(owner=owner, kind=ActionKind.DELETE, message_count=count, door=door)
+    return None
+
+
 @bulk.operation("delete")
 def _delete(batch: PendingBatch) -> None:
     owner, forget = batch.owner, batch.arguments["forget"]
@@ -63,4 +70,5 @@ def _delete(batch: PendingBatch) -> None:
 def forget_messages(owner: User, digests: Collection[str]) -> None:
     """Unlearn them, and drop all record of what was said of them."""
     forget_digests(owner.pk, digests)
-    Action.objects.filter(owner=owner, steps=None, pending_batches=None).delete()
+    emptied = Action.objects.filter(owner=owner, steps=None, pending_batches=None, sender__isnull=True)
+    emptied.exclude(kind__in=[ActionKind.IGNORE, ActionKind.DELETE]).delete()

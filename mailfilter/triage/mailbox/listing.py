@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.models import Action, ActionKind, Message, Step
+from mailfilter.models.actions import MARKS
 
 from ..core.errors import Refused
 
@@ -29,6 +30,7 @@ def automatic_moves(owner: User) -> QuerySet[Action]:
 def standing_moves(owner: User) -> QuerySet[Action]:
     """The automatic moves that still hold, each with a `standing_count` of the mail unchanged since."""
     later = Step.objects.filter(message=OuterRef("message"), pk__gt=OuterRef("pk"), is_undone=False)
+    later = later.exclude(action__kind__in=MARKS)
     standing = Step.objects.filter(
         ~Exists(later), action=OuterRef("pk"), is_undone=False, message__place=OuterRef("place")
     )

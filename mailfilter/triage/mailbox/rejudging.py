@@ -56,7 +56,7 @@ def rejudge(owner_id: int) -> list[Action]:
         if through:
             row.update(followed_through=through)
         unchanged = row.filter(version=classifier.version, rejudging_requests=classifier.rejudging_requests)
-        unchanged.update(needs_rejudging=False)
+        unchanged.update(needs_rejudging=False, rejudging_reason=None)
     if backlog.BACKLOG.work_of(owner_id).exists():
         jobs.call(backlog.BACKLOG, owner_id)
     return moves
@@ -128,7 +128,7 @@ def _follow(classifier: Classifier, doubted: Collection[int], causes: Collection
             # Where older mail is to follow, these moves and its are one action.
             if len(unread) > RECENT or unplaced.filter(place=Place.UNSURE, came_read=True).exists():
                 return [action] if (action := backlog.move(begun, targets)) else []
-        return _move_by_place(owner_id, targets, causes)
+        return _move_by_place(owner_id, targets, causes, classifier.rejudging_reason)
 
 
 def _in_doubt(unplaced: QuerySet[Message], doubted: Collection[int]) -> set[Message]:
@@ -142,18 +142,23 @@ def _in_doubt(unplaced: QuerySet[Message], doubted: Collection[int]) -> set[Mess
     }
 
 
-def _move_by_place(owner_id: int, targets: Mapping[int, Target], causes: Collection[int]) -> list[Action]:
+def _move_by_place(
+    owner_id: int, targets: Mapping[int, Target], causes: Collection[int], reason: str | None
+) -> list[Action]:
     moving = defaultdict(list)
     for message_id, target in targets.items():
         moving[target].append(message_id)
-    moves = [action for target, ids in moving.items() if (action := _move(owner_id, ids, *target))]
+    moves = [action for target, ids in moving.items() if (action := _move(owner_id, ids, *target, reason))]
     for move in moves:
         move.causes.set(Action.objects.filter(pk__among=causes))
     return moves
 
 
-def _move(owner_id: int, ids: list[int], place: str, folder_id: int | None) -> Action | None:
+def _move(
+    owner_id: int, ids: list[int], place: str, folder_id: int | None, reason: str | None
+) -> Action | None:
     action = Action(
         owner_id=owner_id, kind=ActionKind.REJUDGE, place=place, folder_id=folder_id, door=Door.WORKER
     )
+    action.detail = {"reason": reason} if reason else None
     return perform(action, ids, lambda message: Standing.of(message).at(place, folder_id, is_placed=False))

@@ -11,7 +11,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from mailfilter.deciding.rules import LONGEST_VALUE
-from mailfilter.models import Action, Folder, Message, Rule, RuleEffect, RuleScope
+from mailfilter.models import Action, ActionKind, Folder, Message, Rule, RuleEffect, RuleScope
+from mailfilter.models.actions import Reason
 from mailfilter.models.rules import FILING_EFFECTS, IS_FILING
 from mailfilter.senders.domains import is_free_mail, site_of, spelled
 
@@ -32,7 +33,7 @@ _FORMS: dict[str, re.Pattern[str]] = {
 def add_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | None = None) -> Rule:
     """It replaces the sender's rule of the same kind: allow or block, or else file or keep."""
     scope, value = checked_sender(effect, scope, value)
-    request_rejudging(owner.pk)
+    request_rejudging(owner.pk, Reason.RULES)
     check_folder(owner, effect, folder)
     rule, _is_new = rules_of_kind(owner, effect).update_or_create(
         owner=owner, scope=scope, value=value, defaults={"effect": effect, "folder": folder}
@@ -86,7 +87,7 @@ def checked_value(scope: str, value: str) -> str:
 def delete_rule(rule: Rule) -> None:
     if rule.owner_id is None:
         raise Refused(_("Only staff may do this."))
-    request_rejudging(rule.owner_id)
+    request_rejudging(rule.owner_id, Reason.RULES)
     Message.objects.filter(rule=rule).update(rule=None, change=lock_mail(rule.owner_id))
     rule.delete()
 
@@ -104,6 +105,31 @@ def add_rule_for_undo(
     return {**sender, "before": before, "after": after}
 
 
+@transaction.atomic
+def make_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | None, door: str) -> Rule:
+    """`add_rule`, as an action of its own."""
+    scope, value = checked_sender(effect, scope, value)
+    before = _terms(rules_of_kind(owner, effect).filter(scope=scope, value=value).first())
+    rule = add_rule(owner, effect, scope, value, folder)
+    _record(rule, before, _terms(rule), door)
+    return rule
+
+
+@transaction.atomic
+def drop_rule(rule: Rule, door: str) -> None:
+    """`delete_rule`, as an action of its own."""
+    delete_rule(rule)
+    _record(rule, _terms(rule), None, door)
+
+
+def _record(rule: Rule, before: dict[str, Any] | None, after: dict[str, Any] | None, door: str) -> None:
+    if before != after and rule.owner_id:
+        change = {"scope": rule.scope, "value": rule.value, "before": before, "after": after}
+        Action.objects.create(
+            owner_id=rule.owner_id, kind=ActionKind.RULE, sender=change, folder=rule.folder, door=door
+        )
+
+
 def changes_rule(action: Action) -> bool:
     return action.sender is not None and action.sender.get("before") != action.sender.get("after")
 
@@ -113,12 +139,13 @@ def take_back_rule(action: Action) -> None:
     change, owner = action.sender or {}, action.owner
     if not changes_rule(action) or not Action.objects.filter(pk=action.pk, undone_at=None).exists():
         return
-    if rule := owner.rules.filter(scope=change["scope"], value=change["value"], **change["after"]).first():
-        before = change["before"]
+    before, after, scope, value = (change[part] for part in ("before", "after", "scope", "value"))
+    rule = rules_of_kind(owner, (after or before)["effect"]).filter(scope=scope, value=value).first()
+    if _terms(rule) == after:
         folder = owner.folders.filter(pk=before["folder_id"]).first() if before else None
         if before and (folder or not before["folder_id"]):
-            add_rule(owner, before["effect"], rule.scope, rule.value, folder)
-        else:
+            add_rule(owner, before["effect"], scope, value, folder)
+        elif rule:
             delete_rule(rule)
 
 

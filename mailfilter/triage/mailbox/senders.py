@@ -106,8 +106,7 @@ def act_on_sender(
     # Not Spam: mail there that is marked as not spam would contradict itself.
     place = {"file": Place.FOLDER, "archive": Place.ARCHIVE, "block": Place.TRASH}[operation]
     action = Action(owner=owner, kind=ActionKind.MOVE, place=place, folder=folder, door=door)
-    key = {_COLUMNS[scope]: sender_key(value) if scope == RuleScope.ADDRESS else list_key(value)}
-    present = _mail(owner, scope, _shared_lists(owner)).filter(**key, place=Place.INBOX)
+    present = mail_from(owner, scope, value).filter(place=Place.INBOX)
 
     with transaction.atomic():
         if operation == "archive":
@@ -117,6 +116,12 @@ def act_on_sender(
         if changes_rule(action):
             action.save()
     return correcting.start(action, present)
+
+
+def mail_from(owner: User, scope: str, value: str) -> QuerySet[Message]:
+    """Exactly what the ranking counts for this sender."""
+    key = {_COLUMNS[scope]: sender_key(value) if scope == RuleScope.ADDRESS else list_key(value)}
+    return _mail(owner, scope, _shared_lists(owner)).filter(**key)
 
 
 def _counted(owner: User) -> QuerySet[Message]:

@@ -70,11 +70,14 @@ class Standing:
             return replace(self.at(place_for(verdict), is_placed=False), label="")
         return replace(self, label="")
 
-    def restored(self, verdict: str) -> "Standing":
+    def restored(self, verdict: str, earlier: "Standing | None" = None) -> "Standing":
+        """`earlier` is how it stood before it was put away. A rule's filing leaves no label to go by."""
         if self.place not in (Place.TRASH, Place.ARCHIVE):
             return self
         if self.folder_label not in ("", NO_FOLDER):
             return self.at(Place.FOLDER, int(self.folder_label))
+        if earlier and earlier.folder_id and self.label != Label.SPAM:
+            return self.at(*earlier.where)
         return self.at(place_for(self.label or verdict))
 
     def moved(self, place: str, folder_id: int | None) -> "Standing":

@@ -24,11 +24,13 @@ from mailfilter.models import (
     Place,
     Step,
 )
+from mailfilter.models.actions import MARKS
 
 from ..core import bulk, jobs
 from ..core.jobs import Steps
 from ..core.locks import lock_mail
 from .correcting import Change, apply_changes, record_steps, unfile, unlabel
+from .marking import take_back_ignoring, take_back_marks
 from .rules import changes_rule, take_back_rule
 from .standing import LABEL_FIELDS, Standing
 
@@ -41,6 +43,11 @@ _PLACE = frozenset({"place", "folder_id"})
 
 def undo(action: Action, door: str) -> None:
     """What has been changed again since stays, and is counted in the action's `overruled_count`."""
+    if action.kind == ActionKind.DELETE:
+        # It cannot be undone. The note of the attempt lets `undo_latest` go on past it.
+        action.overruled_count = action.message_count
+        action.save(update_fields=["overruled_count"])
+        return
     batches = _begin(action, door)
     if not bulk.is_small(batches):
         # It counts as undone from now, even if the worker has to finish it.
@@ -58,6 +65,7 @@ def undoing(action: Action, door: str) -> Steps:
 @transaction.atomic
 def _begin(action: Action, door: str) -> list[PendingBatch]:
     take_back_rule(action)
+    take_back_ignoring(action)
     lock_mail(action.owner_id)
     if action.pending_batches.all().delete()[0]:
         # It stops at the part that is done.
@@ -148,6 +156,9 @@ def _end_undo(batch: PendingBatch) -> None:
 
 
 def _put_back(action: Action, steps: Sequence[Step], door: str, change: int, is_asked: bool) -> None:
+    if action.kind in MARKS:
+        take_back_marks(action, steps, change)
+        return
     folder_ids = set(Folder.objects.filter(owner_id=action.owner_id).values_list("pk", flat=True))
     later = _changed_since(action, steps)
     changes = [one for step in steps if (one := _reverse(action, step, later[step.pk], folder_ids))]
@@ -181,7 +192,7 @@ def _changed_since(action: Action, steps: Sequence[Step]) -> dict[int, set[str]]
         action__owner_id=action.owner_id,
         pk__gt=steps[0].pk,
         is_undone=False,
-    )
+    ).exclude(action__kind__in=MARKS)
     if action.kind != ActionKind.REJUDGE:
         # The filter does not overrule the user.
         later = later.exclude(action__kind=ActionKind.REJUDGE)

@@ -23,6 +23,7 @@ from mailfilter.models import (
     Step,
     Verdict,
 )
+from mailfilter.models.actions import MARKS
 from mailfilter.models.feedback import OWN_KINDS
 
 from ..classifier.learning import BATCH, learn_all, lock_and_learn
@@ -187,7 +188,7 @@ def _rebase_correction(owner_id: int, digest: str, label: str) -> None:
     """Undoing the user's first correction must lead to `label`, and not to the one that has been removed."""
     steps = Step.objects.filter(
         action__owner_id=owner_id, digest=digest, is_undone=False, action__mail_import=None
-    )
+    ).exclude(action__kind__in=MARKS)
     first = steps.exclude(before__label=F("after__label")).order_by("pk").first()
     if first and (before := Standing(**first.before)).label != label:
         first.before = asdict(before.labelled(label) if label else before.unlabelled(Verdict.UNSURE))

@@ -8,8 +8,10 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from mailfilter.models import Door
 from mailfilter.triage.classifier.breakdown.naming import show_token
-from mailfilter.triage.classifier.tracing import ignored_tokens, set_ignored
+from mailfilter.triage.classifier.tracing import ignored_tokens
+from mailfilter.triage.mailbox.marking import ignore_word
 
 from ..access import UserRequest, private
 from ..paging import paged
@@ -35,6 +37,6 @@ def ignore(request: UserRequest) -> HttpResponse:
 
 
 def _set(owner: User, token: str, ignored: bool) -> str:
-    set_ignored(owner, token, ignored)
+    ignore_word(owner, token, ignored, Door.WEB)
     notice = _("“%(word)s” is now ignored.") if ignored else _("“%(word)s” counts again.")
     return notice % {"word": show_token(token).word}

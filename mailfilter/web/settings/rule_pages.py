@@ -13,9 +13,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import Folder, Rule, RuleEffect
+from mailfilter.models import Door, Folder, Rule, RuleEffect
 from mailfilter.models.rules import VERDICT_CHOICES
-from mailfilter.triage.mailbox.rules import add_rule, delete_rule
+from mailfilter.triage.mailbox.rules import drop_rule, make_rule
 
 from ..access import UserRequest, private
 from ..forms import NewRuleForm, attempt, posted
@@ -63,7 +63,7 @@ def add(request: UserRequest) -> HttpResponse:
 @require_POST
 def delete(request: UserRequest, rule_id: int) -> HttpResponse:
     rule = get_object_or_404(request.user.rules, pk=rule_id)
-    delete_rule(rule)
+    drop_rule(rule, Door.WEB)
     messages.success(request, _("Deleted the rule for %(sender)s.") % {"sender": rule.value})
     return back(request)
 
@@ -75,7 +75,7 @@ def _form(request: UserRequest) -> RuleForm:
 def _add(owner: User, effect: str, scope: str, value: str) -> str:
     effect, _dash, folder_id = effect.partition("-")
     folder = owner.folders.filter(pk=folder_id).first() if folder_id else None
-    rule = add_rule(owner, effect, scope, value, folder)
+    rule = make_rule(owner, effect, scope, value, folder, Door.WEB)
     sender = {"sender": rule.value}
     if rule.is_filing and owner.rules.filter(scope=rule.scope, value=rule.value, effect=RuleEffect.BLOCK):
         return _("Saved, but mail from %(sender)s goes to Spam until you delete its block rule.") % sender

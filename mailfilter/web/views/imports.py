@@ -1,5 +1,7 @@
 """Uploading mail, following the worker as it imports, and removing an import."""
 
+from collections import Counter
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -61,6 +63,9 @@ def import_page(request: UserRequest, import_id: int) -> HttpResponse:
     is_preview = mail_import.status == ImportStatus.PREVIEW
     own = list(request.user.folders.values_list("name", flat=True)) if is_preview else None
     rows = [_shown(row, own) for row in mail_import.folders or []]
+    names = Counter(row["name"] for row in rows)
+    for row in rows:
+        row["part"] = _part_of_folder(row["suggested"]) if names[row["name"]] > 1 else ""
     context = {"section": "upload", "mail_import": mail_import, "problems": problems, "rows": rows}
     return render(request, "imports/import.html", context)
 
@@ -83,11 +88,14 @@ def remove(request: UserRequest, import_id: int) -> HttpResponse:
     if request.method != "POST":
         context = {"section": "upload", "mail_import": mail_import, "removal": removal_of(mail_import)}
         return render(request, "imports/remove.html", context)
+    is_unstarted = mail_import.status == ImportStatus.PREVIEW
     try:
         is_gone = request_removal(mail_import)
     except Refused:
         return redirect("import", import_id)
-    if is_gone:
+    if is_unstarted:
+        messages.success(request, _("The upload is discarded. Nothing was imported."))
+    elif is_gone:
         messages.success(request, _("The import is gone, with all that it taught."))
     else:
         messages.success(request, _("The import is being removed. You can leave this page."))
@@ -105,6 +113,16 @@ def _shown(row: Row, own_folders: list[str] | None) -> Row:
         options[f"folder:{name}"] = _("My folder “%(name)s”") % {"name": name}
     choice = f"folder:{row['into']}" if row["into"] else row["taken_for"]
     return row | {"choice": choice, "text": options[choice], "options": own_folders is not None and options}
+
+
+def _part_of_folder(suggested: str) -> str:
+    """Tells apart the rows of a folder whose mail is of several kinds."""
+    parts: dict[str, str] = {
+        TakenFor.SENT: _("mail that you sent"),
+        TakenFor.SPAM: _("marked as spam"),
+        TakenFor.GOOD: _("marked as good mail"),
+    }
+    return parts.get(suggested, _("other mail"))
 
 
 def _blank_form(request: UserRequest) -> UploadForm:

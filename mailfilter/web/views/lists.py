@@ -52,6 +52,12 @@ def search(request: UserRequest) -> HttpResponse:
 
 @private
 @require_safe
+def sender_mail(request: UserRequest) -> HttpResponse:
+    return _mailbox(request, listings.of_sender(request))
+
+
+@private
+@require_safe
 def moved(request: UserRequest, action_id: int) -> HttpResponse:
     return _mailbox(request, listings.of_moves(request, action_id))
 

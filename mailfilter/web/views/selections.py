@@ -8,12 +8,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from mailfilter.models import Action, Door, Folder, Label, Message, Place
+from mailfilter.models.actions import MARKS
 from mailfilter.triage.mailbox import correcting
-from mailfilter.triage.mailbox.deleting import delete_messages
+from mailfilter.triage.mailbox.deleting import delete_on_record
+from mailfilter.triage.mailbox.marking import mark
 
 from ..access import UserRequest, private
 from ..announcements import announce, tell
@@ -96,28 +97,21 @@ def _ask_before_deleting(request: UserRequest, selection: QuerySet[Message]) -> 
 
 
 def _carry_out(request: UserRequest, command: str, selection: QuerySet[Message]) -> Action | None:
+    if action := _change(request, command, selection):
+        announce(request, action)
+    else:
+        tell(request, _("Nothing needed changing."))
+    return action
+
+
+def _change(request: UserRequest, command: str, selection: QuerySet[Message]) -> Action | None:
+    user = request.user
     if command == "delete":
         # What came to the list after the question was not asked about.
         asked_about = selection.filter(change__lte=max(_numbers(request, "confirmed_at"), default=0))
-        count = delete_messages(request.user, asked_about)
-        text = ngettext("%(count)s message deleted for good.", "%(count)s messages deleted for good.", count)
-    elif command == "read":
-        count = correcting.mark_read(request.user, selection)
-        text = ngettext("%(count)s message marked as read.", "%(count)s messages marked as read.", count)
-    elif command == "unread":
-        count = correcting.mark_read(request.user, selection, is_read=False)
-        text = ngettext("%(count)s message marked as unread.", "%(count)s messages marked as unread.", count)
-    elif action := _correct(request, command, selection):
-        announce(request, action)
-        return action
-    else:
-        count, text = 0, ""
-    tell(request, text % {"count": count} if count else _("Nothing needed changing."))
-    return None
-
-
-def _correct(request: UserRequest, command: str, selection: QuerySet[Message]) -> Action | None:
-    user = request.user
+        return delete_on_record(user, asked_about, Door.WEB)
+    if command in MARKS:
+        return mark(user, selection, command, Door.WEB)
     if command in Label.values:
         return correcting.label(user, selection, command, Door.WEB)
     if command == "unlabel":

@@ -11,7 +11,7 @@ from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.mailbox import undoing
 
 from ..access import UserRequest, owned, private
-from ..announcements import announce, tell
+from ..announcements import WayBack, announce, tell
 from ..explanation.inquiry import take_inquiry
 from ..explanation.reasons import word_panel
 from ..explanation.words import trace_word
@@ -42,8 +42,15 @@ def beside_message(request: UserRequest, message_id: int) -> HttpResponse:
 @require_POST
 def withdraw(request: UserRequest, lesson_id: int) -> HttpResponse:
     lesson = get_object_or_404(Lesson, classifier__owner=request.user, pk=lesson_id)
-    if action := undoing.undo_lesson(lesson, Door.WEB):
+    was = lesson.message
+    action = undoing.undo_lesson(lesson, Door.WEB)
+    now = Message.objects.filter(pk=was.pk).first() if was else None
+    if action:
         announce(request, action)
+    elif was and now and (now.place, now.folder_id) != (was.place, was.folder_id):
+        where = _("Now in %(places)s.") % {"places": now.folder or now.get_place_display()}
+        command = f"folder-{was.folder_id}" if was.folder_id else was.place
+        tell(request, f"{_('Undone.')} {where}", WayBack(was.pk, command))
     else:
         tell(request, _("Undone."))
     return back(request)

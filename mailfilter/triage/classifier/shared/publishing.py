@@ -19,6 +19,7 @@ from mailfilter.models import (
     Sharer,
     TokenCount,
 )
+from mailfilter.models.actions import Reason
 from mailfilter.models.search import ids_with_any_term
 
 from ...core import jobs
@@ -135,7 +136,7 @@ def _follow(made: Collection[str], withdrawn: Collection[str], is_for_everyone: 
                 messages.filter(pk__in=ids_with_any_term(sorted(terms))).values_list("owner_id", flat=True)
             )
     for owner_id in sorted(owner_ids):
-        request_rejudging(owner_id)
+        request_rejudging(owner_id, Reason.COLLEAGUES)
 
 
 def _note_everyone() -> None:
