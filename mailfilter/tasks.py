@@ -14,6 +14,7 @@ from .triage.core.bulk import BULK
 from .triage.mailbox.backlog import BACKLOG
 from .triage.mailbox.rejudging import REJUDGING
 from .triage.mailbox.releasing import RELEASING
+from .triage.mailbox.snoozing import WAKING
 from .triage.mailbox.threads import THREADING
 from .triage.operations import sweeping, tidying
 from .triage.transfer import uploads
@@ -77,6 +78,11 @@ def delete_account(user_id: int) -> None:
 @shared_task(name="mailfilter.thread_mail")
 def thread_mail(owner_id: int) -> None:
     work_on(THREADING, owner_id)
+
+
+@shared_task(name="mailfilter.wake_snoozed")
+def wake_snoozed(owner_id: int) -> None:
+    work_on(WAKING, owner_id)
 
 
 @shared_task(name="mailfilter.share")

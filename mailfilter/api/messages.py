@@ -2,6 +2,8 @@
 
 from typing import Any, cast
 
+from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
@@ -13,15 +15,16 @@ from rest_framework.views import APIView
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.models import Door, Label, Message, RemoteCopy
 from mailfilter.triage.classifier.reading import open_message, read
-from mailfilter.triage.mailbox.correcting import amend_message
+from mailfilter.triage.mailbox.correcting import amend_message, set_starred
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
+from mailfilter.triage.mailbox.snoozing import snooze, unsnooze
 
 from .authentication import owned, owner_of
 from .bodies import RAW_MESSAGE, raw_message
 from .fields import CheckSerializer, ChoiceOrNull, OfferField
-from .inputs import Input
+from .inputs import Input, blaming
 from .pagination import KeysetPagination
 from .rule_routes import ArrivalRuleSerializer
 from .selecting import NOTICE_HELP, Destination, MessageFilter, matching, notice_on
@@ -37,6 +40,10 @@ class MessageQuery(MessageFilter):
 
 class MessageChangeSerializer(Destination):
     is_read = serializers.BooleanField(required=False)
+    is_starred = serializers.BooleanField(required=False)
+    snoozed_until = serializers.DateTimeField(
+        required=False, allow_null=True, help_text="It waits in Archive until then. Null brings it back now."
+    )
 
 
 class DeletionQuery(Input):
@@ -94,7 +101,16 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
         fields = read_only_fields = [
             *("id", "subject", "from_name", "from_address", "date", "received_at", "snippet"),
             *("verdict", "label", "spam_probability", "log_odds", "arrival_verdict", "arrival_log_odds"),
-            *("place", "is_read", "size", "has_attachments", "partly_read", "is_sample"),
+            *(
+                "place",
+                "is_read",
+                "is_starred",
+                "snoozed_until",
+                "size",
+                "has_attachments",
+                "partly_read",
+                "is_sample",
+            ),
             *("folder", "suggested_folder", "rule", "arrival_rule", "checks", "is_first_time_sender"),
             *("is_sent", "message_id", "conversation", "reply_to", "account", "unsubscribe"),
         ]
@@ -175,6 +191,16 @@ class MessageList(generics.ListAPIView[Message]):
         )
 
 
+def _star_and_snooze(owner: User, message: Message, changes: dict[str, Any]) -> None:
+    if "is_starred" in changes:
+        set_starred(owner.pk, [message.pk], changes["is_starred"])
+    if until := changes.get("snoozed_until"):
+        with blaming("snoozed_until"):
+            snooze(owner, [message.pk], until, Door.API)
+    elif "snoozed_until" in changes:
+        unsnooze(owner, [message.pk], Door.API)
+
+
 class MessageDetail(APIView):
     @extend_schema(summary="Get a message with its text", responses=MessageSerializer)
     def get(self, request: Request, message_id: int) -> Response:
@@ -183,7 +209,7 @@ class MessageDetail(APIView):
         return Response(in_full(message, open_message(message)))
 
     @extend_schema(
-        summary="Move a message, or mark it read or unread",
+        summary="Move, snooze, star or mark a message",
         request=MessageChangeSerializer,
         responses=MessageSummarySerializer,
     )
@@ -191,7 +217,9 @@ class MessageDetail(APIView):
         """A move teaches what it does in the inbox: to Spam, that it is spam; to a folder, that it is ham."""
         message, changes = own_message(request, message_id), MessageChangeSerializer.from_body(request)
         target, is_read = changes.get("target"), changes.get("is_read")
-        amend_message(owner_of(request), message.pk, Door.API, target=target, is_read=is_read)
+        with transaction.atomic():
+            amend_message(owner_of(request), message.pk, Door.API, target=target, is_read=is_read)
+            _star_and_snooze(owner_of(request), message, changes)
         message.refresh_from_db()
         return Response(MessageSummarySerializer(message).data)
 

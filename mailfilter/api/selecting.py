@@ -16,7 +16,7 @@ NO_LABEL = "none"
 LABEL_FILTERS = [*Label.values, NO_LABEL]
 NOTICE_HELP = "Names what in `q` looks like an operator and was taken as text. Left out if nothing does."
 
-_COLUMNS = {"place", "folder", "verdict", "is_read"}
+_COLUMNS = {"place", "folder", "verdict", "is_read", "is_starred"}
 
 
 class MessageFilter(Input):
@@ -26,6 +26,7 @@ class MessageFilter(Input):
     verdict = serializers.ChoiceField(Verdict.choices, required=False)
     label = serializers.ChoiceField(LABEL_FILTERS, required=False)  # type: ignore[assignment]
     is_read = Flag(required=False)
+    is_starred = Flag(required=False)
     conversation = serializers.CharField(required=False, help_text="As any message in it gives it.")
     action = OwnId(Action, required=False, help_text="Only the messages that this action changed.")
 

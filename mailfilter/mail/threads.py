@@ -28,7 +28,7 @@ def conversation(parsed: ParsedMessage) -> str:
 
 def answered_id(parsed: ParsedMessage) -> str:
     """The id of the message that a person replied to with this one."""
-    return "" if _is_automatic(parsed) else _first_id(parsed, "in-reply-to")
+    return "" if is_automatic(parsed) else _first_id(parsed, "in-reply-to")
 
 
 def reply_address(parsed: ParsedMessage) -> str:
@@ -58,7 +58,7 @@ def is_to_its_sender(parsed: ParsedMessage) -> bool:
     return parsed.from_address.casefold() in {one.address.casefold() for one in recipients(parsed)}
 
 
-def _is_automatic(parsed: ParsedMessage) -> bool:
+def is_automatic(parsed: ParsedMessage) -> bool:
     """By RFC 3834, or by the fields of older vacation programs. A read receipt is a report."""
     return (
         re.split(r"[\s;(]", _field(parsed, "auto-submitted").lower())[0] not in ("", "no")

@@ -1,5 +1,7 @@
 """The record that Undo works from."""
 
+from datetime import datetime
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +19,10 @@ class ActionKind(models.TextChoices):
     ANSWER = "answer"
     READ = "read"
     UNREAD = "unread"
+    STAR = "star"
+    UNSTAR = "unstar"
+    SNOOZE = "snooze"
+    STOP_WAITING = "stop_wait"
     RULE = "rule"
     IGNORE = "ignore"
     DELETE = "delete"
@@ -25,6 +31,9 @@ class ActionKind(models.TextChoices):
 MARKS: dict[str, tuple[str, bool]] = {
     ActionKind.READ: ("is_read", True),
     ActionKind.UNREAD: ("is_read", False),
+    ActionKind.STAR: ("is_starred", True),
+    ActionKind.UNSTAR: ("is_starred", False),
+    ActionKind.STOP_WAITING: ("needs_no_answer", True),
 }
 """The actions that set one field of a message. Their steps hold that field, and no standing."""
 
@@ -58,7 +67,8 @@ class Action(models.Model):
         null=True, help_text="Whose mail it took: `scope`, `value`, any rule `before` and `after`."
     )
     detail = models.JSONField(
-        null=True, help_text="The `token` that `is_ignored` or not, or an automatic move's `reason`."
+        null=True,
+        help_text="A snooze's `until`, a `token` that `is_ignored` or not, or an automatic move's `reason`.",
     )
     message_count = models.PositiveIntegerField(default=0)
     door = models.CharField(max_length=10, choices=Door)
@@ -87,6 +97,12 @@ class Action(models.Model):
     def can_be_undone(self) -> bool:
         """What was overruled can be undone once the later change has been."""
         return self.kind != ActionKind.DELETE and (self.undone_at is None or self.overruled_count > 0)
+
+    @property
+    def until(self) -> datetime | None:
+        return (
+            datetime.fromisoformat(self.detail["until"]) if self.detail and "until" in self.detail else None
+        )
 
     @property
     def destination(self) -> str:

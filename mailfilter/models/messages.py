@@ -75,6 +75,10 @@ class Message(models.Model):
         default=False, db_default=True, help_text="1.0.0 stored it, and its header is yet to be read again."
     )
 
+    is_automatic = models.BooleanField(
+        null=True, help_text="It says that a program sent it, as a vacation notice or a bounce does."
+    )
+    needs_no_answer = models.BooleanField(null=True, help_text="Of sent mail: the user has stopped waiting.")
     is_sent = models.BooleanField(default=False, db_default=False, help_text="The user sent it.")
     recipients = models.JSONField(null=True, help_text="Of sent mail: each one's `name` and `address`.")
     answered_id = models.CharField(
@@ -110,6 +114,9 @@ class Message(models.Model):
     came_read = models.BooleanField(
         default=False, db_default=False, help_text="It was read before it came, and has not been opened here."
     )
+    is_starred = models.BooleanField(default=False, db_default=False)
+    snoozed_until = models.DateTimeField(null=True, help_text="It waits in Archive until then.")
+    woke_at = models.DateTimeField(null=True, help_text="When a snooze ended, until it is next read.")
     change = models.BigIntegerField(help_text="The owner's change number when it last changed.")
 
     class Meta:
@@ -146,6 +153,19 @@ class Message(models.Model):
             models.Index(
                 fields=["owner", "sender_key", "list_key", "place", "is_read", "is_sent", "received_at"],
                 name="message_by_sender",
+            ),
+            models.Index(
+                fields=["owner", "received_at", "id"],
+                condition=models.Q(is_starred=True),
+                name="message_starred",
+            ),
+            models.Index(
+                fields=["owner", "snoozed_until"],
+                condition=models.Q(snoozed_until__isnull=False),
+                name="message_snoozed",
+            ),
+            models.Index(
+                fields=["owner", "woke_at"], condition=models.Q(woke_at__isnull=False), name="message_woken"
             ),
             models.Index(fields=["owner", "message_id"], name="message_by_message_id"),
             models.Index(fields=["owner", "conversation"], name="message_by_conversation"),

@@ -13,6 +13,8 @@ from mailfilter.triage.classifier.explaining import explain, teaching_of
 from mailfilter.triage.mailbox.listing import whereabouts
 from mailfilter.triage.mailbox.rules import changes_rule
 
+from .snooze_times import day_and_time
+
 NAMED_PLACES = 5
 
 _ACTION_KEY = "announced_action"
@@ -147,6 +149,22 @@ def _of_mail(action: Action) -> str:
         text = ngettext("%(count)s message marked as read.", "%(count)s messages marked as read.", count)
     elif action.kind == ActionKind.UNREAD:
         text = ngettext("%(count)s message marked as unread.", "%(count)s messages marked as unread.", count)
+    elif action.kind == ActionKind.STAR:
+        text = ngettext("%(count)s message starred.", "%(count)s messages starred.", count)
+    elif action.kind == ActionKind.UNSTAR:
+        text = ngettext(
+            "Star removed from %(count)s message.", "Star removed from %(count)s messages.", count
+        )
+    elif action.kind == ActionKind.STOP_WAITING:
+        text = ngettext(
+            "No longer waiting for an answer to %(count)s message.",
+            "No longer waiting for an answer to %(count)s messages.",
+            count,
+        )
+    elif action.kind == ActionKind.SNOOZE:
+        text = ngettext(
+            "%(count)s message snoozed until %(time)s.", "%(count)s messages snoozed until %(time)s.", count
+        )
     elif action.kind in (ActionKind.MOVE, ActionKind.REJUDGE):
         text = ngettext(
             "%(count)s message moved to %(place)s.", "%(count)s messages moved to %(place)s.", count
@@ -163,7 +181,11 @@ def _of_mail(action: Action) -> str:
         text = ngettext(
             "Label removed from %(count)s message.", "Label removed from %(count)s messages.", count
         )
-    return text % {"count": count, "place": action.destination}
+    return text % {
+        "count": count,
+        "place": action.destination,
+        "time": action.until and day_and_time(action.until),
+    }
 
 
 def announce(request: HttpRequest, action: Action) -> None:

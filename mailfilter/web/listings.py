@@ -13,11 +13,11 @@ from django.utils.translation import gettext as _
 from mailfilter.models import Action, ActionKind, Folder, Message, Place
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
-from mailfilter.triage.mailbox.searching import search, search_notice
+from mailfilter.triage.mailbox.searching import STATES, search, search_notice
 from mailfilter.triage.mailbox.senders import SCOPES, mail_from
 
 from .access import UserRequest
-from .navigation import LISTS, folder_section
+from .navigation import LISTS, VIEWS, folder_section, shown_in
 
 SEARCH, SENDER = "search", "sender"
 
@@ -63,8 +63,13 @@ class Listing:
 
 
 def of_place(request: UserRequest, place: Place) -> Listing:
-    messages = Message.objects.filter(owner=request.user, place=place)
+    messages = Message.objects.filter(owner=request.user, place=place, **shown_in(place))
     return Listing(place.value, str(place.label), reverse("list", args=[place.value]), messages, place.value)
+
+
+def of_view(request: UserRequest, name: str) -> Listing:
+    messages = request.user.messages.filter(STATES[name](request.user)).exclude(place=Place.TRASH)
+    return Listing(name, str(VIEWS[name]), reverse("view", args=[name]), messages)
 
 
 def of_folder(request: UserRequest, folder_id: int) -> Listing:
@@ -105,6 +110,8 @@ def named_in_query(request: UserRequest) -> Listing | None:
     name = request.GET.get("in", "")
     if name in LISTS:
         return of_place(request, Place(name))
+    if name in VIEWS:
+        return of_view(request, name)
     if name == SEARCH:
         return of_search(request)
     if name == SENDER:

@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, IntegerField, OuterRef, Subquery
+from django.db.models import Exists, IntegerField, OuterRef, Q, Subquery
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from mailfilter.models import Folder, Message, Place
 from mailfilter.triage.classifier.status import ModelStatus
+from mailfilter.triage.mailbox.snoozing import SNOOZED
 
 LISTS = (Place.INBOX, Place.UNSURE, Place.SPAM, Place.SENT, Place.ARCHIVE, Place.TRASH)
+VIEWS = {"starred": _("Starred"), "snoozed": _("Snoozed"), "waiting": _("Waiting for an answer")}
+"""Lists of mail that is also in some place."""
 MOST_COUNTED = 999
 """Counting stops past this, so that a page costs no more in a large mailbox."""
 
@@ -46,14 +50,27 @@ def folder_section(folder_id: int) -> str:
 
 
 def place_entries(owner: User) -> list[Entry]:
-    counters = (_Unread(owner, place=place, folder=None) for place in LISTS)
-    sent = Exists(Message.objects.filter(owner=owner, place=Place.SENT))
-    has_sent, *counts = User.objects.filter(pk=owner.pk).values_list(sent, *counters).get()
-    return [
+    counters = (_Unread(owner, place=place, folder=None, **shown_in(place)) for place in LISTS)
+    kinds = (Q(is_starred=True), SNOOZED, Q(place=Place.SENT))
+    any_of = (Exists(Message.objects.filter(kind, owner=owner)) for kind in kinds)
+    row = User.objects.filter(pk=owner.pk).values_list(*any_of, *counters).get()
+    has_starred, has_snoozed, has_sent, *counts = row
+    views = [
+        Entry(name, str(title), reverse("view", args=[name]), name, 0)
+        for (name, title), is_used in zip(VIEWS.items(), (has_starred, has_snoozed, has_sent), strict=True)
+        if is_used
+    ]
+    places = [
         Entry(place.value, str(place.label), reverse("list", args=[place.value]), place.value, unread)
         for place, unread in zip(LISTS, counts, strict=True)
         if has_sent or place != Place.SENT
     ]
+    return [*places[:2], *views, *places[2:]]
+
+
+def shown_in(place: str) -> dict[str, None]:
+    """Snoozed mail waits in Archive, but has a list of its own."""
+    return {"snoozed_until": None} if place == Place.ARCHIVE else {}
 
 
 def folder_entries(owner: User) -> list[Entry]:

@@ -18,11 +18,13 @@ from mailfilter.triage.classifier.status import model_status
 
 from .announcements import outcome_of_undo, summary, take_announcement
 from .navigation import folder_entries, place_entries, stamp_of
+from .snooze_times import day_and_time
 from .staff_notices import model_reset_notice
 
 register = template.Library()
 register.filter("action_summary", summary)
 register.filter(model_reset_notice)
+register.filter(day_and_time)
 
 
 @register.simple_tag

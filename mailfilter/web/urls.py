@@ -3,7 +3,7 @@ from django.urls import path, re_path
 
 from .lab.views import lab_page
 from .model import urls as model_urls
-from .navigation import LISTS
+from .navigation import LISTS, VIEWS
 from .settings import urls as settings_urls
 from .views import (
     accounts,
@@ -30,6 +30,7 @@ urlpatterns = [
     path("set-password/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
     path("not-spam/<str:key>/", digest_links.rescue, name="digest-rescue"),
     re_path(rf"^(?P<place>{'|'.join(LISTS)})/$", lists.mail_list, name="list"),
+    re_path(rf"^(?P<name>{'|'.join(VIEWS)})/$", lists.view, name="view"),
     path("folders/<int:folder_id>/", lists.folder, name="folder"),
     path("search/", lists.search, name="search"),
     path("start/", first_questions.page, name="start"),

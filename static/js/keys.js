@@ -7,7 +7,7 @@ const isLoading = () => Boolean(one(".shell :is(a, form).htmx-request"));
 // Keys pressed while a page is on its way are meant for that page.
 const waiting = [];
 let typedAhead = "";
-// The folder menu belongs to the selection, so `v` borrows a tick for the row in focus.
+// The menus belong to the selection, so `v` and `b` borrow a tick for the row in focus.
 let filing = null;
 
 const openRow = () => one(".row:has([aria-current])");
@@ -39,11 +39,11 @@ function act(command) {
   button.click();
 }
 
-function showFolders() {
+function showMenu(selector) {
   const row = focusedRow();
   const borrowed = one(".row-check:checked") ? null : row?.querySelector(".row-check");
   borrowed?.click();
-  const menu = subject()?.querySelector("[data-move]");
+  const menu = subject()?.querySelector(selector);
   if (!menu) return;
   filing = { menu, row, borrowed };
   menu.open = true;
@@ -60,6 +60,13 @@ function leaveFolders({ type }) {
   filing = null;
   if (isInMenu || isAtSelection) row?.querySelector(".row-link").focus();
   if (borrowed?.checked) borrowed.click();
+}
+
+// It stars them all, unless all have a star.
+function star() {
+  const ticked = [...document.querySelectorAll(".row:has(.row-check:checked)")];
+  const chosen = ticked.length ? ticked : [focusedRow() ?? one(".envelope")];
+  act(chosen.every((part) => part?.querySelector(".star[aria-pressed=true]")) ? "unstar" : "star");
 }
 
 function undo() {
@@ -91,7 +98,11 @@ const KEYS = {
   R: () => act("restore"),
   I: () => act("read"),
   U: () => act("unread"),
-  v: showFolders,
+  v: () => showMenu("[data-move]"),
+  b: () => showMenu("[data-snooze]"),
+  s: star,
+  r: () => one("#reply")?.click(),
+  a: () => (one("#reply-all") ?? one("#reply"))?.click(),
   z: undo,
   "/": search,
   "?": showKeys,

@@ -14,7 +14,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     menu.open = false;
     menu.querySelector("summary").focus();
-  } else if (step) {
+  } else if (step && !event.target.matches("input")) {
     event.preventDefault();
     const items = [...menu.querySelectorAll("button, a")];
     const position = items.indexOf(document.activeElement);

@@ -1,4 +1,4 @@
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, parse_qsl, unquote, urlsplit
 
 import pytest
 
@@ -71,3 +71,23 @@ def test_hostile_fields_add_no_field_and_no_line():
 
 def test_an_id_too_long_to_keep_is_not_quoted():
     assert "In-Reply-To" not in reply(f"From: a@example.com\nMessage-ID: <{'x' * 300}@x>").url
+
+
+def fields_of(url):
+    return dict(parse_qsl(url.partition("?")[2]))
+
+
+def test_reply_all_copies_everyone_but_the_user():
+    header = (
+        "From: a@x.jp\nDelivered-To: alias@y.jp\nTo: Me+shop@y.jp, b@x.jp\nCc: A@x.jp, alias@y.jp, c@x.jp"
+    )
+    assert fields_of(reply(header, own=["me@y.jp"]).url_to_all)["cc"] == "b@x.jp,c@x.jp"
+    assert not reply("From: a@x.jp\nTo: unknown@y.jp").url_to_all
+
+
+def test_the_quotation_is_short_and_leaves_out_older_quotations():
+    def url(text):
+        return reply_to(parse_message(f"From: a@x.jp\n\n{text}".encode()), attribution="A wrote:").url
+
+    assert fields_of(url("One & two\n\n> old\n-- \nA"))["body"] == "\r\n\r\nA wrote:\r\n> One & two"
+    assert len(long := url("会議です。" * 500)) <= 2000 and fields_of(long)["body"].endswith("…")

@@ -93,13 +93,18 @@ GMAIL_UNREAD = (
     "olvasatlan|necitite|непрочитанные|непрочитані|μη αναγνωσμένα|okunmamış|未读|未讀|未讀取|읽지않음|"
     "읽지 않음|chưa đọc|belum dibaca"
 )
+GMAIL_STARRED = (
+    "starred|スター付き|markiert|suivis|messages suivis|destacados|speciali|com estrela|met ster|stjärnmärkt|"
+    "stjernemarkeret|stjernemerket|tähdellä merkityt|oznaczone gwiazdką|s hvězdičkou|помеченные|yıldızlı|"
+    "已加星标|已加星號|별표편지함"
+)
 # Gmail's labels that are states of a message, and no place.
 GMAIL_STATES = (
-    "opened|important|starred|snoozed|開封済み|重要|スター付き|geöffnet|wichtig|markiert|"
-    "ouvert|ouverts|importants|suivis|messages suivis|abierto|abiertos|importante|importantes|destacados|"
-    "aperti|aperto|importanti|speciali|aberta|abertas|aberto|com estrela|geopend|belangrijk|met ster|"
+    "opened|important|snoozed|開封済み|重要|geöffnet|wichtig|"
+    "ouvert|ouverts|importants|abierto|abiertos|importante|importantes|"
+    "aperti|aperto|importanti|aberta|abertas|aberto|geopend|belangrijk|"
     "öppnade|viktigt|åbnet|vigtig|åpnet|viktig|avattu|tärkeät|otwarte|ważne|otevřeno|důležité|"
-    "открытые|важные|помеченные|açıldı|önemli|已打开|已開啟|已加星标|열림|중요|중요편지함"
+    "открытые|важные|açıldı|önemli|已打开|已開啟|열림|중요|중요편지함"
 )
 GMAIL_CATEGORY = r"imap |[ck]at[eé]gor|カテゴリ|категор|类别|類別|카테고리"
 

@@ -60,7 +60,8 @@ _MEANINGS = {
 _ARCHIVES = frozenset(_listed(folder_names.ARCHIVE))
 _QUALIFIERS = frozenset(_listed(folder_names.QUALIFIERS))
 _UNREAD = frozenset(_listed(folder_names.GMAIL_UNREAD))
-_NO_PLACE = _UNREAD | _ARCHIVES | frozenset(_listed(folder_names.GMAIL_STATES))
+_STARRED = frozenset(_listed(folder_names.GMAIL_STARRED))
+_NO_PLACE = _UNREAD | _STARRED | _ARCHIVES | frozenset(_listed(folder_names.GMAIL_STATES))
 _NUMBERING = "0123456789()!年月 "  # Becky! sorts its own folders first with "!"
 
 SPECIAL_NAMES = {
@@ -138,6 +139,10 @@ def gmail_folder(labels: Sequence[str]) -> tuple[str, FolderKind]:
 
 def has_trash_label(labels: Sequence[str]) -> bool:
     return any(meaning == _TRASH for _, meaning in _of_labels(labels))
+
+
+def has_star_label(labels: Sequence[str]) -> bool:
+    return not _STARRED.isdisjoint(map(whole_name, labels))
 
 
 def has_unread_label(labels: Sequence[str]) -> bool:

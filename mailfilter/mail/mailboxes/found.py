@@ -44,6 +44,7 @@ class FoundMessage:
     direction: str | None = field(default=None, compare=False)  # one made as in 1.0.0 is still equal
     folder: str = field(default="", compare=False)
     folder_kind: FolderKind = field(default=FolderKind.NONE, compare=False)
+    is_starred: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

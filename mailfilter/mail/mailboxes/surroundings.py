@@ -48,6 +48,7 @@ def _with_gmail_labels(found: FoundMessage, marks: Marks) -> FoundMessage:
     if labels is None:
         return replace(found, is_sorted=found.folder_label == "spam")
     found = replace(found, is_sorted=True, is_trashed=found.is_trashed or folders.has_trash_label(labels))
+    found = replace(found, is_starred=marks.is_from_takeout and folders.has_star_label(labels))
     # A sender can write Gmail's header too, so it never lifts a message out of a spam folder.
     if found.folder_label == "spam":
         return found

@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import connection
 
-from mailfilter.models import Address
+from mailfilter.models import Address, Place
 
 _USERS = User._meta.db_table
 # Plain SQL, because building these queries with the ORM takes nearly a third of a spamd request.
@@ -30,6 +30,18 @@ def find_recipient(name: str) -> User | None:
                 return None
             return User.from_db(connection.alias, ["id", "username", "is_active"], [pk, username, True])
     return None
+
+
+def own_addresses(owner: User) -> set[str]:
+    """Those of the account and its mail accounts, and those that its recent sent mail came from."""
+    sent = owner.messages.filter(place=Place.SENT).order_by("-received_at")
+    return {
+        owner.email,
+        owner.username,
+        *Address.objects.filter(owner=owner).values_list("address", flat=True),
+        *owner.mail_accounts.values_list("username", flat=True),
+        *sent.values_list("sender_key", flat=True)[:200],
+    }
 
 
 def spellings_of(name: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from mailfilter.models import Message, Place
@@ -36,6 +36,15 @@ def conversation_of(message: Message) -> Conversation:
     earlier = list(others.filter(is_earlier).order_by("-written", "-pk")[:SHOWN_EACH_SIDE])
     later = others.exclude(is_earlier).order_by("written", "pk")[:SHOWN_EACH_SIDE]
     return Conversation([*reversed(earlier), message, *later], size)
+
+
+def is_followed_after(time_field: str, **which: bool) -> Q:
+    """Of a message: a person has written in its conversation since the time that this field holds."""
+    later = Message.objects.filter(owner=OuterRef("owner"), received_at__gt=OuterRef(time_field), **which)
+    later = later.exclude(place=Place.SPAM).exclude(is_automatic=True).exclude(conversation="")
+    # As two subqueries, so that each is a seek in the index.
+    in_thread, in_reply = (later.filter(conversation=OuterRef(one)) for one in ("conversation", "message_id"))
+    return Q(Exists(in_thread)) | Q(Exists(in_reply))
 
 
 def linked_messages(owner_id: int, ids: set[str], hidden: Collection[str] = ()) -> QuerySet[Message]:

@@ -129,9 +129,17 @@ def _mark_read(batch: PendingBatch) -> None:
 
 
 def set_mark(messages: QuerySet[Message], field: str, value: bool, change: int) -> None:
-    # Marked unread again, it is still a message that the user has seen, and must not move by itself.
-    placed = {"is_placed": True} if (field, value) == ("is_read", False) else {}
-    messages.exclude(**{field: value}).update(**{field: value}, **placed, change=change)
+    fields: dict[str, bool | None] = {field: value}
+    if field == "is_read":
+        # Marked unread again, it is still a message that the user has seen, and must not move by itself.
+        fields |= {"woke_at": None} if value else {"is_placed": True}
+    messages.exclude(**{field: value}).update(**fields, change=change)
+
+
+@transaction.atomic
+def set_starred(owner_id: int, selection: Selection, is_starred: bool) -> None:
+    """As a mail program or an import has it. That is no action to undo."""
+    set_mark(selected(owner_id, selection), "is_starred", is_starred, lock_mail(owner_id))
 
 
 @transaction.atomic
@@ -186,6 +194,8 @@ def _outcome_of(action: Action, message_ids: Collection[int]) -> Outcome:
         case ActionKind.RESTORE:
             earlier = standings_before_putting_away(action.owner_id, message_ids)
             return lambda message: Standing.of(message).restored(message.verdict, earlier.get(message.pk))
+        case ActionKind.SNOOZE:
+            return lambda message: Standing.of(message).snoozed((action.detail or {})["until"])
         case _ if action.sender:  # Moving all of a sender's mail teaches nothing.
             return lambda message: Standing.of(message).at(action.place, action.folder_id)
         case _:
@@ -303,7 +313,8 @@ def apply_changes(owner_id: int, changes: Sequence[Change], door: str, kind: str
     alike = defaultdict(list)
     for one in changes:
         if one.message:
-            alike[one.new, one.new.place != one.old.place].append(one.message.pk)
+            has_moved = (one.new.place, one.new.snoozed_until) != (one.old.place, one.old.snoozed_until)
+            alike[one.new, has_moved].append(one.message.pk)
     for (new, has_moved), ids in alike.items():
         moved_at = {"moved_at": timezone.now()} if has_moved else {}
         Message.objects.filter(pk__among=ids).update(**asdict(new), **moved_at, change=change)

@@ -73,6 +73,7 @@ class Arrival:
     envelope: Envelope = field(default_factory=Envelope)
     account_id: int | None = None
     """Of the mail account that it came from."""
+    is_starred: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,6 +185,10 @@ class _Intake:
             if mail.digest in self.known:
                 self._welcome_back(message)
         self._turn(message, arrival, is_sent)
+        if arrival.is_starred and not message.is_starred:
+            message.is_starred, message.change = True, self.change
+            if message.pk:
+                message.save()
         if message.is_sent:
             arrival = replace(arrival, label="")
         was_labelled = arrival.label not in ("", message.label) and mail.digest not in self.corrected

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet, TextField, Value
@@ -16,6 +17,8 @@ from mailfilter.models.search import IS_OLD, with_phrases
 
 from ..core.errors import Refused
 from .folders import find_folder, find_place
+from .snoozing import SNOOZED
+from .waiting import waiting_for_answer
 
 LONGEST_QUERY = 300
 
@@ -25,6 +28,11 @@ _FIELDS = {
     "subject": Coalesce("search_entry__subject", Lower("subject")),
 }
 _OPERATORS = [*_FIELDS, "in", "is", "has"]
+STATES: dict[str, Callable[[User], Q]] = {
+    "starred": lambda _owner: Q(is_starred=True),
+    "snoozed": lambda _owner: SNOOZED,
+    "waiting": waiting_for_answer,
+}
 _FLAGS = {
     "is:unread": Q(is_read=False),
     "is:read": Q(is_read=True),

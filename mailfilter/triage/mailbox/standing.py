@@ -20,10 +20,15 @@ class Standing:
     place: str
     folder_id: int | None
     is_placed: bool
+    snoozed_until: str | None = None
+    """In ISO 8601, as a step stores it. Any move ends a snooze."""
 
     @classmethod
     def of(cls, message: Message) -> "Standing":
-        return cls(message.label, message.folder_label, message.place, message.folder_id, message.is_placed)
+        until = message.snoozed_until.isoformat() if message.snoozed_until else None
+        return cls(
+            message.label, message.folder_label, message.place, message.folder_id, message.is_placed, until
+        )
 
     @classmethod
     def of_deleted(cls, label: str = "") -> "Standing":
@@ -53,7 +58,10 @@ class Standing:
         return self.at(place_for(self.label or message.verdict)) if self.place == Place.SENT else self
 
     def at(self, place: str, folder_id: int | None = None, *, is_placed: bool = True) -> "Standing":
-        return replace(self, place=place, folder_id=folder_id, is_placed=is_placed)
+        return replace(self, place=place, folder_id=folder_id, is_placed=is_placed, snoozed_until=None)
+
+    def snoozed(self, until: str) -> "Standing":
+        return replace(self.at(Place.ARCHIVE), snoozed_until=until)
 
     def labelled(self, label: str) -> "Standing":
         if label == Label.SPAM:
@@ -74,6 +82,8 @@ class Standing:
         """`earlier` is how it stood before it was put away. A rule's filing leaves no label to go by."""
         if self.place not in (Place.TRASH, Place.ARCHIVE):
             return self
+        if self.snoozed_until and earlier and earlier.labels == self.labels:
+            return self.at(*earlier.where)
         if self.folder_label not in ("", NO_FOLDER):
             return self.at(Place.FOLDER, int(self.folder_label))
         if earlier and earlier.folder_id and self.label != Label.SPAM:

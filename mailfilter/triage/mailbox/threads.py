@@ -14,12 +14,23 @@ from .indexing import parsed_if_stored, replace_entries, search_entry
 from .unsubscribing import set_list
 
 BATCH = 50
-_FIELDS = ("message_id", "conversation", "reply_to", "list_key", "unsubscribe", "needs_threading", "change")
+_FIELDS = (
+    "message_id",
+    "conversation",
+    "reply_to",
+    "list_key",
+    "unsubscribe",
+    "is_automatic",
+    "needs_threading",
+    "change",
+)
 
 
 def set_thread(message: Message, parsed: ParsedMessage) -> None:
     message.message_id, message.conversation = threads.message_id(parsed), threads.conversation(parsed)
     message.reply_to, message.needs_threading = threads.reply_address(parsed), False
+    # Many lists mark all that people write to them as bulk.
+    message.is_automatic = threads.is_automatic(parsed) and not parsed.list_id
 
 
 def _unthreaded() -> QuerySet[Profile]:

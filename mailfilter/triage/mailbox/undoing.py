@@ -38,7 +38,7 @@ LATELY = timedelta(hours=1)
 """How far back `undo_latest` reaches, so that a stray key leaves yesterday's work alone."""
 
 _LABELS = frozenset(LABEL_FIELDS.values())
-_PLACE = frozenset({"place", "folder_id"})
+_PLACE = frozenset({"place", "folder_id", "snoozed_until"})
 
 
 def undo(action: Action, door: str) -> None:
@@ -228,4 +228,5 @@ def _reverse(action: Action, step: Step, later: set[str], folder_ids: set[int]) 
         new = new.at(
             *where, is_placed=before.is_placed or bool(later) or (now.is_placed and not after.is_placed)
         )
+        new = replace(new, snoozed_until=before.snoozed_until)
     return Change(step.digest, step.message, now, new, step)

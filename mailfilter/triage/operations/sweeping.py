@@ -17,6 +17,7 @@ from ..core.bulk import BULK
 from ..mailbox.backlog import BACKLOG
 from ..mailbox.rejudging import REJUDGING
 from ..mailbox.releasing import RELEASING
+from ..mailbox.snoozing import WAKING
 from ..mailbox.threads import THREADING
 from ..transfer.removing import REMOVAL
 from ..transfer.uploads import UPLOAD, close_abandoned_imports
@@ -24,6 +25,7 @@ from ..transfer.uploads import UPLOAD, close_abandoned_imports
 JOBS = (
     BULK,
     RELEASING,
+    WAKING,
     UPLOAD,
     REJUDGING,
     DIGEST,

@@ -212,7 +212,9 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport, table: Table
         return Unreadable.from_error(item.name, error)
     if isinstance(item, SavedMessage) and row["taken_for"] == TakenFor.SAVED:
         saved = item.saved
-        arrival = Arrival(mail, saved.label, saved.is_read, saved.received_at, saved.direction)
+        arrival = Arrival(
+            mail, saved.label, saved.is_read, saved.received_at, saved.direction, is_starred=saved.is_starred
+        )
         return _Readable(item.name, arrival, saved.filing)
     is_label_given = bool(mail_import.label or item.label)
     if row["taken_for"] == row["suggested"]:
@@ -226,7 +228,9 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport, table: Table
             item, is_trashed=item.is_trashed and item.folder_kind != FolderKind.TRASH, is_sorted=False
         )
     is_read = bool(label) if item.is_read is None else item.is_read
-    arrival = Arrival(mail, label, is_read, received_at=mail.parsed.date, direction=direction)
+    arrival = Arrival(
+        mail, label, is_read, received_at=mail.parsed.date, direction=direction, is_starred=item.is_starred
+    )
     has_unused_label = item.is_sorted and not label and not mail_import.label_by_folder
     return _Readable(item.name, arrival, _filing(item, row), has_unused_label, is_from_folder=not item.label)
 

@@ -76,7 +76,7 @@ def _files(owner: User) -> Iterator[tuple[str, Iterable[bytes]]]:
 def _messages(owner: User) -> Iterator[bytes]:
     fields = (
         *("digest", "subject", "from_address", "received_at", "verdict", "label", "folder_label"),
-        *("place", "folder_id", "is_read", "is_sent"),
+        *("place", "folder_id", "is_read", "is_sent", "is_starred"),
     )
     for messages in in_batches(owner.messages.all()):
         yield b"".join(_line({field: getattr(message, field) for field in fields}) for message in messages)

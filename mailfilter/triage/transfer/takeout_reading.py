@@ -42,6 +42,7 @@ class Saved:
     is_read: bool
     received_at: datetime
     direction: str
+    is_starred: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,6 +178,7 @@ class Takeout:
             fields["is_read"],
             _moment(fields["received_at"]),
             Direction.SENT if is_sent is True or place == Place.SENT else direction,
+            fields.get("is_starred") is True,
         )
 
     def _lesson(self, fields: Any) -> SavedLesson:

@@ -11,6 +11,7 @@ from mailfilter.models import Message, Place
 from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.mailbox.first_questions import are_due
 from mailfilter.triage.mailbox.listing import standing_moves
+from mailfilter.triage.mailbox.snoozing import woken
 from mailfilter.triage.transfer.samples import has_samples
 
 from .. import listings
@@ -20,8 +21,10 @@ from ..listings import Listing
 from ..navigation import stamp_of
 from ..paging import page_of
 from ..responses import not_yet
+from ..snooze_times import snooze_times
 
 SHOWN_MOVES = 3
+SHOWN_WOKEN = 10
 
 
 @private
@@ -36,6 +39,12 @@ def mail_list(request: UserRequest, place: str) -> HttpResponse:
     if place == Place.INBOX and not request.user.messages.exists():
         return render(request, "mail/welcome.html", {"section": place, "form": UploadForm()})
     return _mailbox(request, listings.of_place(request, Place(place)))
+
+
+@private
+@require_safe
+def view(request: UserRequest, name: str) -> HttpResponse:
+    return _mailbox(request, listings.of_view(request, name))
 
 
 @private
@@ -109,5 +118,7 @@ def _context(request: UserRequest, listing: Listing) -> dict[str, Any]:
         "move_targets": request.user.folders.all(),
         "automatic_moves": standing_moves(request.user)[:SHOWN_MOVES],
         "invites_questions": listing.place in (Place.INBOX, Place.UNSURE) and are_due(request.user),
+        "woken": woken(request.user)[:SHOWN_WOKEN] if listing.place == Place.INBOX else (),
+        "snooze_times": snooze_times(),
         "has_samples": has_samples(request.user),
     }

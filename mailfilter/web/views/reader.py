@@ -4,6 +4,9 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from mailfilter.mail.errors import OverLimit
@@ -11,6 +14,7 @@ from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.replying import reply_to
 from mailfilter.mail.safe_html import SANDBOX, SafeHtml, sanitise
 from mailfilter.models import MailAccount, Message
+from mailfilter.triage.accounts.recipients import own_addresses
 from mailfilter.triage.classifier.likeness import similar_messages
 from mailfilter.triage.classifier.reading import open_message
 from mailfilter.triage.mailbox.conversations import conversation_of
@@ -69,11 +73,24 @@ def _reading(request: UserRequest, message: Message, inquiry: Inquiry | None = N
         "unsubscribed_at": offer and unsubscribed_at(message),
         "sandbox": SANDBOX,
         "is_encrypted": parsed.is_encrypted,
-        "reply": reply_to(parsed, is_sent=message.is_sent),
+        "reply": reply_to(
+            parsed,
+            is_sent=message.is_sent,
+            own=own_addresses(request.user) if len(parsed.to) + len(parsed.cc) > 1 else (),
+            attribution=_attribution(message),
+        ),
         "account_names": _account_names(message),
         "conversation": conversation_of(message),
         # The template calls it, where it shows them.
         "find_similar": lambda: similar_messages(message),
+    }
+
+
+def _attribution(message: Message) -> str:
+    day = date_format(timezone.localtime(message.date or message.received_at))
+    return _("On %(day)s, %(sender)s wrote:") % {
+        "day": day,
+        "sender": (message.from_name or message.from_address)[:60],
     }
 
 

@@ -12,14 +12,18 @@ from django.views.decorators.http import require_POST
 
 from mailfilter.models import Action, Door, Folder, Label, Message, Place
 from mailfilter.models.actions import MARKS
+from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.deleting import delete_on_record
 from mailfilter.triage.mailbox.marking import mark
+from mailfilter.triage.mailbox.snoozing import snooze
 
 from ..access import UserRequest, private
 from ..announcements import announce, tell
-from ..listings import Listing, named_in_query
+from ..listings import Listing, named_in_query, of_view
+from ..navigation import VIEWS
 from ..responses import back
+from ..snooze_times import chosen_time
 
 _DELETABLE = (Place.TRASH, Place.SPAM)
 
@@ -39,7 +43,11 @@ def act(request: UserRequest) -> HttpResponse:
             return _ask_before_deleting(request, selection)
     opened = selection.filter(pk__in=_numbers(request, "open")).first()
     neighbour = _neighbour(listing, opened, selection) if opened else None
-    action = _carry_out(request, command, selection)
+    try:
+        action = _carry_out(request, command, selection)
+    except Refused as refusal:
+        tell(request, str(refusal))
+        return back(request)
 
     if opened is None:
         return back(request)
@@ -49,6 +57,8 @@ def act(request: UserRequest) -> HttpResponse:
     now = Message.objects.filter(pk=opened.pk).values_list("place", "folder").first()
     # The filter may have taken it out of the list already, while it was on show.
     is_unmoved = now == (opened.place, opened.folder_id) and listing.place in ("", opened.place)
+    if listing.section in VIEWS:
+        is_unmoved = of_view(request, listing.section).messages.filter(pk=opened.pk).exists()
     if is_unmoved or (now and "stay" in request.POST):
         return back(request)
     if neighbour is None:
@@ -114,6 +124,9 @@ def _change(request: UserRequest, command: str, selection: QuerySet[Message]) ->
         return mark(user, selection, command, Door.WEB)
     if command in Label.values:
         return correcting.label(user, selection, command, Door.WEB)
+    if command.startswith("snooze"):
+        until = chosen_time(command.removeprefix("snooze-"), request.POST.get("until", ""))
+        return snooze(user, selection, until, Door.WEB)
     if command == "unlabel":
         return correcting.unlabel(user, selection, Door.WEB)
     if command == "restore":
