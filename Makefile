@@ -49,6 +49,7 @@ bench: bench-speed
 	$(BIN)/python -m benchmarks.checks "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.filing "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.first_day "$(NEED_CORPORA)"
+	$(BIN)/python -m benchmarks.categories "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.newcomer "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.sharing_cost "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.fairness "$(NEED_CORPORA)"

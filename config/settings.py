@@ -184,6 +184,7 @@ SPECTACULAR_SETTINGS = {
             name: f"mailfilter.models.{name}"
             for name in (
                 "ActionKind",
+                "Category",
                 "DigestPeriod",
                 "Door",
                 "ImportStatus",

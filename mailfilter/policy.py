@@ -3,10 +3,12 @@
 from collections.abc import Set
 
 from .bayes import FilingSettings, MultinomialSettings, Section, Sections, SpamModel, TokenCounts
+from .bayes.categories import CategorySettings
 from .bayes.spam import HAM as HAM
 from .bayes.spam import SPAM as SPAM
 
 UNSURE = "unsure"
+CATEGORIES = PEOPLE, UPDATES, NEWSLETTERS, LISTS = "people", "updates", "newsletters", "lists"
 
 SPAM_SETTINGS = MultinomialSettings(smoothing=0.25, shrinkage=2.0, margin=7.0, extra_weight=3)
 SPAM_SECTIONS = Sections(
@@ -21,6 +23,8 @@ SPAM_SECTIONS = Sections(
     subject_prefixes=("subject:", "pair:", "punctuation:subject:"),
 )
 FOLDER_SETTINGS = MultinomialSettings(smoothing=0.05, shrinkage=0.5, margin=5.0, max_weight=2)
+# Burying a person is the worst error, and burying a bill the next.
+CATEGORY_SETTINGS = CategorySettings(head_starts=(3.5, 1.5, 0.0, 0.0))
 FILING = FilingSettings(SPAM_SECTIONS.subject_prefixes)
 
 # In log-odds. Losing good mail costs most, so spam needs the stronger evidence.

@@ -12,6 +12,7 @@ from .triage.classifier.shared.publishing import SHARING
 from .triage.core import jobs, queue
 from .triage.core.bulk import BULK
 from .triage.mailbox.backlog import BACKLOG
+from .triage.mailbox.categorising import CATEGORISING
 from .triage.mailbox.rejudging import REJUDGING
 from .triage.mailbox.releasing import RELEASING
 from .triage.mailbox.snoozing import WAKING
@@ -43,6 +44,11 @@ def rejudge(owner_id: int) -> None:
 @shared_task(name="mailfilter.judge_backlog")
 def judge_backlog(owner_id: int) -> None:
     work_on(BACKLOG, owner_id)
+
+
+@shared_task(name="mailfilter.categorise")
+def categorise(owner_id: int) -> None:
+    work_on(CATEGORISING, owner_id)
 
 
 @shared_task(name="mailfilter.change_in_bulk")

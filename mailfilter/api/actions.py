@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.models import Action, ActionKind, Door, Label, Place
+from mailfilter.models import Action, ActionKind, Category, Door, Label, Place
 from mailfilter.triage.mailbox.listing import dismiss
 from mailfilter.triage.mailbox.undoing import undo
 
@@ -22,11 +22,12 @@ from .inputs import Input
 class ActionSerializer(serializers.ModelSerializer[Action]):
     label = ChoiceOrNull(Label.choices)  # type: ignore[assignment]
     place = ChoiceOrNull(Place.choices)
+    category = ChoiceOrNull(Category.choices)
 
     class Meta:
         model = Action
         fields = read_only_fields = [
-            *("id", "kind", "label", "place", "folder", "message_count", "door"),
+            *("id", "kind", "label", "place", "folder", "category", "message_count", "door"),
             *("created_at", "undone_at", "overruled_count", "dismissed_at"),
         ]
         extra_kwargs = {

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.models import Action, Door, Label
+from mailfilter.models import Action, Category, Door, Label
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.deleting import delete_messages
 
@@ -19,7 +19,17 @@ from .inputs import MAX_ID
 from .selecting import NOTICE_HELP, Destination, MessageFilter, matching, notice_on
 
 MAX_IDS = 10_000
-OPERATIONS = ["label", "unlabel", "move", "unfile", "restore", "mark_read", "mark_unread", "delete"]
+OPERATIONS = [
+    "label",
+    "unlabel",
+    "move",
+    "categorise",
+    "unfile",
+    "restore",
+    "mark_read",
+    "mark_unread",
+    "delete",
+]
 
 _WITHOUT_ARGUMENT = {
     "unlabel": correcting.unlabel,
@@ -38,6 +48,7 @@ class BulkSerializer(Destination):
     )
     filter = MessageFilter(required=False, help_text="In place of `ids`: all that such a list would show.")
     label = serializers.ChoiceField(Label.choices, required=False, help_text="For `label`.")  # type: ignore[assignment]
+    category = serializers.ChoiceField(Category.choices, required=False, help_text="For `categorise`.")
     forget = serializers.BooleanField(
         required=False,
         allow_null=True,
@@ -53,6 +64,10 @@ class BulkSerializer(Destination):
             raise serializers.ValidationError({"filter": "Give at least one condition."})
         if ("label" in attrs) != (operation == "label"):
             raise serializers.ValidationError({"label": "`label` needs this, and nothing else takes it."})
+        if ("category" in attrs) != (operation == "categorise"):
+            raise serializers.ValidationError(
+                {"category": "`categorise` needs this, and nothing else takes it."}
+            )
         if ("target" in attrs) != (operation == "move"):
             raise serializers.ValidationError(
                 {"place": "`move` needs a place or a folder, and nothing else takes one."}
@@ -90,4 +105,6 @@ def _correct(owner: User, selection: correcting.Selection, asked: dict[str, Any]
         return correcting.label(owner, selection, asked["label"], Door.API)
     if asked["operation"] == "move":
         return correcting.move(owner, selection, asked["target"], Door.API)
+    if asked["operation"] == "categorise":
+        return correcting.categorise(owner, selection, asked["category"], Door.API)
     return _WITHOUT_ARGUMENT[asked["operation"]](owner, selection, Door.API)

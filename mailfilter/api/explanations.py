@@ -10,16 +10,16 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.bayes import Contribution
-from mailfilter.deciding import FolderChoice
+from mailfilter.deciding import CategoryChoice, FolderChoice
 from mailfilter.mail.parsed import ParsedMessage
-from mailfilter.models import Verdict
+from mailfilter.models import Category, Verdict
 from mailfilter.triage.classifier.breakdown.grouping import Clue, Groups, group
 from mailfilter.triage.classifier.breakdown.summary import summarise, summarise_folder
 from mailfilter.triage.classifier.breakdown.topics import ClueKind, kinds_of
 from mailfilter.triage.classifier.explaining import Teaching, explain, explain_folder, teaching_of
 from mailfilter.triage.classifier.reading import open_message
 
-from .fields import CheckSerializer
+from .fields import CheckSerializer, ChoiceOrNull
 from .inputs import Input
 from .messages import own_message
 from .rule_routes import RuleSerializer
@@ -91,6 +91,19 @@ class FilingSerializer(serializers.Serializer[FolderChoice]):
     contributions = ContributionSerializer(source="explanation.contributions", many=True)
 
 
+class CategoryChoiceSerializer(serializers.Serializer[CategoryChoice]):
+    category = serializers.ChoiceField(Category.choices, help_text="The rule's, else Gmail's, else `best`.")
+    rule = RuleSerializer(allow_null=True)
+    gmail_category = ChoiceOrNull(Category.choices, help_text="Null once you have corrected this sender.")
+    best = serializers.ChoiceField(Category.choices, help_text="The model's choice.")
+    runner_up = serializers.ChoiceField(Category.choices)
+    log_odds = serializers.FloatField(source="explanation.log_odds", help_text="Against the runner-up.")
+    prior = serializers.FloatField(
+        source="explanation.prior", help_text="`people` has a head start, and `updates` a smaller one."
+    )
+    contributions = ContributionSerializer(source="explanation.contributions", many=True)
+
+
 class TeachingSerializer(serializers.Serializer[Teaching]):
     is_pending = serializers.BooleanField(help_text="The worker has yet to learn its feedback.")
     weight = serializers.IntegerField(
@@ -143,6 +156,7 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
     )
     checks = CheckSerializer(source="spam.findings", many=True)
     filing = FilingSerializer(allow_null=True, help_text="Null until mail has been filed in two ways.")
+    category = CategoryChoiceSerializer(allow_null=True, help_text="Null for sent mail.")
     teaching = TeachingSerializer()
 
 
@@ -163,6 +177,7 @@ class MessageExplanation(APIView):
             "summary": summarise(explained, groups),
             "groups": _listed(groups),
             "filing": _filing(choice, parsed) if choice else None,
+            "category": None if message.is_sent else explained.category_choice,
             "teaching": teaching_of(message),
         }
         return Response(ExplanationSerializer(parts).data)

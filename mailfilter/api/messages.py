@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
-from mailfilter.models import Door, Label, Message, RemoteCopy
+from mailfilter.models import Category, Door, Label, Message, RemoteCopy
 from mailfilter.triage.classifier.reading import open_message, read
 from mailfilter.triage.mailbox.correcting import amend_message, set_starred
 from mailfilter.triage.mailbox.deleting import delete_messages
@@ -40,6 +40,9 @@ class MessageQuery(MessageFilter):
 
 class MessageChangeSerializer(Destination):
     is_read = serializers.BooleanField(required=False)
+    category = serializers.ChoiceField(
+        Category.choices, required=False, help_text="The filter learns from it."
+    )
     is_starred = serializers.BooleanField(required=False)
     snoozed_until = serializers.DateTimeField(
         required=False, allow_null=True, help_text="It waits in Archive until then. Null brings it back now."
@@ -86,6 +89,9 @@ class MessageListSerializer(serializers.ListSerializer[Any]):
 
 class MessageSummarySerializer(serializers.ModelSerializer[Message]):
     label = ChoiceOrNull(Label.choices, help_text="What the user says that it is.")  # type: ignore[assignment]
+    category = ChoiceOrNull(Category.choices, help_text="Null only for sent mail.")
+    category_label = ChoiceOrNull(Category.choices, help_text="The category that the user gave it.")
+    gmail_category = ChoiceOrNull(Category.choices, help_text="The one that came with a Gmail Takeout.")
     arrival_rule = ArrivalRuleSerializer(
         read_only=True, allow_null=True, help_text="What decided on arrival."
     )
@@ -113,6 +119,7 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
             ),
             *("folder", "suggested_folder", "rule", "arrival_rule", "checks", "is_first_time_sender"),
             *("is_sent", "message_id", "conversation", "reply_to", "account", "unsubscribe"),
+            *("category", "category_label", "gmail_category"),
         ]
         extra_kwargs = {
             "verdict": {"help_text": "What the filter said when it last judged the message."},
@@ -218,7 +225,14 @@ class MessageDetail(APIView):
         message, changes = own_message(request, message_id), MessageChangeSerializer.from_body(request)
         target, is_read = changes.get("target"), changes.get("is_read")
         with transaction.atomic():
-            amend_message(owner_of(request), message.pk, Door.API, target=target, is_read=is_read)
+            amend_message(
+                owner_of(request),
+                message.pk,
+                Door.API,
+                target=target,
+                is_read=is_read,
+                category=changes.get("category"),
+            )
             _star_and_snooze(owner_of(request), message, changes)
         message.refresh_from_db()
         return Response(MessageSummarySerializer(message).data)

@@ -73,7 +73,7 @@ class RuleList(generics.ListAPIView[Rule]):
 
     @extend_schema(summary="Make a rule", request=NewRuleSerializer, responses={201: RuleSerializer})
     def post(self, request: Request) -> Response:
-        """It replaces a rule with the same scope, value and kind: allow or block, or else file or keep."""
+        """It replaces a rule with the same scope, value and kind: a verdict, a place or a category."""
         with blaming("value"):
             rule = add_rule(owner_of(request), **NewRuleSerializer.from_body(request))
         location = reverse("api:rule", args=[rule.pk])

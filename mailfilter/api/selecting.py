@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from mailfilter.models import Action, Folder, Label, Message, Place, Verdict
+from mailfilter.models import Action, Category, Folder, Label, Message, Place, Verdict
 from mailfilter.triage.mailbox.conversations import linked_messages
 from mailfilter.triage.mailbox.searching import search, search_notice
 
@@ -16,7 +16,7 @@ NO_LABEL = "none"
 LABEL_FILTERS = [*Label.values, NO_LABEL]
 NOTICE_HELP = "Names what in `q` looks like an operator and was taken as text. Left out if nothing does."
 
-_COLUMNS = {"place", "folder", "verdict", "is_read", "is_starred"}
+_COLUMNS = {"place", "folder", "verdict", "category", "is_read", "is_starred"}
 
 
 class MessageFilter(Input):
@@ -24,6 +24,7 @@ class MessageFilter(Input):
     place = serializers.ChoiceField(Place.choices, required=False)
     folder = OwnId(Folder, required=False)
     verdict = serializers.ChoiceField(Verdict.choices, required=False)
+    category = serializers.ChoiceField(Category.choices, required=False)
     label = serializers.ChoiceField(LABEL_FILTERS, required=False)  # type: ignore[assignment]
     is_read = Flag(required=False)
     is_starred = Flag(required=False)

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.models import ClassifierKind, Door, Label, Lesson
+from mailfilter.models import Category, ClassifierKind, Door, Label, Lesson
 from mailfilter.triage.classifier.tracing import Trace, ignored_tokens, set_ignored, trace
 from mailfilter.triage.mailbox.undoing import withdraw
 
@@ -29,10 +29,11 @@ class TraceQuery(TokenQuery):
 
 class ClassSerializer(serializers.Serializer[Any]):
     label = serializers.ChoiceField(  # type: ignore[assignment]
-        Label.choices, allow_null=True, help_text="Null for the folder classifier."
+        Label.choices, allow_null=True, help_text="Null for the other classifiers."
     )
+    category = serializers.ChoiceField(Category.choices, allow_null=True, help_text="Likewise.")
     folder = serializers.IntegerField(
-        allow_null=True, help_text="Null for the spam classifier, and for mail that stays in the Inbox."
+        allow_null=True, help_text="Null for the others, and for mail that stays in the Inbox."
     )
 
 
@@ -66,6 +67,7 @@ class IgnoredWordsSerializer(serializers.Serializer[Any]):
 def _class_of(stored: str) -> dict[str, Any]:
     return {
         "label": stored if stored in Label.values else None,
+        "category": stored if stored in Category.values else None,
         "folder": int(stored) if stored.isdigit() else None,
     }
 

@@ -1,4 +1,4 @@
-"""From a message and what is known of its reader to a verdict, a place and the reasons."""
+"""From a message and what is known of its reader to a verdict, a place, a category and the reasons."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 from mailfilter import policy
 from mailfilter.bayes import Contribution, Document, Explanation, NaiveBayes, SpamModel, sigmoid
 from mailfilter.bayes.advisers import COLLEAGUES
+from mailfilter.bayes.categories import CategoryModel
 from mailfilter.bayes.document import without
 from mailfilter.bayes.spam import Terms
 from mailfilter.mail.tokens import all_spellings, without_file_words
 from mailfilter.senders import Assessment, Facts, Finding, Known, assess
 from mailfilter.senders.findings import SENDER_LABEL
 
+from .categories import CategoryChoice, choose_category
 from .folders import Filing
 from .mail import Mail
 from .rules import Rules, Ruling
@@ -39,6 +41,7 @@ class Context:
     spam_threshold: float = policy.SPAM_THRESHOLD
     rules: Rules = field(default_factory=Rules)
     filing: Filing | None = None
+    categories: CategoryModel | None = None
 
     @property
     def has_only_colleagues(self) -> bool:
@@ -68,6 +71,12 @@ class Decision:
     sets_advisers_aside: bool = False
     """Colleagues or the starter would have led away from the label that the user gave the sender."""
     terms: Terms = field(default_factory=Terms, repr=False, compare=False)
+    category_choice: CategoryChoice | None = field(default=None, compare=False)
+
+    @property
+    def category(self) -> str:
+        """Empty if the context had no model for it."""
+        return self.category_choice.category if self.category_choice else ""
 
     @property
     def rule(self) -> "Rule | None":
@@ -141,6 +150,7 @@ def decide(
         spam_threshold=context.spam_threshold,
         sets_advisers_aside=model is not context.model,
         terms=terms,
+        category_choice=context.categories and choose_category(mail, context.categories, ruling.category),
     )
     return _filed(decision, mail, context.filing, filed_in)
 

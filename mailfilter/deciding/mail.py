@@ -20,6 +20,8 @@ class Mail:
     list_id: str = ""
     is_usual_server: bool | None = None
     """Whether its topmost Authentication-Results are from the server of the entrance that it came by."""
+    gmail_category: str = ""
+    """Of mail from a Gmail Takeout."""
 
     def arriving(self, entrance: str, known: Known) -> Self:
         return replace(self, is_usual_server=known.receivers.is_usual(entrance, self.facts.reports))

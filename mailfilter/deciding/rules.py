@@ -1,4 +1,4 @@
-"""The rules that decide a message's verdict and its folder."""
+"""The rules that decide a message's verdict, its folder and its category."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -30,6 +30,8 @@ class Ruling:
     """A rule of the site that matched, but the user has since labelled this address the other way."""
     filing: "Rule | None" = None
     """The file or keep rule that matched, unless the sender may be forged."""
+    category: "Rule | None" = None
+    """Likewise, the rule that names a category."""
 
 
 class Rules:
@@ -42,17 +44,20 @@ class Rules:
         self._own: dict[Key, Rule] = {}
         self._sites: dict[Key, Rule] = {}
         self._filing: dict[Key, Rule] = {}
+        self._categories: dict[Key, Rule] = {}
         for rule in rules:
-            kind = self._filing if rule.is_filing else self._sites if rule.is_site else self._own
+            of_own = self._filing if rule.is_filing else self._categories if rule.is_category else self._own
+            kind = self._sites if rule.is_site else of_own
             kind[rule.scope, rule.value] = rule
         self._labels = labels or {}
 
     def ruling(self, mail: Mail, assessment: Assessment) -> Ruling:
-        if assessment.fixed_verdict or not (self._own or self._sites or self._filing):
+        if assessment.fixed_verdict or not (self._own or self._sites or self._filing or self._categories):
             return Ruling()
         keys = list(keys_of(mail))
-        matching = filter(None, map(self._filing.get, keys))
-        filing = next((rule for rule in matching if not _may_be_forged(rule, assessment)), None)
+        filing, category = (
+            _first_unforged(kind, keys, assessment) for kind in (self._filing, self._categories)
+        )
         passed_over = overruled = None
         rules = list(filter(None, [*map(self._own.get, keys), *map(self._sites.get, keys)]))
         for rule in rules:
@@ -63,8 +68,8 @@ class Rules:
             elif rule.is_site and self._is_overruled(rule, mail, assessment):
                 overruled = overruled or rule
             else:
-                return Ruling(rule, passed_over, overruled, filing)
-        return Ruling(None, passed_over, overruled, filing)
+                return Ruling(rule, passed_over, overruled, filing, category)
+        return Ruling(None, passed_over, overruled, filing, category)
 
     def _is_overruled(self, rule: "Rule", mail: Mail, assessment: Assessment) -> bool:
         label, given_at = self._labels.get(mail.address.lower(), ("", None))
@@ -74,6 +79,13 @@ class Rules:
             return label == policy.SPAM
         # Not spam vouches for the sender, and not for whoever forges the address.
         return label == policy.HAM and not assessment.may_be_forged
+
+
+def _first_unforged(
+    rules: Mapping[Key, "Rule"], keys: Iterable[Key], assessment: Assessment
+) -> "Rule | None":
+    matching = filter(None, map(rules.get, keys))
+    return next((rule for rule in matching if not _may_be_forged(rule, assessment)), None)
 
 
 def _may_be_forged(rule: "Rule", assessment: Assessment) -> bool:

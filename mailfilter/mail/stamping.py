@@ -9,6 +9,7 @@ from .saved_forms import as_sent
 
 VERDICT_FIELD = "X-Mailfilter-Verdict"
 FOLDER_FIELD = "X-Mailfilter-Folder"
+CATEGORY_FIELD = "X-Mailfilter-Category"
 SEAL_FIELD = "X-Mailfilter-Seal"
 """The last field that forwarding adds. What follows it is the message as it was judged."""
 

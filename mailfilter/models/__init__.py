@@ -4,7 +4,7 @@ from . import lookups
 from .accounts import Address, ApiToken, DigestPeriod, Profile
 from .actions import Action, ActionKind, Step
 from .backlogs import Backlog
-from .choices import Direction, Door, Label, Place, Verdict
+from .choices import Category, Direction, Door, Label, Place, Verdict
 from .classifiers import (
     Classifier,
     ClassifierKind,
@@ -37,6 +37,7 @@ __all__ = [
     "Address",
     "ApiToken",
     "Backlog",
+    "Category",
     "Classifier",
     "ClassifierKind",
     "DigestAlias",

@@ -43,6 +43,7 @@ class Profile(models.Model):
     uses_starter = models.BooleanField(
         default=True, help_text="The counts that come with mailfilter help to judge your mail."
     )
+    shows_tabs = models.BooleanField(default=True, help_text="The Inbox has a tab for each category.")
     shares_learning = models.BooleanField(
         default=True, help_text="Your lessons go into the shared model, while the site has one."
     )

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from .choices import Door, Label, Place
+from .choices import Category, Door, Label, Place
 
 
 class ActionKind(models.TextChoices):
@@ -17,6 +17,7 @@ class ActionKind(models.TextChoices):
     RESTORE = "restore"
     REJUDGE = "rejudge"
     ANSWER = "answer"
+    CATEGORISE = "categorise"
     READ = "read"
     UNREAD = "unread"
     STAR = "star"
@@ -55,6 +56,7 @@ class Action(models.Model):
     kind = models.CharField(max_length=10, choices=ActionKind)
     label = models.CharField(max_length=10, choices=Label, blank=True)
     place = models.CharField(max_length=10, choices=Place, blank=True)
+    category = models.CharField(max_length=12, choices=Category, blank=True, default="", db_default="")
     folder = models.ForeignKey("Folder", models.SET_NULL, null=True, related_name="+")
     mail_import = models.ForeignKey(
         "MailImport",
@@ -108,7 +110,7 @@ class Action(models.Model):
     def destination(self) -> str:
         if self.place == Place.FOLDER:
             return self.folder.name if self.folder else str(_("a deleted folder"))
-        return self.get_place_display()
+        return self.get_place_display() or self.get_category_display()
 
 
 class Step(models.Model):

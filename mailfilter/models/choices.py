@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from mailfilter import policy
 
@@ -31,6 +32,15 @@ class Place(models.TextChoices):
     ARCHIVE = "archive", _("Archive")
     TRASH = "trash", _("Trash")
     FOLDER = "folder", _("Folder")
+
+
+class Category(models.TextChoices):
+    """What kind of mail a received message is, and so its tab in the Inbox."""
+
+    PEOPLE = policy.PEOPLE, pgettext_lazy("category", "People")
+    UPDATES = policy.UPDATES, pgettext_lazy("category", "Updates")
+    NEWSLETTERS = policy.NEWSLETTERS, pgettext_lazy("category", "Newsletters")
+    LISTS = policy.LISTS, pgettext_lazy("category", "Lists")
 
 
 class Direction(models.TextChoices):

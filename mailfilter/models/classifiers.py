@@ -12,6 +12,7 @@ from .compression import CompressedTextField
 class ClassifierKind(models.TextChoices):
     SPAM = "spam", _("Spam")
     FOLDER = "folder", _("Folders")
+    CATEGORY = "category", _("Categories")
 
 
 def todays_tokeniser() -> int:

@@ -16,7 +16,7 @@ from mailfilter.mail.threads import LONGEST_ID
 from mailfilter.mail.tokens import tokenise
 from mailfilter.senders import Finding
 
-from .choices import Door, Label, Place, Verdict
+from .choices import Category, Door, Label, Place, Verdict
 from .compression import CompressedBinaryField, CompressedTextField
 from .derived import derived_if_empty
 
@@ -106,6 +106,20 @@ class Message(models.Model):
     folder_label = models.CharField(
         max_length=20, blank=True, help_text="The class that the user gave it for the folder classifier."
     )
+    category = models.CharField(
+        max_length=12, choices=Category, blank=True, default=Category.PEOPLE, help_text="Empty for sent mail."
+    )
+    category_label = models.CharField(
+        max_length=12, choices=Category, blank=True, default="", db_default="", help_text="The user's."
+    )
+    gmail_category = models.CharField(
+        max_length=12, choices=Category, blank=True, default="", db_default="", help_text="From a Takeout."
+    )
+    needs_category = models.BooleanField(
+        default=False,
+        db_default=True,
+        help_text="The worker has yet to choose its category, or choose again.",
+    )
     place = models.CharField(max_length=10, choices=Place)
     folder = models.ForeignKey("Folder", models.RESTRICT, null=True, related_name="messages", db_index=False)
     moved_at = models.DateTimeField(help_text="When it came to its place.")
@@ -131,10 +145,16 @@ class Message(models.Model):
         indexes = [
             models.Index(fields=["owner", "received_at", "id"], name="message_by_time"),
             models.Index(fields=["owner", "place", "received_at", "id"], name="message_by_place"),
+            models.Index(
+                fields=["owner", "place", "category", "received_at", "id"], name="message_by_category"
+            ),
+            models.Index(
+                fields=["owner", "id"], condition=models.Q(needs_category=True), name="message_uncategorised"
+            ),
             models.Index(fields=["folder", "received_at", "id"], name="message_by_folder"),
             models.Index(fields=["owner", "change", "id"], name="message_by_change"),
             models.Index(
-                fields=["owner", "place", "folder", "is_read"],
+                fields=["owner", "place", "folder", "category", "is_read"],
                 condition=models.Q(is_read=False),
                 name="message_unread",
             ),

@@ -2,17 +2,26 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from .choices import Category
+
 
 class RuleEffect(models.TextChoices):
     ALLOW = "allow", _("Allow")
     BLOCK = "block", _("Block")
     FILE = "file", _("File in a folder")
     KEEP = "keep", _("Keep in the Inbox")
+    PEOPLE = Category.PEOPLE.value, Category.PEOPLE.label
+    UPDATES = Category.UPDATES.value, Category.UPDATES.label
+    NEWSLETTERS = Category.NEWSLETTERS.value, Category.NEWSLETTERS.label
+    LISTS = Category.LISTS.value, Category.LISTS.label
 
 
 FILING_EFFECTS = (RuleEffect.FILE, RuleEffect.KEEP)
-"""These choose a place, and the others a verdict. A sender may have one rule of each kind."""
-VERDICT_CHOICES = [(effect.value, effect.label) for effect in RuleEffect if effect not in FILING_EFFECTS]
+VERDICT_EFFECTS = (RuleEffect.ALLOW, RuleEffect.BLOCK)
+KINDS_OF_EFFECT = (VERDICT_EFFECTS, FILING_EFFECTS, Category.values)
+"""A rule chooses a verdict, a place or a category. A sender may have one rule of each kind."""
+VERDICT_CHOICES = [(effect.value, effect.label) for effect in VERDICT_EFFECTS]
+IS_CATEGORY = models.Q(effect__in=Category.values)
 IS_FILING = models.Q(effect__in=[effect.value for effect in FILING_EFFECTS])
 
 
@@ -23,7 +32,7 @@ class RuleScope(models.TextChoices):
 
 
 class Rule(models.Model):
-    """Overrides the model's verdict or folder for a sender, and teaches nothing."""
+    """Overrides the model's verdict, folder or category for a sender, and teaches nothing."""
 
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL,
@@ -33,7 +42,7 @@ class Rule(models.Model):
         db_index=False,
         help_text="Nobody, for a rule of the whole site.",
     )
-    effect = models.CharField(max_length=10, choices=RuleEffect)
+    effect = models.CharField(max_length=12, choices=RuleEffect)
     scope = models.CharField(max_length=10, choices=RuleScope)
     value = models.CharField(max_length=254, help_text="In lower case.")
     folder = models.ForeignKey("Folder", models.CASCADE, null=True, related_name="rules")
@@ -46,6 +55,7 @@ class Rule(models.Model):
                 "value",
                 "scope",
                 models.ExpressionWrapper(IS_FILING, models.BooleanField()),
+                models.ExpressionWrapper(IS_CATEGORY, models.BooleanField()),
                 name="rule_once_of_a_kind",
             ),
             models.CheckConstraint(
@@ -72,6 +82,10 @@ class Rule(models.Model):
     @property
     def is_filing(self) -> bool:
         return self.effect in FILING_EFFECTS
+
+    @property
+    def is_category(self) -> bool:
+        return self.effect in Category.values
 
     @property
     def terms(self) -> dict[str, str | bool]:

@@ -37,6 +37,14 @@ class Announcement:
     """The action's one message was known so well that it added nothing."""
     way_back: WayBack | None = None
 
+    @property
+    def categorised_message(self) -> Message | None:
+        """The action's one message, whose sender may be given a rule next."""
+        action = self.action
+        if not (action and action.category and action.message_count == 1) or action.undone_at:
+            return None
+        return Message.objects.filter(steps__action=action).exclude(from_address="").first()
+
     @classmethod
     def of(cls, action: Action) -> "Announcement":
         pending = Feedback.objects.filter(classifier__owner_id=action.owner_id, learned_at=None)
@@ -95,6 +103,9 @@ def summary(action: Action) -> str:
         return f"{Reason(reason).label} {_of_mail(action)}"
     if not action.sender:
         return _of_mail(action)
+    if action.category:
+        names = {"sender": action.sender["value"], "category": action.get_category_display()}
+        return _("Mail from %(sender)s now goes to %(category)s.") % names
     present = _of_mail(action) if action.message_count else _("There was none in the Inbox.")
     return f"{_of_new_mail(action, action.sender)} {present}"
 
@@ -165,7 +176,7 @@ def _of_mail(action: Action) -> str:
         text = ngettext(
             "%(count)s message snoozed until %(time)s.", "%(count)s messages snoozed until %(time)s.", count
         )
-    elif action.kind in (ActionKind.MOVE, ActionKind.REJUDGE):
+    elif action.kind in (ActionKind.MOVE, ActionKind.REJUDGE) or action.category:
         text = ngettext(
             "%(count)s message moved to %(place)s.", "%(count)s messages moved to %(place)s.", count
         )

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Value
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
 
-from mailfilter.models import Action, Feedback, MailImport, Step
+from mailfilter.models import Action, ActionKind, Feedback, MailImport, Step
 from mailfilter.models.actions import MARKS
 
 ENTRIES_A_PAGE = 30
@@ -35,7 +35,8 @@ def history_of(owner: User, page_number: str | None) -> History:
 def described_actions(owner: User) -> QuerySet[Action]:
     """Each with whether it `teaches` and `is_pending`, and the `subject` of its first message."""
     steps = Step.objects.filter(action=OuterRef("pk"))
-    teaching = steps.exclude(before__label=F("after__label"), before__folder_label=F("after__folder_label"))
+    is_same = Q(before__label=F("after__label"), before__folder_label=F("after__folder_label"))
+    teaching = steps.filter(~is_same | Q(action__kind=ActionKind.CATEGORISE))
     teaching = teaching.exclude(action__kind__in=MARKS)
     pending = Feedback.objects.filter(classifier__owner=owner, learned_at=None).values("digest")
     actions: QuerySet[Action] = (

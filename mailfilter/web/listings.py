@@ -10,14 +10,14 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
-from mailfilter.models import Action, ActionKind, Folder, Message, Place
+from mailfilter.models import Action, ActionKind, Category, Folder, Message, Place
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
 from mailfilter.triage.mailbox.searching import STATES, search, search_notice
 from mailfilter.triage.mailbox.senders import SCOPES, mail_from
 
 from .access import UserRequest
-from .navigation import LISTS, VIEWS, folder_section, shown_in
+from .navigation import LISTS, VIEWS, folder_section, shown_in, tab_url
 
 SEARCH, SENDER = "search", "sender"
 
@@ -35,6 +35,8 @@ class Listing:
     error: str = ""
     sender: str = ""
     """Its scope and value, with a colon between."""
+    category: str = ""
+    """Of a tab of the Inbox."""
 
     @property
     def notice(self) -> str:
@@ -50,7 +52,10 @@ class Listing:
 
     def reference(self, query: QueryDict) -> str:
         """The query by which another address names this list and page."""
-        return urlencode({"in": self.section} | self._position(query))
+        return urlencode(
+            {"in": self.section if self.category in ("", Category.PEOPLE) else self.category}
+            | self._position(query)
+        )
 
     def _position(self, query: QueryDict) -> dict[str, str]:
         parts = {
@@ -63,6 +68,8 @@ class Listing:
 
 
 def of_place(request: UserRequest, place: Place) -> Listing:
+    if place == Place.INBOX and request.user.profile.shows_tabs:
+        return of_tab(request, Category.PEOPLE)
     messages = Message.objects.filter(owner=request.user, place=place, **shown_in(place))
     return Listing(place.value, str(place.label), reverse("list", args=[place.value]), messages, place.value)
 
@@ -70,6 +77,15 @@ def of_place(request: UserRequest, place: Place) -> Listing:
 def of_view(request: UserRequest, name: str) -> Listing:
     messages = request.user.messages.filter(STATES[name](request.user)).exclude(place=Place.TRASH)
     return Listing(name, str(VIEWS[name]), reverse("view", args=[name]), messages)
+
+
+def of_tab(request: UserRequest, category: str) -> Listing:
+    """The whole Inbox, for a user who has turned tabs off."""
+    if not request.user.profile.shows_tabs:
+        return of_place(request, Place.INBOX)
+    inbox = Place.INBOX
+    messages = Message.objects.filter(owner=request.user, place=inbox, category=category)
+    return Listing(inbox.value, str(inbox.label), tab_url(category), messages, inbox.value, category=category)
 
 
 def of_folder(request: UserRequest, folder_id: int) -> Listing:
@@ -112,6 +128,8 @@ def named_in_query(request: UserRequest) -> Listing | None:
         return of_place(request, Place(name))
     if name in VIEWS:
         return of_view(request, name)
+    if name in Category.values:
+        return of_tab(request, name)
     if name == SEARCH:
         return of_search(request)
     if name == SENDER:

@@ -8,7 +8,7 @@ from django.db.models import Exists, IntegerField, OuterRef, Q, Subquery
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from mailfilter.models import Folder, Message, Place
+from mailfilter.models import Category, Folder, Message, Place
 from mailfilter.triage.classifier.status import ModelStatus
 from mailfilter.triage.mailbox.snoozing import SNOOZED
 
@@ -71,6 +71,24 @@ def place_entries(owner: User) -> list[Entry]:
 def shown_in(place: str) -> dict[str, None]:
     """Snoozed mail waits in Archive, but has a list of its own."""
     return {"snoozed_until": None} if place == Place.ARCHIVE else {}
+
+
+def tab_url(category: str) -> str:
+    """The Inbox opens on People."""
+    return (
+        reverse("list", args=[Place.INBOX])
+        if category == Category.PEOPLE
+        else reverse("tab", args=[category])
+    )
+
+
+def tab_entries(owner: User) -> list[Entry]:
+    counters = (_Unread(owner, place=Place.INBOX, folder=None, category=one) for one in Category)
+    counts = User.objects.filter(pk=owner.pk).values_list(*counters).get()
+    return [
+        Entry(one.value, str(one.label), tab_url(one), "", unread)
+        for one, unread in zip(Category, counts, strict=True)
+    ]
 
 
 def folder_entries(owner: User) -> list[Entry]:

@@ -1,6 +1,8 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path, re_path
 
+from mailfilter.models import Category
+
 from .lab.views import lab_page
 from .model import urls as model_urls
 from .navigation import LISTS, VIEWS
@@ -31,6 +33,7 @@ urlpatterns = [
     path("not-spam/<str:key>/", digest_links.rescue, name="digest-rescue"),
     re_path(rf"^(?P<place>{'|'.join(LISTS)})/$", lists.mail_list, name="list"),
     re_path(rf"^(?P<name>{'|'.join(VIEWS)})/$", lists.view, name="view"),
+    re_path(rf"^inbox/(?P<category>{'|'.join(Category.values)})/$", lists.tab, name="tab"),
     path("folders/<int:folder_id>/", lists.folder, name="folder"),
     path("search/", lists.search, name="search"),
     path("start/", first_questions.page, name="start"),
@@ -53,6 +56,7 @@ urlpatterns = [
     path("actions/<int:action_id>/learned/", corrections.once_learned, name="action-learned"),
     path("messages/<int:message_id>/word/", words.beside_message, name="message-word"),
     path("messages/<int:message_id>/file/<int:folder_id>/", corrections.accept_folder, name="accept-folder"),
+    path("messages/<int:message_id>/always/", senders.always_in_category, name="always-in-category"),
     path("messages/<int:message_id>/unsubscribe/", senders.unsubscribe, name="unsubscribe"),
     path("senders/", senders.senders_page, name="senders"),
     path("senders/mail/", lists.sender_mail, name="sender-mail"),

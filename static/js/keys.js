@@ -103,6 +103,7 @@ const KEYS = {
   s: star,
   r: () => one("#reply")?.click(),
   a: () => (one("#reply-all") ?? one("#reply"))?.click(),
+  ...Object.fromEntries([1, 2, 3, 4].map((n) => [n, () => one(`#tabs a:nth-child(${n})`)?.click()])),
   z: undo,
   "/": search,
   "?": showKeys,

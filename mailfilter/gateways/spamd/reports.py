@@ -8,6 +8,7 @@ from mailfilter import __version__, policy
 from mailfilter.bayes import Contribution
 from mailfilter.deciding import Decision
 from mailfilter.mail.romaji import in_ascii
+from mailfilter.mail.stamping import CATEGORY_FIELD
 from mailfilter.senders import Finding
 from mailfilter.senders.assessing import PROOF
 from mailfilter.triage.classifier.sentences import sentence_of
@@ -31,6 +32,7 @@ class Report:
     findings: tuple[Finding, ...] = ()
     site_rule: str = ""
     """The terms of the site's rule that decided, if one did."""
+    category: str = ""
 
     @classmethod
     def of(cls, decision: Decision) -> "Report":
@@ -49,6 +51,7 @@ class Report:
             tuple(decision.strongest(STRONGEST)),
             decision.findings,
             site_rule,
+            decision.category,
         )
 
     @property
@@ -81,6 +84,7 @@ class Report:
             ("X-Spam-Status", f"{status} tests={','.join(self.tests)}\n autolearn=no version={__version__}"),
             *([("X-Spam-Report", words)] if words else []),
             ("X-Spam-Checker-Version", f"mailfilter {__version__}"),
+            *([(CATEGORY_FIELD, self.category)] if self.category else []),
         ]
 
 

@@ -107,6 +107,14 @@ GMAIL_STATES = (
     "открытые|важные|açıldı|önemli|已打开|已開啟|열림|중요|중요편지함"
 )
 GMAIL_CATEGORY = r"imap |[ck]at[eé]gor|カテゴリ|категор|类别|類別|카테고리"
+# The word for Gmail's tab in such a label, by the category that it comes nearest to.
+GMAIL_TABS = {
+    "people": "person|persön|primary|個人|メイン|личн|个人|개인",
+    "lists": "for[uo]|fóru|foren|フォーラム|форум|论坛|論壇|포럼",
+    "newsletters": "promo|werbung|プロモーション|промо|推广|促銷|프로모션",
+    "updates": "update|social|sozial|purchase|bill|travel|benachrichtigung|notifica|mises à jour|"
+    "aggiornament|atualiza|新着|ソーシャル|購入|請求|旅行|оповещ|соцсет|动态|最新快訊|社交|업데이트|소셜",
+}
 
 # "Old spam" is spam, as "Spam" is.
 QUALIFIERS = (

@@ -123,6 +123,12 @@ def gmail_direction(labels: Sequence[str]) -> str | None:
     return next((one for one in ("received", "sent") if one in directions), None)
 
 
+def gmail_category(labels: Sequence[str]) -> str:
+    """Empty if the labels name none of Gmail's tabs."""
+    names = " ".join(name for name in map(whole_name, labels) if re.match(folder_names.GMAIL_CATEGORY, name))
+    return next((one for one, words in folder_names.GMAIL_TABS.items() if re.search(words, names)), "")
+
+
 def gmail_folder(labels: Sequence[str]) -> tuple[str, FolderKind]:
     """The one label that says most about where the message is."""
     places = _of_labels(labels)

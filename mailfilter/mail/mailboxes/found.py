@@ -45,6 +45,7 @@ class FoundMessage:
     folder: str = field(default="", compare=False)
     folder_kind: FolderKind = field(default=FolderKind.NONE, compare=False)
     is_starred: bool = field(default=False, compare=False)
+    gmail_category: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)

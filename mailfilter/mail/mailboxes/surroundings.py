@@ -57,6 +57,7 @@ def _with_gmail_labels(found: FoundMessage, marks: Marks) -> FoundMessage:
         is_silent = found.folder_kind in (FolderKind.NONE, FolderKind.ARCHIVE)
         teaches_nothing = found.folder_label is None and not is_silent
         return found if teaches_nothing else replace(found, folder_label=folders.gmail_label(labels))
+    found = replace(found, gmail_category=folders.gmail_category(labels))
     folder, kind = folders.gmail_folder(labels)
     direction = found.direction
     if direction != "received":

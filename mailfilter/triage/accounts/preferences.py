@@ -31,6 +31,7 @@ class Preferences:
     digest: str | None = field(default=None, compare=False)
     language: str | None = field(default=None, compare=False)
     uses_starter: bool | None = field(default=None, compare=False)
+    shows_tabs: bool | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

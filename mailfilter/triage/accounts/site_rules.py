@@ -16,7 +16,7 @@ from mailfilter.models import (
     StaffActionKind,
 )
 from mailfilter.models.actions import Reason
-from mailfilter.models.rules import FILING_EFFECTS
+from mailfilter.models.rules import VERDICT_EFFECTS
 
 from ..core.errors import Refused
 from ..core.locks import lock_mail
@@ -28,7 +28,7 @@ from .staffing import require_staff
 def add_site_rule(staff: User, effect: str, scope: str, value: str) -> Rule:
     """A rule for the same sender is replaced."""
     require_staff(staff)
-    if effect in FILING_EFFECTS:
+    if effect not in VERDICT_EFFECTS:
         raise Refused(_("A rule of the site can only allow or block."))
     scope, value = checked_sender(effect, scope, value)
     _request_rejudging(value)

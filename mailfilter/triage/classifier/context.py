@@ -9,7 +9,9 @@ from typing import cast
 from django.db.models import F
 
 from mailfilter.bayes import FilingMultinomial, SpamModel, every_token
+from mailfilter.bayes.categories import CategoryModel
 from mailfilter.deciding import Context, Filing, Mail, Rules
+from mailfilter.deciding.categories import category_model
 from mailfilter.deciding.rules import keys_of
 from mailfilter.models import ClassifierKind, Feedback, FeedbackKind, Folder, Message, Rule
 from mailfilter.models.messages import sender_key
@@ -47,11 +49,14 @@ def load_context(
         state.spam_threshold,
         _load_rules(owner_id, state, mails),
         load_filing(owner_id, tokens) if with_folders and state.has_folders else None,
+        _load_categories(owner_id, tokens)
+        if state.has_category_lessons
+        else category_model(None, own.ignored),
     )
 
 
 def load_whole_context(owner_id: int) -> Context:
-    """For any message, but without folders."""
+    """For any message, but without folders or categories."""
     while True:
         state = spam_state(owner_id)
         model = state.own_model(None).advised_by(*state.advisers(None))
@@ -73,6 +78,10 @@ def load_filing(owner_id: int, tokens: Collection[str]) -> Filing | None:
         cache(partial(_senders_in, owner_id)),
         classifier.owner.profile.files_when_sure,
     )
+
+
+def _load_categories(owner_id: int, tokens: Collection[str]) -> CategoryModel:
+    return cast(CategoryModel, load_model(classifier_of(owner_id, ClassifierKind.CATEGORY), tokens))
 
 
 def _senders_in(owner_id: int, label: str) -> Counter[str]:

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from mailfilter import policy
 from mailfilter.bayes import Adviser, FilingMultinomial, Multinomial, SpamModel, TokenCounts
+from mailfilter.deciding.categories import category_model
 from mailfilter.deciding.starter import starter
 from mailfilter.mail.tokens import all_spellings
 from mailfilter.models import Classifier, ClassifierKind, Folder, Message, Profile, Rule, TokenCount
@@ -31,6 +32,8 @@ _SPAM_STATE = (
     f"EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id = user_id) "
     f"OR EXISTS (SELECT 1 FROM {Rule._meta.db_table} rule WHERE rule.owner_id IS NULL), "
     f"EXISTS (SELECT 1 FROM {Folder._meta.db_table} folder WHERE folder.owner_id = user_id), "
+    f"EXISTS (SELECT 1 FROM {Classifier._meta.db_table} other WHERE other.owner_id = user_id "
+    f"AND other.kind = '{ClassifierKind.CATEGORY}' AND other.vocabulary_size > 0), "
     f"{colleagues.COLUMNS} "
     f"FROM {Classifier._meta.db_table} classifier "
     f"JOIN {Profile._meta.db_table} ON user_id = classifier.owner_id "
@@ -100,6 +103,7 @@ class SpamState(NamedTuple):
     uses_starter: bool
     has_rules: bool
     has_folders: bool
+    has_category_lessons: bool
     shared: SharedState | None = None
 
     def own_model(self, tokens: Collection[str] | None) -> SpamModel:
@@ -121,7 +125,19 @@ def starter_if(is_used: bool) -> Adviser | None:
 def spam_state(owner_id: int) -> SpamState:
     if owner_id == NOBODY:
         return SpamState(
-            0, 0, None, "{}", "{}", 0, "[]", policy.SPAM_THRESHOLD, True, True, False, shared_state(NOBODY)
+            0,
+            0,
+            None,
+            "{}",
+            "{}",
+            0,
+            "[]",
+            policy.SPAM_THRESHOLD,
+            True,
+            True,
+            False,
+            False,
+            shared_state(NOBODY),
         )
     with connection.cursor() as cursor:
         cursor.execute(_SPAM_STATE, [owner_id, owner_id, ClassifierKind.SPAM.value])
@@ -152,6 +168,8 @@ def model_over(counts: TokenCounts, classifier: Classifier) -> Multinomial:
     if classifier.kind == ClassifierKind.FOLDER:
         recent = _recent_filing(classifier.owner_id)
         return FilingMultinomial(counts, policy.FOLDER_SETTINGS, policy.FILING, ignored, recent)
+    if classifier.kind == ClassifierKind.CATEGORY:
+        return category_model(counts, ignored)
     return policy.spam_model(counts, ignored)
 
 

@@ -117,7 +117,14 @@ def stored_mail(messages: Collection[Message]) -> dict[int, Mail]:
     tokens = stored_tokens([message.pk for message in messages])
     facts = stored_facts(tokens)
     return {
-        one.pk: Mail(tokens[one.pk], facts[one.pk], one.from_address, one.list_id, one.is_usual_server)
+        one.pk: Mail(
+            tokens[one.pk],
+            facts[one.pk],
+            one.from_address,
+            one.list_id,
+            one.is_usual_server,
+            one.gmail_category,
+        )
         for one in messages
         if one.pk in facts
     }

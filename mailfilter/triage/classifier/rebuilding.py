@@ -35,7 +35,7 @@ Pause = Callable[[], None]
 
 
 def request_rebuild(owner_id: int, *kinds: str) -> None:
-    """Of the classifiers of these kinds, or of both."""
+    """Of the classifiers of these kinds, or of all."""
     classifiers = Classifier.objects.filter(owner_id=owner_id, kind__in=kinds or ClassifierKind)
     for classifier_id in classifiers.order_by("pk").values_list("pk", flat=True):
         _note_request(classifier_id)

@@ -86,5 +86,6 @@ def _unlabel(owner: User, which: Q) -> None:
     messages = Message.objects.filter(which, owner=owner)
     # Otherwise the emptied model would move unread spam out of Spam, and out of Junk on a server.
     messages.filter(is_placed=False).exclude(place=Place.UNSURE).update(is_placed=True)
-    labelled = messages.exclude(label="", folder_label="")
-    labelled.update(label="", folder_label="", change=lock_mail(owner.pk))
+    messages.exclude(category_label="").update(needs_category=True)
+    labelled = messages.exclude(label="", folder_label="", category_label="")
+    labelled.update(label="", folder_label="", category_label="", change=lock_mail(owner.pk))

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter.models import (
     Action,
     ActionKind,
+    Category,
     Classifier,
     ClassifierKind,
     Door,
@@ -35,6 +36,7 @@ from ..core import bulk
 from ..core.batches import slices
 from ..core.errors import Refused
 from ..core.locks import lock_mail
+from .categorising import from_same_senders, request_categories
 from .releasing import note_relabelled
 from .standing import LABEL_FIELDS, Standing
 
@@ -99,6 +101,13 @@ def unfile(owner: User, selection: Selection, door: str) -> Action | None:
     return start(Action(owner=owner, kind=ActionKind.UNFILE, door=door), selection)
 
 
+def categorise(owner: User, selection: Selection, category: str, door: str) -> Action | None:
+    """An empty category takes the user's back, and leaves the choice to the filter."""
+    if category not in ("", *Category.values):
+        raise Refused(_("There is no such category."))
+    return start(Action(owner=owner, kind=ActionKind.CATEGORISE, category=category, door=door), selection)
+
+
 def restore(owner: User, selection: Selection, door: str) -> Action | None:
     """Bring mail back from Trash or Archive to its folder, or to where its label or verdict puts it."""
     return start(Action(owner=owner, kind=ActionKind.RESTORE, door=door), selection)
@@ -144,11 +153,21 @@ def set_starred(owner_id: int, selection: Selection, is_starred: bool) -> None:
 
 @transaction.atomic
 def amend_message(
-    owner: User, message_id: int, door: str, *, target: str | Folder | None, is_read: bool | None
+    owner: User,
+    message_id: int,
+    door: str,
+    *,
+    target: str | Folder | None,
+    is_read: bool | None,
+    category: str | None = None,
 ) -> None:
-    """Both changes are made, or neither. None leaves that part as it is."""
+    """Every change is made, or none. None leaves that part as it is."""
     if target is not None:
         move(owner, [message_id], target, door)
+    if category is not None:
+        if selected(owner.pk, [message_id]).filter(is_sent=True).exists():
+            raise Refused(_("Mail that you sent has no category."))
+        categorise(owner, [message_id], category, door)
     if is_read is not None:
         mark_read(owner, [message_id], is_read)
 
@@ -191,6 +210,10 @@ def _outcome_of(action: Action, message_ids: Collection[int]) -> Outcome:
             return lambda message: Standing.of(message).unlabelled(verdict_of(message))
         case ActionKind.UNFILE:
             return lambda message: replace(Standing.of(message), folder_label="")
+        case ActionKind.CATEGORISE if action.category:
+            return lambda message: Standing.of(message).categorised(action.category)
+        case ActionKind.CATEGORISE:
+            return lambda message: replace(Standing.of(message), category_label="")
         case ActionKind.RESTORE:
             earlier = standings_before_putting_away(action.owner_id, message_ids)
             return lambda message: Standing.of(message).restored(message.verdict, earlier.get(message.pk))
@@ -309,6 +332,10 @@ def apply_changes(owner_id: int, changes: Sequence[Change], door: str, kind: str
         record_feedback(owner_id, classifier_kind, entries)
     relabelled = [one.message for one in changes if one.message and one.new.label != one.old.label]
     note_relabelled(owner_id, relabelled, door)
+    if taught := [
+        one.message for one in changes if one.message and one.new.category_label != one.old.category_label
+    ]:
+        request_categories(owner_id, Q(pk__among=[one.pk for one in taught]) | from_same_senders(taught))
 
     alike = defaultdict(list)
     for one in changes:

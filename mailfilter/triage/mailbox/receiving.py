@@ -184,6 +184,10 @@ class _Intake:
                 self.senders.receivers.note(entrance, mail.facts.reports)
             if mail.digest in self.known:
                 self._welcome_back(message)
+        elif mail.gmail_category and not message.gmail_category:
+            message.gmail_category, message.needs_category = mail.gmail_category, True
+            if message.pk:
+                message.save(update_fields=["gmail_category", "needs_category"])
         self._turn(message, arrival, is_sent)
         if arrival.is_starred and not message.is_starred:
             message.is_starred, message.change = True, self.change
@@ -310,6 +314,8 @@ class _Intake:
             arrival_rule=decision.rule.terms if decision.rule else None,
             arrival_verdict=decision.verdict,
             arrival_log_odds=decision.log_odds,
+            category=decision.category,
+            gmail_category=arrival.mail.gmail_category,
             place=decision.place,
             folder_id=decision.folder_id,
             moved_at=self.now,
@@ -328,6 +334,7 @@ class _Intake:
         for rows in (lessons, pending.order_by("pk")):
             for kind, label in rows.values_list("classifier__kind", "label"):
                 setattr(message, LABEL_FIELDS[kind], label)
+        message.category = message.category_label or message.category
         if message.label:
             self._label(message, message.label)
 

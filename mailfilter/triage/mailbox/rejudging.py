@@ -27,6 +27,7 @@ from ..core import jobs
 from ..core.bulk import REJUDGE_JOB
 from ..core.locks import lock_mail
 from . import backlog
+from .categorising import CATEGORISING
 from .correcting import perform
 from .following import Target, store_verdicts, target_of
 from .standing import Standing
@@ -44,7 +45,9 @@ def rejudge(owner_id: int) -> list[Action]:
     if not any(classifier.needs_rejudging for classifier in classifiers) or _is_undoing(owner_id):
         return []
     learned = {classifier: _learned_through(classifier) for classifier in classifiers}
-    causes = {cause for one, through in learned.items() for cause in _causes(one, through)}
+    # A category moves no mail to another place.
+    placing = [one for one in classifiers if one.kind != ClassifierKind.CATEGORY]
+    causes = {cause for one in placing for cause in _causes(one, learned[one])}
     doubted = list(Action.objects.filter(owner_id=owner_id, is_in_doubt=True).values_list("pk", flat=True))
     # An import asks again at its end. Until then its model is half taught, and only corrections are followed.
     is_importing = MailImport.objects.filter(owner_id=owner_id, status=ImportStatus.RUNNING).exists()
@@ -59,6 +62,8 @@ def rejudge(owner_id: int) -> list[Action]:
         unchanged.update(needs_rejudging=False, rejudging_reason=None)
     if backlog.BACKLOG.work_of(owner_id).exists():
         jobs.call(backlog.BACKLOG, owner_id)
+    if CATEGORISING.work_of(owner_id).exists():
+        jobs.call(CATEGORISING, owner_id)
     return moves
 
 

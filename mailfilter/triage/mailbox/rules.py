@@ -7,18 +7,19 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from mailfilter.deciding.rules import LONGEST_VALUE
 from mailfilter.models import Action, ActionKind, Folder, Message, Rule, RuleEffect, RuleScope
 from mailfilter.models.actions import Reason
-from mailfilter.models.rules import FILING_EFFECTS, IS_FILING
+from mailfilter.models.rules import KINDS_OF_EFFECT
 from mailfilter.senders.domains import is_free_mail, site_of, spelled
 
 from ..classifier.learning import request_rejudging
 from ..core.errors import Refused
 from ..core.locks import lock_mail
+from .categorising import request_categories
 
 MAX_RULES = 10_000
 _HOST = r"[\w-]+(?:\.[\w-]+)*"
@@ -31,7 +32,7 @@ _FORMS: dict[str, re.Pattern[str]] = {
 
 @transaction.atomic
 def add_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | None = None) -> Rule:
-    """It replaces the sender's rule of the same kind: allow or block, or else file or keep."""
+    """It replaces the sender's rule of the same kind: allow or block, file or keep, or a category."""
     scope, value = checked_sender(effect, scope, value)
     request_rejudging(owner.pk, Reason.RULES)
     check_folder(owner, effect, folder)
@@ -40,11 +41,18 @@ def add_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | 
     )
     if owner.rules.count() > MAX_RULES:
         raise Refused(_("The limit is %(limit)s rules.") % {"limit": f"{MAX_RULES:,}"})
+    _follow_in_categories(owner.pk, rule)
     return rule
 
 
+def _follow_in_categories(owner_id: int, rule: Rule) -> None:
+    if rule.is_category:
+        lock_mail(owner_id)
+        request_categories(owner_id, Q(sender_key__endswith=rule.value) | Q(list_key=rule.value))
+
+
 def rules_of_kind(owner: User, effect: str) -> QuerySet[Rule]:
-    return owner.rules.filter(IS_FILING if effect in FILING_EFFECTS else ~IS_FILING)
+    return owner.rules.filter(effect__in=next((kind for kind in KINDS_OF_EFFECT if effect in kind), ()))
 
 
 def check_folder(owner: User, effect: str, folder: Folder | None) -> None:
@@ -89,6 +97,7 @@ def delete_rule(rule: Rule) -> None:
         raise Refused(_("Only staff may do this."))
     request_rejudging(rule.owner_id, Reason.RULES)
     Message.objects.filter(rule=rule).update(rule=None, change=lock_mail(rule.owner_id))
+    _follow_in_categories(rule.owner_id, rule)
     rule.delete()
 
 
@@ -126,7 +135,12 @@ def _record(rule: Rule, before: dict[str, Any] | None, after: dict[str, Any] | N
     if before != after and rule.owner_id:
         change = {"scope": rule.scope, "value": rule.value, "before": before, "after": after}
         Action.objects.create(
-            owner_id=rule.owner_id, kind=ActionKind.RULE, sender=change, folder=rule.folder, door=door
+            owner_id=rule.owner_id,
+            kind=ActionKind.RULE,
+            sender=change,
+            folder=rule.folder,
+            category=rule.effect if rule.is_category else "",
+            door=door,
         )
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.mail.search_terms import UNSPACED, Phrase, signless_terms_of, terms_of
 from mailfilter.mail.tokens.folding import fold
-from mailfilter.models import Message
+from mailfilter.models import Category, Message
 from mailfilter.models.search import IS_OLD, with_phrases
 
 from ..core.errors import Refused
@@ -27,7 +27,7 @@ _FIELDS = {
     "to": Coalesce("search_entry__recipients", Value(""), output_field=TextField()),
     "subject": Coalesce("search_entry__subject", Lower("subject")),
 }
-_OPERATORS = [*_FIELDS, "in", "is", "has"]
+_OPERATORS = [*_FIELDS, "in", "is", "has", "category"]
 STATES: dict[str, Callable[[User], Q]] = {
     "starred": lambda _owner: Q(is_starred=True),
     "snoozed": lambda _owner: SNOOZED,
@@ -37,6 +37,7 @@ _FLAGS = {
     "is:unread": Q(is_read=False),
     "is:read": Q(is_read=True),
     "has:attachment": Q(has_attachments=True),
+    **{f"category:{one}": Q(category=one) for one in Category.values},
 }
 _PART = re.compile(rf'(?:((?a:{"|".join(_OPERATORS)})):\s*)?(?:["“「]([^"”」]*)["”」]?|(\S+))', re.IGNORECASE)
 # What other mail programs take for an operator. A reply's subject and a URL only look like one.

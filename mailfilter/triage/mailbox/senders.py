@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from mailfilter.models import (
     Action,
     ActionKind,
+    Category,
     Folder,
     Message,
     Place,
@@ -27,6 +28,7 @@ from mailfilter.models import (
 from mailfilter.models.messages import SENDER_KEY_LENGTH, list_key, sender_key
 from mailfilter.senders.domains import spelled
 
+from ..classifier.reading import open_message
 from ..core.errors import Refused
 from . import correcting
 from .rules import add_rule_for_undo, changes_rule
@@ -122,6 +124,21 @@ def mail_from(owner: User, scope: str, value: str) -> QuerySet[Message]:
     """Exactly what the ranking counts for this sender."""
     key = {_COLUMNS[scope]: sender_key(value) if scope == RuleScope.ADDRESS else list_key(value)}
     return _mail(owner, scope, _shared_lists(owner)).filter(**key)
+
+
+@transaction.atomic
+def always_categorise(owner: User, message: Message, category: str, door: str) -> Action | None:
+    """Make a rule for the message's sender, which for a post is its list. None if there is one already."""
+    if category not in Category.values:
+        raise Refused(_("There is no such category."))
+    is_post = message.list_id and "list-post" in open_message(message).fields
+    scope, value = (RuleScope.LIST, message.list_id) if is_post else (RuleScope.ADDRESS, message.from_address)
+    action = Action(owner=owner, kind=ActionKind.CATEGORISE, category=category, door=door)
+    action.sender = add_rule_for_undo(owner, category, scope.value, value, None)
+    if not changes_rule(action):
+        return None
+    action.save()
+    return action
 
 
 def _counted(owner: User) -> QuerySet[Message]:

@@ -66,7 +66,7 @@ def is_only_sent(directions: Iterable[str], parsed: ParsedMessage) -> bool:
 
 
 def can_become_sent(message: Message) -> bool:
-    return not (message.is_sent or message.label or message.folder_label)
+    return not (message.is_sent or message.label or message.folder_label or message.category_label)
 
 
 def make_sent(message: Message, parsed: ParsedMessage) -> None:
@@ -90,6 +90,7 @@ def _follow(message: Message, decision: Decision) -> None:
     message.log_odds = message.arrival_log_odds = decision.log_odds
     message.rule, message.arrival_rule = decision.rule, None
     message.checks = decision.checks
+    message.category = decision.category
     message.is_first_time_sender &= decision.assessment.is_stranger
     message.suggested_folder_id = decision.suggested_folder_id
     if message.place not in (Place.ARCHIVE, Place.TRASH):

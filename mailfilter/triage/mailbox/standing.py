@@ -9,7 +9,11 @@ from mailfilter.models import ClassifierKind, Label, Message, Place, Verdict
 NO_FOLDER = "none"
 """The folder classifier's class for mail that the user took out of a folder."""
 
-LABEL_FIELDS: dict[str, str] = {ClassifierKind.SPAM: "label", ClassifierKind.FOLDER: "folder_label"}
+LABEL_FIELDS: dict[str, str] = {
+    ClassifierKind.SPAM: "label",
+    ClassifierKind.FOLDER: "folder_label",
+    ClassifierKind.CATEGORY: "category_label",
+}
 """The field of a message that holds each classifier's label."""
 
 
@@ -22,12 +26,22 @@ class Standing:
     is_placed: bool
     snoozed_until: str | None = None
     """In ISO 8601, as a step stores it. Any move ends a snooze."""
+    # Steps that earlier releases stored have neither.
+    category: str = ""
+    category_label: str = ""
 
     @classmethod
     def of(cls, message: Message) -> "Standing":
         until = message.snoozed_until.isoformat() if message.snoozed_until else None
         return cls(
-            message.label, message.folder_label, message.place, message.folder_id, message.is_placed, until
+            message.label,
+            message.folder_label,
+            message.place,
+            message.folder_id,
+            message.is_placed,
+            until,
+            message.category,
+            message.category_label,
         )
 
     @classmethod
@@ -54,7 +68,7 @@ class Standing:
         """Sent mail takes no label and stays out of the filter's lists. No other mail is in Sent."""
         if message.is_sent:
             standing = self.at(Place.SENT) if self.place in map(place_for, Verdict) else self
-            return replace(standing, label="", folder_label="", is_placed=True)
+            return replace(standing, label="", folder_label="", is_placed=True).categorised("")
         return self.at(place_for(self.label or message.verdict)) if self.place == Place.SENT else self
 
     def at(self, place: str, folder_id: int | None = None, *, is_placed: bool = True) -> "Standing":
@@ -69,6 +83,9 @@ class Standing:
         if self.place in (Place.SPAM, Place.UNSURE):
             return replace(self.at(Place.INBOX), label=label)
         return replace(self, label=label, is_placed=True)
+
+    def categorised(self, category: str) -> "Standing":
+        return replace(self, category=category, category_label=category)
 
     def unlabelled(self, verdict: str) -> "Standing":
         """Mail that is in its list because of the label goes back to where the verdict puts it."""

@@ -29,7 +29,7 @@ from mailfilter.models.actions import MARKS
 from ..core import bulk, jobs
 from ..core.jobs import Steps
 from ..core.locks import lock_mail
-from .correcting import Change, apply_changes, record_steps, unfile, unlabel
+from .correcting import Change, apply_changes, categorise, record_steps, unfile, unlabel
 from .marking import take_back_ignoring, take_back_marks
 from .rules import changes_rule, take_back_rule
 from .standing import LABEL_FIELDS, Standing
@@ -37,7 +37,13 @@ from .standing import LABEL_FIELDS, Standing
 LATELY = timedelta(hours=1)
 """How far back `undo_latest` reaches, so that a stray key leaves yesterday's work alone."""
 
-_LABELS = frozenset(LABEL_FIELDS.values())
+_CATEGORY = frozenset({"category", "category_label"})
+_LABELS = frozenset(LABEL_FIELDS.values()) - _CATEGORY
+_WITHDRAWING: dict[str, str] = {
+    ClassifierKind.SPAM: ActionKind.UNLABEL,
+    ClassifierKind.FOLDER: ActionKind.UNFILE,
+    ClassifierKind.CATEGORY: ActionKind.CATEGORISE,
+}
 _PLACE = frozenset({"place", "folder_id", "snoozed_until"})
 
 
@@ -100,13 +106,15 @@ def undo_lesson(lesson: Lesson, door: str) -> Action | None:
 @transaction.atomic
 def withdraw(lesson: Lesson, door: str) -> Action | None:
     """Take back the label behind a lesson, even if its message is deleted."""
-    owner, is_spam = lesson.classifier.owner, lesson.classifier.kind == ClassifierKind.SPAM
+    owner, kind = lesson.classifier.owner, lesson.classifier.kind
     if lesson.message_id is not None:
-        return (unlabel if is_spam else unfile)(owner, [lesson.message_id], door)
+        if kind == ClassifierKind.CATEGORY:
+            return categorise(owner, [lesson.message_id], "", door)
+        return (unlabel if kind == ClassifierKind.SPAM else unfile)(owner, [lesson.message_id], door)
     change = lock_mail(owner.pk)
     new = Standing.of_deleted()
-    old = replace(new, label=lesson.label) if is_spam else replace(new, folder_label=lesson.label)
-    action = Action(owner=owner, kind=ActionKind.UNLABEL if is_spam else ActionKind.UNFILE, door=door)
+    old = Standing(**asdict(new) | {LABEL_FIELDS[kind]: lesson.label})
+    action = Action(owner=owner, kind=_WITHDRAWING[kind], door=door)
     step = Step(digest=lesson.digest, before=asdict(old), after=asdict(new))
     record_steps(action, [step])
     apply_changes(
@@ -213,6 +221,10 @@ def _reverse(action: Action, step: Step, later: set[str], folder_ids: set[int]) 
     """None if the step is overruled."""
     before, after = (Standing(**one).among(folder_ids) for one in (step.before, step.after))
     now = Standing.of(step.message) if step.message else after
+    if action.kind == ActionKind.CATEGORISE:
+        new = replace(now, category=before.category, category_label=before.category_label)
+        return None if later & _CATEGORY else Change(step.digest, step.message, now, new, step)
+    later -= _CATEGORY
     has_moved = bool(later & _PLACE) or (now.is_placed and now.where != after.where)
     new = now
     if _changed_by(step) & _LABELS:

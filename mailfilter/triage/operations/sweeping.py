@@ -15,6 +15,7 @@ from ..classifier.shared.publishing import SHARING, withdraw_departed
 from ..core import jobs, queue
 from ..core.bulk import BULK
 from ..mailbox.backlog import BACKLOG
+from ..mailbox.categorising import CATEGORISING
 from ..mailbox.rejudging import REJUDGING
 from ..mailbox.releasing import RELEASING
 from ..mailbox.snoozing import WAKING
@@ -32,6 +33,7 @@ JOBS = (
     SHARING,
     REMOVAL,
     REBUILD,
+    CATEGORISING,
     BACKLOG,
     LAB,
     DELETION,

@@ -207,7 +207,7 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport, table: Table
     if row["taken_for"] == TakenFor.SKIP:
         return None
     try:
-        mail = read(item.raw).pack_ahead()
+        mail = replace(read(item.raw), gmail_category=item.gmail_category).pack_ahead()
     except RefusedMail as error:
         return Unreadable.from_error(item.name, error)
     if isinstance(item, SavedMessage) and row["taken_for"] == TakenFor.SAVED:

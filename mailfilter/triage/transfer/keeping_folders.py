@@ -36,6 +36,7 @@ class Filing:
     folder: str = ""
     teaches: str | None = None
     """The folder to teach the folder classifier. Empty teaches that it belongs in none."""
+    category_label: str = ""
 
 
 class Folders:
@@ -85,6 +86,8 @@ def file_all(mail_import: MailImport, filings: Sequence[tuple[Receipt, Filing]])
                 now = now.at(filing.place, folder_id)
             if folder_label and digest not in corrected:
                 now = replace(now, folder_label=folder_label)
+            if filing.category_label and not now.category_label:
+                now = now.categorised(filing.category_label)
             changes[digest] = Change(digest, message, old, now)
         if folder_label and folder_label == now.folder_label:
             taught[folder_label].append(digest)

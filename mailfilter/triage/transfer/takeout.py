@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
 
-from mailfilter.models import Lesson, Place, Unsubscription
+from mailfilter.models import ClassifierKind, Lesson, Place, Unsubscription
 
 from ..accounts.preferences import preferences_of
 from ..classifier.reading import unpack
@@ -77,6 +77,7 @@ def _messages(owner: User) -> Iterator[bytes]:
     fields = (
         *("digest", "subject", "from_address", "received_at", "verdict", "label", "folder_label"),
         *("place", "folder_id", "is_read", "is_sent", "is_starred"),
+        *("category", "category_label", "gmail_category"),
     )
     for messages in in_batches(owner.messages.all()):
         yield b"".join(_line({field: getattr(message, field) for field in fields}) for message in messages)
@@ -84,7 +85,7 @@ def _messages(owner: User) -> Iterator[bytes]:
 
 def _labels_of_deleted(owner: User) -> Iterator[bytes]:
     lessons = Lesson.objects.filter(classifier__owner=owner, message=None).select_related("classifier")
-    for batch in in_batches(lessons):
+    for batch in in_batches(lessons.exclude(classifier__kind=ClassifierKind.CATEGORY)):
         for lesson in batch:
             fields = {"digest": lesson.digest, "classifier": lesson.classifier.kind, "label": lesson.label}
             yield _line(

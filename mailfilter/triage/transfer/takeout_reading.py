@@ -13,7 +13,7 @@ from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
 from mailfilter.mail.refusals import Refusal
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, TOKENISER_VERSION
-from mailfilter.models import ClassifierKind, Direction, Label, Place, RuleEffect
+from mailfilter.models import Category, ClassifierKind, Direction, Label, Place, RuleEffect
 from mailfilter.models.messages import SENDER_KEY_LENGTH
 
 from ..core.errors import Refused
@@ -43,6 +43,7 @@ class Saved:
     received_at: datetime
     direction: str
     is_starred: bool
+    gmail_category: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +117,9 @@ class Takeout:
                 )
                 if saved:
                     folder = saved.filing.folder or Place(saved.filing.place).name.title()
-                    item = SavedMessage(item.name, item.raw, folder=folder, saved=saved)
+                    item = SavedMessage(
+                        item.name, item.raw, folder=folder, gmail_category=saved.gmail_category, saved=saved
+                    )
                 else:
                     # Its file's name would teach a label that the user may never have given.
                     item = replace(item, folder_label=None, is_sorted=False)
@@ -174,11 +177,12 @@ class Takeout:
         direction = Direction.UNKNOWN if is_sent is None else Direction.RECEIVED
         return _digest(fields["digest"]), Saved(
             label,
-            Filing(place, folder, teaches),
+            Filing(place, folder, teaches, _category(fields.get("category_label"))),
             fields["is_read"],
             _moment(fields["received_at"]),
             Direction.SENT if is_sent is True or place == Place.SENT else direction,
             fields.get("is_starred") is True,
+            _category(fields.get("gmail_category")),
         )
 
     def _lesson(self, fields: Any) -> SavedLesson:
@@ -196,6 +200,10 @@ class Takeout:
 
     def _class(self, label: Any) -> str:
         return "" if label == NO_FOLDER else self.folders[label]
+
+
+def _category(value: Any) -> str:
+    return Category(value).value if value else ""
 
 
 def _unsubscriptions(fields: Any) -> list[SavedUnsubscription]:

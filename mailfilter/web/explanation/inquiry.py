@@ -47,5 +47,5 @@ def take_inquiry(request: HttpRequest) -> Inquiry:
     left_out = list(dict.fromkeys(plain_spelling(word) for word in query.getlist("without") if word))
     if len(left_out) > MAX_LEFT_OUT:
         raise BadRequest(f"At most {MAX_LEFT_OUT} words can be left out.")
-    kind = ClassifierKind.FOLDER if query.get("about") == ClassifierKind.FOLDER else ClassifierKind.SPAM
+    kind = next((one for one in ClassifierKind if one == query.get("about")), ClassifierKind.SPAM)
     return Inquiry(query, kind, query.get("word", ""), left_out, query.get("clues") == "all")

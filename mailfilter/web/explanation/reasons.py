@@ -9,7 +9,7 @@ from mailfilter.bayes import Explanation
 from mailfilter.deciding import Decision, FolderChoice, place_for
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.tokens import all_spellings, locate_subject_words, locate_words, plain_spelling
-from mailfilter.models import ClassifierKind, Label, Message, Place, RuleScope, Verdict
+from mailfilter.models import Category, ClassifierKind, Label, Message, Place, RuleScope, Verdict
 from mailfilter.senders import Check, is_check
 from mailfilter.triage.classifier.breakdown.grouping import Groups, group
 from mailfilter.triage.classifier.breakdown.naming import ShownToken, show_token
@@ -83,7 +83,10 @@ def _in_full(
     rivals = None
     if inquiry.kind == ClassifierKind.FOLDER:
         rivals = explain_folder(message, inquiry.left_out) if inquiry.left_out else filing
-    if rivals:
+    choice = supposed.category_choice if inquiry.kind == ClassifierKind.CATEGORY else None
+    if choice:
+        explanation, thresholds = choice.explanation, {}
+    elif rivals:
         explanation = rivals.explanation
         thresholds = {"best": policy.FOLDER_SUGGESTION_LEAD} if rivals.folder else {}
     else:
@@ -109,7 +112,9 @@ def _in_full(
         "rule_targets": _rule_targets(message),
         "rule_folders": message.owner.folders.all(),
         "rivals": rivals,
-        "tones": ("best", "runner-up") if rivals else (policy.SPAM, policy.HAM),
+        "categories": Category.choices,
+        "categories_compared": choice and [Category(one).label for one in (choice.best, choice.runner_up)],
+        "tones": ("best", "runner-up") if rivals or choice else (policy.SPAM, policy.HAM),
         "waterfall": chart(explanation, groups, thresholds, opened),
     }
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from mailfilter.bayes.advisers import COLLEAGUES, STARTER
 from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, all_spellings
-from mailfilter.models import ClassifierKind, Label, Lesson, Place
+from mailfilter.models import Category, ClassifierKind, Label, Lesson, Place
 from mailfilter.triage.classifier.breakdown.naming import ShownToken, show_token
 from mailfilter.triage.classifier.tracing import leans_of_advisers, trace
 from mailfilter.triage.core.errors import Refused
@@ -85,4 +85,6 @@ def trace_word(owner: User, token: str, kind: str, page_number: str | None) -> T
 def _class_names(owner: User, kind: str) -> dict[str, str]:
     if kind == ClassifierKind.SPAM:
         return {label.value: str(label.label) for label in Label}
+    if kind == ClassifierKind.CATEGORY:
+        return {category.value: str(category.label) for category in Category}
     return {folder.label: folder.name for folder in owner.folders.all()} | {NO_FOLDER: str(Place.INBOX.label)}

@@ -39,6 +39,7 @@ class PreferencesForm(forms.Form):
     """The API allows other values than these, so the present one is always among the choices."""
 
     files_when_sure = forms.BooleanField(required=False)
+    shows_tabs = forms.BooleanField(required=False)
     uses_starter = forms.BooleanField(required=False)
     digest = forms.ChoiceField(
         label=gettext_lazy("Send me a digest"), choices=DigestPeriod.choices, required=False
@@ -84,10 +85,18 @@ def _save(
     keep_trash_days: int | None,
     digest: str,
     uses_starter: bool,
+    shows_tabs: bool,
 ) -> str:
     chosen = Preferences(spam_threshold, files_when_sure, keep_spam_days, keep_trash_days)
     set_preferences(
-        owner, replace(chosen, digest=digest or None, language=get_language(), uses_starter=uses_starter)
+        owner,
+        replace(
+            chosen,
+            digest=digest or None,
+            language=get_language(),
+            uses_starter=uses_starter,
+            shows_tabs=shows_tabs,
+        ),
     )
     return _("Settings saved.")
 

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import Door, Folder, Rule, RuleEffect
+from mailfilter.models import Category, Door, Folder, Rule, RuleEffect
 from mailfilter.models.rules import VERDICT_CHOICES
 from mailfilter.triage.mailbox.rules import drop_rule, make_rule
 
@@ -31,6 +31,7 @@ class RuleForm(NewRuleForm):
         filing = [(f"{RuleEffect.FILE}-{folder.pk}", folder.name) for folder in folders]
         if filing:
             choices.append((str(RuleEffect.FILE.label), filing))
+        choices.append((_("Put in a category"), Category.choices))
         cast(forms.ChoiceField, self.fields["effect"]).choices = choices
         return self
 
@@ -81,6 +82,10 @@ def _add(owner: User, effect: str, scope: str, value: str) -> str:
         return _("Saved, but mail from %(sender)s goes to Spam until you delete its block rule.") % sender
     if folder:
         return _("Mail from %(sender)s now goes to “%(folder)s”.") % (sender | {"folder": folder.name})
+    if rule.is_category:
+        return _("Mail from %(sender)s now goes to %(category)s.") % (
+            sender | {"category": rule.get_effect_display()}
+        )
     if effect == RuleEffect.KEEP:
         return _("Mail from %(sender)s now stays in the Inbox.") % sender
     if effect == RuleEffect.ALLOW:

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from mailfilter import policy
-from mailfilter.models import Message, Place
+from mailfilter.models import Category, Message, Place
 from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.mailbox.first_questions import are_due
 from mailfilter.triage.mailbox.listing import standing_moves
@@ -18,7 +18,7 @@ from .. import listings
 from ..access import UserRequest, private
 from ..forms import UploadForm
 from ..listings import Listing
-from ..navigation import stamp_of
+from ..navigation import stamp_of, tab_entries
 from ..paging import page_of
 from ..responses import not_yet
 from ..snooze_times import snooze_times
@@ -45,6 +45,12 @@ def mail_list(request: UserRequest, place: str) -> HttpResponse:
 @require_safe
 def view(request: UserRequest, name: str) -> HttpResponse:
     return _mailbox(request, listings.of_view(request, name))
+
+
+@private
+@require_safe
+def tab(request: UserRequest, category: str) -> HttpResponse:
+    return _mailbox(request, listings.of_tab(request, category))
 
 
 @private
@@ -94,6 +100,8 @@ def list_beside(request: UserRequest, message: Message) -> Listing:
         return named
     if message.folder_id:
         return listings.of_folder(request, message.folder_id)
+    if message.place == Place.INBOX:
+        return listings.of_tab(request, message.category)
     return listings.of_place(request, Place(message.place))
 
 
@@ -115,6 +123,8 @@ def _context(request: UserRequest, listing: Listing) -> dict[str, Any]:
         "list_query": listing.reference(request.GET),
         "here": request.get_full_path(),
         "page": page_of(rows, request.GET, listing.order),
+        "tabs": tab_entries(request.user) if listing.category else [],
+        "categories": Category.choices,
         "move_targets": request.user.folders.all(),
         "automatic_moves": standing_moves(request.user)[:SHOWN_MOVES],
         "invites_questions": listing.place in (Place.INBOX, Place.UNSURE) and are_due(request.user),

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import Action, Door, Folder, Label, Message, Place
+from mailfilter.models import Action, Category, Door, Folder, Label, Message, Place
 from mailfilter.models.actions import MARKS
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting
@@ -59,6 +59,8 @@ def act(request: UserRequest) -> HttpResponse:
     is_unmoved = now == (opened.place, opened.folder_id) and listing.place in ("", opened.place)
     if listing.section in VIEWS:
         is_unmoved = of_view(request, listing.section).messages.filter(pk=opened.pk).exists()
+    if listing.category and command in Category.values:
+        is_unmoved = is_unmoved and command == listing.category
     if is_unmoved or (now and "stay" in request.POST):
         return back(request)
     if neighbour is None:
@@ -127,6 +129,8 @@ def _change(request: UserRequest, command: str, selection: QuerySet[Message]) ->
     if command.startswith("snooze"):
         until = chosen_time(command.removeprefix("snooze-"), request.POST.get("until", ""))
         return snooze(user, selection, until, Door.WEB)
+    if command in Category.values:
+        return correcting.categorise(user, selection, command, Door.WEB)
     if command == "unlabel":
         return correcting.unlabel(user, selection, Door.WEB)
     if command == "restore":

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from mailfilter.models import Door, Message
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import unsubscribing
-from mailfilter.triage.mailbox.senders import ORDERS, act_on_sender, top_senders
+from mailfilter.triage.mailbox.senders import ORDERS, act_on_sender, always_categorise, top_senders
 
 from ..access import UserRequest, owned, private
 from ..announcements import announce, tell
@@ -47,6 +47,20 @@ def act(request: UserRequest) -> HttpResponse:
     folder = get_object_or_404(request.user.folders, pk=_number(folder_id)) if folder_id else None
     try:
         if action := act_on_sender(request.user, scope, value, operation, Door.WEB, folder):
+            announce(request, action)
+        else:
+            tell(request, _("Nothing needed changing."))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return back(request)
+
+
+@private
+@require_POST
+def always_in_category(request: UserRequest, message_id: int) -> HttpResponse:
+    message = owned(request, Message, message_id)
+    try:
+        if action := always_categorise(request.user, message, request.POST.get("category", ""), Door.WEB):
             announce(request, action)
         else:
             tell(request, _("Nothing needed changing."))
