@@ -30,7 +30,8 @@ def table_of(samples: Mapping[Source, Sequence[Sample]]) -> str:
         chance.shuffle(mixed)
         total.update({(token, label): count for token, label, count in _counts(mixed, vocabulary).cells()})
     rows = (
-        (token, *(round(total[token, label] / ROUNDS) for label in MARGINS)) for token in sorted(vocabulary)
+        (token, round(total[token, policy.SPAM] / ROUNDS), round(total[token, policy.HAM] / ROUNDS))
+        for token in sorted(vocabulary)
     )
     return "".join(f"{token}\t{spam}\t{ham}\n" for token, spam, ham in rows if spam + ham >= 3)
 

@@ -16,7 +16,8 @@ _OF_THE_CORPUS = ("signed", "thread", "links_unencrypted", "one_click")
 
 
 def vocabulary_of(samples: Mapping[Source, Sequence[Sample]]) -> set[str]:
-    senders, origins = defaultdict(set), defaultdict(set)
+    senders: dict[str, set[str]] = defaultdict(set)
+    origins: dict[str, set[str]] = defaultdict(set)
     for source, some in samples.items():
         for sample in some:
             for token in sample.mail.tokens:

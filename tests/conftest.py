@@ -50,7 +50,7 @@ def no_fault_tolerated(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_starter(request, monkeypatch):
-    """Most tests are about what a user teaches, which the starter would blur. A running site has it."""
+    """Most tests are about what a user teaches, which the starter would blur."""
     if "starter" not in request.fixturenames:
         monkeypatch.setattr(counts, "starter", lambda: None)
 

@@ -8,12 +8,12 @@ from django.db.models.functions import Abs
 from django.utils import timezone
 
 from mailfilter.bayes import sigmoid
+from mailfilter.deciding import Mail
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.limits import Limits
 from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.threads import LONGEST_ID
-from mailfilter.mail.tokens import tokenise
 from mailfilter.senders import Finding
 
 from .choices import Category, Door, Label, Place, Verdict
@@ -251,7 +251,7 @@ def _tokens_kept_elsewhere(reading: "Reading") -> str:
         return ""
     taught = reading.message.lessons.values_list("tokens", flat=True)
     same = (tokens for tokens in taught if checksum_of(tokens) == reading.lesson_checksum)
-    return next(same, "") or "\n".join(tokenise(reading.message.original.parse()))
+    return next(same, "") or "\n".join(Mail.of(reading.message.original.parse()).tokens)
 
 
 @derived_if_empty("tokens", _tokens_kept_elsewhere)

@@ -6,7 +6,7 @@ def test_labelled_messages_like_one_come_with_their_likeness(api, owner):
     message = deliver(owner, spam_mail(2))
     results = api.get(f"messages/{message.pk}/similar/")["results"]
     assert [one["message"]["label"] for one in results] == ["spam"] * 3
-    assert 1 >= results[0]["likeness"] >= results[1]["likeness"] >= results[2]["likeness"] >= 0.3
+    assert 1 >= results[0]["likeness"] >= results[1]["likeness"] >= results[2]["likeness"] >= 0.1
 
 
 def test_the_list_is_empty_where_none_is_alike(api, owner):

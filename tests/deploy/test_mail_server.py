@@ -167,7 +167,7 @@ def test_spam_lands_in_junk_and_good_mail_in_the_inbox_by_each_recipients_model(
     stack.postfix.send(b"X-Spam-Flag: YES\n" + ham_mail(2), ANN)
     for name, folder, mark, verdict, flags in [
         (ANN, "Junk", "ref1x", "spam", ["YES"]),
-        (GUEST, "INBOX", "ref1x", "unsure", None),
+        (GUEST, "Junk", "ref1x", "spam", ["YES"]),
         (ANN, "INBOX", "ref2x", "ham", None),
     ]:
         [raw] = arrived(stack, name, folder, mark).values()

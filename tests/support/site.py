@@ -116,12 +116,13 @@ class Site:
     def setup_link(self):
         return wait_for(lambda: re.search(r"https?://\S+/setup/\S+", self.log.read_text()))[0]
 
-    def add_user(self, name=None, is_staff=False):
+    def add_user(self, name=None, is_staff=False, uses_starter=False):
         name = name or f"user{uuid.uuid4().hex[:8]}"
         token = self.python(
             "from django.contrib.auth.models import User\n"
             "from mailfilter.triage.accounts.api_tokens import issue_token\n"
             f"user = User.objects.create_user({name!r}, password={PASSWORD!r}, is_staff={is_staff})\n"
+            f"user.profile.uses_starter = {uses_starter}; user.profile.save()\n"
             "print(issue_token(user, 'test'))"
         )
         return SiteUser(self, name, token)

@@ -56,5 +56,5 @@ def test_the_verdict_says_when_the_users_label_sets_colleagues_aside(
     sharing.colleagues()
     correcting.label(owner, [deliver(owner, spam_mail(1)).pk], "ham", Door.WEB)
     sharing.settle(django_capture_on_commit_callbacks)
-    page = signed_in.get(reverse("message", args=[deliver(owner, spam_mail(2)).pk])).text
+    page = signed_in.get(reverse("message", args=[deliver(owner, spam_mail(2)).pk]) + "?why=1").text
     assert "colleagues-aside" in page and "shared-part" not in page

@@ -52,7 +52,7 @@ def _naming_kinds(classifier: Classifier) -> Steps:
             missing = {
                 digest: [form_token(tokens), *language_tokens(token for token in tokens if ":" not in token)]
                 for digest, packed in old.filter(pk__among=ids).values_list("digest", "tokens")
-                if not packed.startswith(FORM) and (tokens := unpack(packed))
+                if f"\n{FORM}" not in f"\n{packed}" and (tokens := unpack(packed))
             }
             trainer = Trainer(locked, missing, missing.values())
             for digest, tokens in missing.items():

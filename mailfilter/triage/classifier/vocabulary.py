@@ -7,6 +7,7 @@ import numpy as np
 from django.contrib.auth.models import User
 from numpy.typing import NDArray
 
+from mailfilter.bayes import kinds
 from mailfilter.mail.tokens import describe_token
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import ClassifierKind
@@ -36,7 +37,9 @@ class Vocabulary:
         self._tokens = sorted(
             token
             for token in model.counts.vocabulary()
-            if token not in model.ignored and (not wanted or _matches(token, wanted))
+            if token not in model.ignored
+            and not token.startswith(kinds.PREFIXES)
+            and (not wanted or _matches(token, wanted))
         )
         self._counts = model.counts.of(self._tokens)
         terms = model.log_likelihoods(self._tokens)

@@ -5,7 +5,7 @@ from mailfilter.mail.tokens import TokenSource, describe_token, tokenise
 
 
 def header(name, value):
-    return tokenise(ParsedMessage(headers=((name, value),)))
+    return [token for token in tokenise(ParsedMessage(headers=((name, value),))) if token != "form:letter"]
 
 
 def test_a_field_gives_its_name_and_its_words():

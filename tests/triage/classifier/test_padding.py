@@ -50,7 +50,8 @@ def test_second_look_finds_it_among_good_labels(owner, padded):
 
 
 def test_what_if_takes_words_out_of_the_passage(owner, padded):
-    assert explain(deliver(owner, padded), SPAM_WORDS).verdict != "spam"
+    message = deliver(owner, padded)
+    assert explain(message, SPAM_WORDS).log_odds < message.log_odds - 2
 
 
 def test_the_reader_tints_what_was_scored_and_not_a_decoy(client, owner):
