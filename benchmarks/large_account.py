@@ -23,6 +23,13 @@ SEARCHES = [
     "会議",
     "スマートフォン",
     "from:yahoo is:unread",
+    "invoice OR meeting",
+    "the -linux",
+    "取扱い",
+    "打ち合わせ",
+    "filename:pdf",
+    "list:ilug larger:10k",
+    "before:2002/08/01",
 ]
 PAGES = {
     **{f"The {place} list": f"/{place}/" for place in ("inbox", "unsure", "spam")},

@@ -42,7 +42,9 @@ class RuleSerializer(serializers.ModelSerializer[Rule]):
 class RuleTermsSerializer(Input):
     effect = serializers.ChoiceField(RuleEffect.choices)
     scope = serializers.ChoiceField(RuleScope.choices)
-    value = serializers.CharField(help_text="The address, the list's ID or the domain.")
+    value = serializers.CharField(
+        help_text="The address, the list's ID, the domain, or words of the subject."
+    )
 
 
 class NewRuleSerializer(RuleTermsSerializer):

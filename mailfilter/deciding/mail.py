@@ -20,6 +20,7 @@ class Mail:
     list_id: str = ""
     is_usual_server: bool | None = None
     """Whether its topmost Authentication-Results are from the server of the entrance that it came by."""
+    subject: str = field(default="", repr=False, kw_only=True)
     gmail_category: str = ""
     """Of mail from a Gmail Takeout."""
 
@@ -36,4 +37,10 @@ class Mail:
                 traits = traits_of(message, facts)
         if faults.were_met:
             facts = replace(facts, has_fault=True)
-        return cls(Document([*traits, *words], words.text), facts, message.from_address, message.list_id)
+        return cls(
+            Document([*traits, *words], words.text),
+            facts,
+            message.from_address,
+            message.list_id,
+            subject=message.subject,
+        )

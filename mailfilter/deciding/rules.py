@@ -1,11 +1,14 @@
 """The rules that decide a message's verdict, its folder and its category."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from mailfilter import policy
+from mailfilter.mail.tokens.folding import fold
+from mailfilter.mail.tokens.japanese import KANA, KANJI
 from mailfilter.senders import Assessment
 from mailfilter.senders.domains import spelled
 
@@ -15,7 +18,9 @@ if TYPE_CHECKING:
     from mailfilter.models import Rule
 
 LONGEST_VALUE = 254
-ADDRESS, LIST, DOMAIN = "address", "list", "domain"
+ADDRESS, LIST, DOMAIN, SUBJECT = "address", "list", "domain", "subject"
+_LONGEST_SUBJECT = 1000
+_SPACED_LETTER = rf"[^\W_{KANA}{KANJI}]"
 
 Key = tuple[str, str]
 """A rule's scope and value."""
@@ -50,26 +55,35 @@ class Rules:
             kind = self._sites if rule.is_site else of_own
             kind[rule.scope, rule.value] = rule
         self._labels = labels or {}
+        subjects = {
+            value for scope, value in (*self._own, *self._filing, *self._categories) if scope == SUBJECT
+        }
+        self._subjects = sorted(subjects, key=lambda value: (-len(value), value))
 
     def ruling(self, mail: Mail, assessment: Assessment) -> Ruling:
         if assessment.fixed_verdict or not (self._own or self._sites or self._filing or self._categories):
             return Ruling()
-        keys = list(keys_of(mail))
+        keys = [*keys_of(mail), *self._subject_keys(mail)]
         filing, category = (
             _first_unforged(kind, keys, assessment) for kind in (self._filing, self._categories)
         )
         passed_over = overruled = None
         rules = list(filter(None, [*map(self._own.get, keys), *map(self._sites.get, keys)]))
         for rule in rules:
-            if rule.allows and (
-                _may_be_forged(rule, assessment) or _is_unproven_list(rule, rules, assessment)
-            ):
+            if rule.allows and (_may_be_forged(rule, assessment) or _is_unproven(rule, rules, assessment)):
                 passed_over = passed_over or rule
             elif rule.is_site and self._is_overruled(rule, mail, assessment):
                 overruled = overruled or rule
             else:
                 return Ruling(rule, passed_over, overruled, filing, category)
         return Ruling(None, passed_over, overruled, filing, category)
+
+    def _subject_keys(self, mail: Mail) -> list[Key]:
+        """Those whose words are all in its subject, the longest first."""
+        subject = fold(mail.subject[:_LONGEST_SUBJECT]) if self._subjects else ""
+        return [
+            (SUBJECT, one) for one in self._subjects if all(_has_word(subject, word) for word in one.split())
+        ]
 
     def _is_overruled(self, rule: "Rule", mail: Mail, assessment: Assessment) -> bool:
         label, given_at = self._labels.get(mail.address.lower(), ("", None))
@@ -93,8 +107,19 @@ def _may_be_forged(rule: "Rule", assessment: Assessment) -> bool:
     return assessment.may_be_forged and not (rule.scope == LIST and assessment.is_list_proven)
 
 
-def _is_unproven_list(rule: "Rule", matching: Iterable["Rule"], assessment: Assessment) -> bool:
-    """Anyone can write a List-Id. Where no server checks mail, it counts, but never over a block rule."""
+def _has_word(subject: str, word: str) -> bool:
+    """Whole, so that "art" is not in "party". Japanese has no spaces, so there any part counts."""
+    if word not in subject:
+        return False
+    before, after = (bool(re.match(_SPACED_LETTER, letter)) for letter in (word[0], word[-1]))
+    pattern = f"(?<!{_SPACED_LETTER})" * before + re.escape(word) + f"(?!{_SPACED_LETTER})" * after
+    return re.search(pattern, subject) is not None
+
+
+def _is_unproven(rule: "Rule", matching: Iterable["Rule"], assessment: Assessment) -> bool:
+    """Anyone can write a subject or a List-Id. Where no server can check, it counts, but not over a block."""
+    if rule.scope == SUBJECT:
+        return any(not one.allows and one.scope != SUBJECT for one in matching)
     if rule.scope != LIST or assessment.is_list_proven:
         return False
     return assessment.is_list_proven is False or not all(one.allows for one in matching)

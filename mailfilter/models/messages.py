@@ -62,6 +62,7 @@ class Message(models.Model):
     date = models.DateTimeField(null=True, help_text="The Date header.")
     snippet = models.TextField()
     has_attachments = models.BooleanField(default=False)
+    file_names = models.TextField(null=True, help_text="Of its attachments: folded, one a line.")  # noqa: DJ001
     partly_read = models.BooleanField(default=False)
 
     message_id = models.CharField(
@@ -72,7 +73,9 @@ class Message(models.Model):
     )
     reply_to = models.TextField(default="", db_default="", help_text="The first address in Reply-To.")
     needs_threading = models.BooleanField(
-        default=False, db_default=True, help_text="1.0.0 stored it, and its header is yet to be read again."
+        default=False,
+        db_default=True,
+        help_text="An earlier release stored it, and it is yet to be read again.",
     )
 
     is_automatic = models.BooleanField(

@@ -29,10 +29,11 @@ class RuleScope(models.TextChoices):
     ADDRESS = "address", _("Address")
     LIST = "list", _("Mailing list")
     DOMAIN = "domain", _("Domain")
+    SUBJECT = "subject", _("Words in the subject")
 
 
 class Rule(models.Model):
-    """Overrides the model's verdict, folder or category for a sender, and teaches nothing."""
+    """Overrides the model's verdict, folder or category for a sender or a subject, and teaches nothing."""
 
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL,

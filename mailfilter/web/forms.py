@@ -104,7 +104,9 @@ def errors_of(form: forms.Form) -> str:
 
 class NewRuleForm(forms.Form):
     effect = forms.ChoiceField(label=_("Rule"), choices=VERDICT_CHOICES, initial=RuleEffect.BLOCK)
-    scope = forms.ChoiceField(label=_("Match by"), choices=RuleScope.choices)
+    scope = forms.ChoiceField(
+        label=_("Match by"), choices=[one for one in RuleScope.choices if one[0] != RuleScope.SUBJECT]
+    )
     value = forms.CharField(
         label=_("Address, list or domain"),
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}),

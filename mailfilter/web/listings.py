@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 from mailfilter.models import Action, ActionKind, Category, Folder, Message, Place
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST, Order
-from mailfilter.triage.mailbox.searching import STATES, search, search_notice
+from mailfilter.triage.mailbox.search_operators import STATES
+from mailfilter.triage.mailbox.searching import search, search_notice
 from mailfilter.triage.mailbox.senders import SCOPES, mail_from
 
 from .access import UserRequest

@@ -1,28 +1,33 @@
 // Fits a formatted message's frame to its content. Nothing runs inside the frame, so this measures from outside.
 const TALLEST = 30000;
-const SMALLEST_ZOOM = 0.85;
+const SMALLEST_ZOOM = 0.75;
+const NARROWEST_COLUMN = 200;
 
 function force(element, styles) {
   for (const [name, value] of Object.entries(styles)) element.style.setProperty(name, value, "important");
 }
 
-// Mail that is laid out wider than the frame gives up its fixed widths, and then its columns.
+function stack(row) {
+  for (const cell of row.cells) force(cell, { display: "block", width: "auto", "overflow-wrap": "anywhere" });
+}
+
+// Mail that is laid out much wider than the frame gives up its columns and its fixed widths.
 function reflow(root) {
   const body = root.ownerDocument.body;
   const isTooWide = () => root.scrollWidth * SMALLEST_ZOOM > root.clientWidth;
   const wide = (selector) => [...root.querySelectorAll(selector)].filter((one) => one.offsetWidth > root.clientWidth - 24);
   if (!isTooWide()) return;
-  for (const [element, width] of wide("body *").map((one) => [one, one.offsetWidth])) {
+  const widths = wide("body *").map((one) => [one, one.offsetWidth]);
+  const hasColumns = (row) => [...row.cells].filter((cell) => cell.offsetWidth > NARROWEST_COLUMN).length > 1;
+  wide("tr").filter(hasColumns).forEach(stack);
+  for (const [element, width] of widths.filter(([one]) => one.style.display !== "block" || !one.matches("td, th"))) {
     force(element, { width: "100%", "min-width": "0", "max-width": `${width}px`, "box-sizing": "border-box" });
     if (!element.matches("pre")) force(element, { "white-space": "normal" });
   }
   for (const image of body.querySelectorAll("img")) force(image, { "max-width": "100%", "object-fit": "contain" });
   for (const image of wide("img")) force(image, { height: "auto" });
   force(body, { width: "auto", "min-width": "0" });
-  if (!isTooWide()) return;
-  for (const cell of wide("tr").flatMap((row) => [...row.cells])) {
-    force(cell, { display: "block", width: "auto", "overflow-wrap": "anywhere" });
-  }
+  if (isTooWide()) wide("tr").forEach(stack);
 }
 
 function fit(frame) {

@@ -37,6 +37,7 @@ def test_wide_mail_is_readable_under_a_verdict_of_two_lines(sign_in, user):
     page.goto(f"/messages/{user.post_mail(mail.as_bytes())['id']}/")
     root = page.frame_locator(".message-frame").locator("html")
     assert root.evaluate("root => [root.style.zoom, root.scrollWidth - root.clientWidth]") == ["", 0]
+    assert root.locator("table table").last.bounding_box()["width"] > 250
     assert page.locator(".verdict").bounding_box()["height"] < 90
 
 

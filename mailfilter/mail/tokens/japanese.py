@@ -14,7 +14,7 @@ KANJI = r"\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U00032
 # MeCab crashes on very long input.
 _CHARACTERS_AT_A_TIME = 1000
 _LONGEST_WORD = 30
-_KANA_FEATURE = 17
+_LEMMA_FEATURE, _KANA_FEATURE = 7, 17
 _RUN = re.compile(f"[{KANA}{KANJI}]+")
 
 # A tagger is not thread-safe.
@@ -42,6 +42,12 @@ def reading_of(run: str) -> str:
     return "".join(
         word.surface if word.is_unk else word.feature[_KANA_FEATURE] or word.surface for word in words
     )
+
+
+def words_and_lemmas(text: str) -> list[tuple[str, str]]:
+    """Each word with its form in the dictionary, which has all its okurigana."""
+    words = _tagger()(text[:_CHARACTERS_AT_A_TIME])
+    return [(one.surface, one.surface if one.is_unk else one.feature[_LEMMA_FEATURE]) for one in words]
 
 
 def _tagger() -> Any:

@@ -12,6 +12,7 @@ from mailfilter.models import (
     Message,
     Rule,
     RuleEffect,
+    RuleScope,
     StaffAction,
     StaffActionKind,
 )
@@ -30,6 +31,8 @@ def add_site_rule(staff: User, effect: str, scope: str, value: str) -> Rule:
     require_staff(staff)
     if effect not in VERDICT_EFFECTS:
         raise Refused(_("A rule of the site can only allow or block."))
+    if scope == RuleScope.SUBJECT:
+        raise Refused(_("A rule of the site names a sender, and not a subject."))
     scope, value = checked_sender(effect, scope, value)
     _request_rejudging(value)
     rule, _is_new = Rule.objects.get_or_create(

@@ -25,6 +25,7 @@ SENDERS_FROM = 1000
 """How many of a folder's newest messages say who writes to it."""
 
 _RULE_IDS = f"SELECT id FROM {Rule._meta.db_table} WHERE (owner_id = %s OR owner_id IS NULL)"
+_SUBJECT_RULE_IDS = f"SELECT id FROM {Rule._meta.db_table} WHERE owner_id = %s AND scope = 'subject'"
 _SENDERS = (
     f"SELECT from_address FROM {Message._meta.db_table} "
     # The first condition on the label is the index's own, without which SQLite would not use it.
@@ -97,6 +98,7 @@ def _load_rules(owner_id: int, state: SpamState, mails: Sequence[Mail] | None) -
     else:
         values = {value for mail in mails for _scope, value in keys_of(mail)}
         found = fetch_among(_RULE_IDS, owner_id, column="value", values=values)
+        found += fetch(_SUBJECT_RULE_IDS, owner_id)
     rules = (
         list(Rule.objects.filter(pk__among=[pk for (pk,) in found]).select_related("folder")) if found else []
     )

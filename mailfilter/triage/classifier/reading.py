@@ -75,6 +75,7 @@ def _incoming(raw: bytes, digest: str, parsed: ParsedMessage) -> Incoming:
         mail.facts,
         mail.address,
         mail.list_id,
+        subject=mail.subject,
         raw=raw,
         digest=digest,
         parsed=parsed.marked(Faults(mail.facts.has_fault)),
@@ -124,6 +125,7 @@ def stored_mail(messages: Collection[Message]) -> dict[int, Mail]:
             one.list_id,
             one.is_usual_server,
             one.gmail_category,
+            subject=one.subject,
         )
         for one in messages
         if one.pk in facts

@@ -50,7 +50,7 @@ from .indexing import search_entry
 from .sources import note_sources, recognised
 from .standing import LABEL_FIELDS, Standing
 from .storage import count_in, tally
-from .threads import set_thread
+from .threads import set_file_names, set_thread
 from .unsubscribing import set_list
 from .verdict_log import Envelope, entry_for
 
@@ -179,6 +179,7 @@ class _Intake:
             message = self.messages[mail.digest] = self._message(arrival, decision)
             set_thread(message, mail.parsed)
             set_list(message, mail.parsed)
+            set_file_names(message, mail.parsed)
             self.new.append((message, mail))
             if not (is_sent or mail.facts.is_own_mail or self.door == Door.SAMPLE):
                 self.senders.receivers.note(entrance, mail.facts.reports)

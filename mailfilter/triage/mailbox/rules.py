@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from mailfilter.deciding.rules import LONGEST_VALUE
+from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import Action, ActionKind, Folder, Message, Rule, RuleEffect, RuleScope
 from mailfilter.models.actions import Reason
 from mailfilter.models.rules import KINDS_OF_EFFECT
@@ -22,6 +23,8 @@ from ..core.locks import lock_mail
 from .categorising import request_categories
 
 MAX_RULES = 10_000
+MAX_SUBJECT_RULES = 200
+"""Each is tried on every message."""
 _HOST = r"[\w-]+(?:\.[\w-]+)*"
 _FORMS: dict[str, re.Pattern[str]] = {
     RuleScope.ADDRESS: re.compile(rf"[^\s@<>,;*]+@{_HOST}"),
@@ -41,6 +44,8 @@ def add_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | 
     )
     if owner.rules.count() > MAX_RULES:
         raise Refused(_("The limit is %(limit)s rules.") % {"limit": f"{MAX_RULES:,}"})
+    if scope == RuleScope.SUBJECT and owner.rules.filter(scope=scope).count() > MAX_SUBJECT_RULES:
+        raise Refused(_("The limit is %(limit)s rules for subjects.") % {"limit": MAX_SUBJECT_RULES})
     _follow_in_categories(owner.pk, rule)
     return rule
 
@@ -48,7 +53,8 @@ def add_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | 
 def _follow_in_categories(owner_id: int, rule: Rule) -> None:
     if rule.is_category:
         lock_mail(owner_id)
-        request_categories(owner_id, Q(sender_key__endswith=rule.value) | Q(list_key=rule.value))
+        of_sender = Q(sender_key__endswith=rule.value) | Q(list_key=rule.value)
+        request_categories(owner_id, Q() if rule.scope == RuleScope.SUBJECT else of_sender)
 
 
 def rules_of_kind(owner: User, effect: str) -> QuerySet[Rule]:
@@ -81,6 +87,13 @@ def address_in(value: str) -> str:
 
 def checked_value(scope: str, value: str) -> str:
     """As a rule stores it. It may be pasted as `Name <value>` or `@domain`."""
+    if scope == RuleScope.SUBJECT:
+        words = " ".join(fold(value).split())
+        if not 0 < len(words) <= LONGEST_VALUE or not words.isprintable():
+            raise Refused(
+                _("Give words of a subject, in up to %(limit)s characters.") % {"limit": LONGEST_VALUE}
+            )
+        return words
     value = unicodedata.normalize("NFKC", value).strip().rpartition("<")[2].removesuffix(">")
     value = value.removeprefix("mailto:").strip()
     if scope == RuleScope.DOMAIN:

@@ -1,10 +1,11 @@
-"""The columns that tie a message to its conversation, and the job that rereads the mail of 1.0.0."""
+"""The columns that tie a message to its conversation, and the job that rereads earlier releases' mail."""
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from mailfilter.mail import threads
 from mailfilter.mail.parsed import ParsedMessage
+from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import Message, Profile
 
 from ..core import jobs
@@ -14,6 +15,7 @@ from .indexing import parsed_if_stored, replace_entries, search_entry
 from .unsubscribing import set_list
 
 BATCH = 50
+_MOST_NAMES, _LONGEST_NAME = 100, 200
 _FIELDS = (
     "message_id",
     "conversation",
@@ -21,6 +23,7 @@ _FIELDS = (
     "list_key",
     "unsubscribe",
     "is_automatic",
+    "file_names",
     "needs_threading",
     "change",
 )
@@ -31,6 +34,11 @@ def set_thread(message: Message, parsed: ParsedMessage) -> None:
     message.reply_to, message.needs_threading = threads.reply_address(parsed), False
     # Many lists mark all that people write to them as bulk.
     message.is_automatic = threads.is_automatic(parsed) and not parsed.list_id
+
+
+def set_file_names(message: Message, parsed: ParsedMessage) -> None:
+    names = (fold(one.name)[-_LONGEST_NAME:] for one in parsed.attachments[:_MOST_NAMES])
+    message.file_names = "\n".join(names) or None
 
 
 def _unthreaded() -> QuerySet[Profile]:
@@ -46,6 +54,7 @@ def _threading(owner_id: int) -> jobs.Steps:
             parsed = parsed_if_stored(message.pk)
             set_thread(message, parsed)
             set_list(message, parsed)
+            set_file_names(message, parsed)
             entries.append(search_entry(message.pk, parsed))
         with transaction.atomic():
             change = lock_mail(owner_id)

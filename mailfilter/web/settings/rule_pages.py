@@ -11,9 +11,10 @@ from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from mailfilter.models import Category, Door, Folder, Rule, RuleEffect
+from mailfilter.models import Category, Door, Folder, Rule, RuleEffect, RuleScope
 from mailfilter.models.rules import VERDICT_CHOICES
 from mailfilter.triage.mailbox.rules import drop_rule, make_rule
 
@@ -25,6 +26,8 @@ from .pages import attempt_and_go_back, show
 
 
 class RuleForm(NewRuleForm):
+    scope = forms.ChoiceField(label=gettext_lazy("Match by"), choices=RuleScope.choices)
+
     def offering(self, folders: Iterable[Folder]) -> Self:
         """One list holds every effect, with `file-ID` for each folder."""
         choices: list[tuple[str, Any]] = [*VERDICT_CHOICES, (RuleEffect.KEEP, RuleEffect.KEEP.label)]
@@ -33,6 +36,7 @@ class RuleForm(NewRuleForm):
             choices.append((str(RuleEffect.FILE.label), filing))
         choices.append((_("Put in a category"), Category.choices))
         cast(forms.ChoiceField, self.fields["effect"]).choices = choices
+        self.fields["value"].label = _("Address, list, domain or words")
         return self
 
 
@@ -78,6 +82,8 @@ def _add(owner: User, effect: str, scope: str, value: str) -> str:
     folder = owner.folders.filter(pk=folder_id).first() if folder_id else None
     rule = make_rule(owner, effect, scope, value, folder, Door.WEB)
     sender = {"sender": rule.value}
+    if rule.scope == RuleScope.SUBJECT:
+        return _("Saved the rule for subjects with “%(words)s”.") % {"words": rule.value}
     if rule.is_filing and owner.rules.filter(scope=rule.scope, value=rule.value, effect=RuleEffect.BLOCK):
         return _("Saved, but mail from %(sender)s goes to Spam until you delete its block rule.") % sender
     if folder:

@@ -47,8 +47,12 @@ def test_entries_of_1_0_0_are_searched_before_and_after_the_job_replaces_them(ow
         "🎉 cost",
         "from:田中太郎",
         "subject:🎉",
+        "nothing OR 会議室",
+        "-nothing",
     ]
-    expected = dict.fromkeys(both, 2) | dict.fromkeys(['"week next"', '"next wee"', "🎂", "🎉 cats"], 0)
+    expected = dict.fromkeys(both, 2) | dict.fromkeys(
+        ['"week next"', '"next wee"', "🎂", "🎉 cats", "-c++"], 0
+    )
     assert {query: search(owner, query).count() for query in expected} == expected
     assert Message.objects.filter(pk__in=ids_with_any_term(["costs", "$", ".5"])).count() == 2
     jobs.run(THREADING, owner.pk)

@@ -1,7 +1,12 @@
+from datetime import UTC, datetime
+from email.message import EmailMessage
+
 import pytest
+from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mailfilter.mail.search_syntax import parse_search
 from mailfilter.mail.search_terms import terms_of
 from mailfilter.models import Direction, Door, Message
 from mailfilter.models.search import ids_with_any_term
@@ -129,8 +134,7 @@ def test_people_are_found_as_senders_and_recipients_with_or_without_a_space(owne
     ("query", "named"),
     [
         ("label:work", "“label:”"),
-        ("older_than:2d 件名：会議", "“older_than:”, “件名:”"),
-        ("a OR b -from:c", "“OR”, “-”"),
+        ("older_than:2d -cc:ana 件名：会議", "“cc:”, “件名:”"),
     ],
 )
 def test_an_operator_that_does_not_exist_is_named(query, named):
@@ -154,7 +158,20 @@ def test_deleted_mail_is_not_found(owner, mail):
     assert not search(owner, "会議") and search(owner, "invoice")
 
 
-@pytest.mark.parametrize("query", ["in:nowhere", "is:starred", '""', 'from:" "', "x" * 301])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "in:nowhere",
+        "is:muted",
+        "before:soon",
+        "older_than:9",
+        "larger:big",
+        "()",
+        '""',
+        'from:" "',
+        "x" * 301,
+    ],
+)
 def test_a_search_that_cannot_be_meant_is_refused(owner, query):
     with pytest.raises(Refused):
         search(owner, query)
@@ -164,3 +181,57 @@ def test_a_search_that_cannot_be_meant_is_refused(owner, query):
 def test_every_part_of_a_japanese_text_can_be_found(text, data):
     start = data.draw(st.integers(0, len(text) - 1))
     assert terms_of(text[start : data.draw(st.integers(start + 1, len(text)))]) in terms_of(text)
+
+
+def test_operators_work_as_in_gmail(owner, outsider):
+    deliver(outsider, make_mail("theirs", "tea"))
+    tea = deliver(owner, make_mail("tea", "green leaves", "ana@corp.example", List_Id="<Talk.lists.example>"))
+    deliver(owner, make_mail("coffee", "green beans, see menu.pdf", "ben@corp.example"))
+    cake = EmailMessage()
+    cake["Subject"] = "cake"
+    cake.add_attachment(b"x" * 3000, "application", "pdf", filename="Ｍenu 見積書.PDF")
+    deliver(owner, cake.as_bytes())
+    correcting.set_starred(owner.pk, [tea.pk], True)
+    Message.objects.filter(pk=tea.pk).update(received_at=datetime(2020, 3, 31, 20, tzinfo=UTC))
+    expected = {
+        **dict.fromkeys(["tea OR cake", "{tea cake}", "-beans", "-from:ben", '-"green beans"'], "cake tea"),
+        **dict.fromkeys(["green tea OR cake", "green -beans", "is:starred", "green AND leaves"], "tea"),
+        **dict.fromkeys(["list:talk@lists.example", "older_than:1y", "before:2020/04/02"], "tea"),
+        **dict.fromkeys(["filename:menu", "filename:見積もり", "larger:2k", "-(green OR tea)"], "cake"),
+        **dict.fromkeys(["from:(ana OR ben)", "smaller:2KB", "-filename:pdf", "(green)"], "coffee tea"),
+        **dict.fromkeys(["newer_than:2d", "after:2020-04-02", "-list:talk", "-is:starred"], "cake coffee"),
+        **dict.fromkeys(["before:2020/04/01", "tea OR", 'tea "OR" cake', "larger:9999999999G"], ""),
+        "(green leaves) OR (green beans) OR is:read": "coffee tea",
+        "after:2020/04/01 green": "coffee tea",
+    }
+    with timezone.override("Asia/Tokyo"):
+        assert found(owner, expected) == expected
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "打ち合わせ 打合せ 打合わせ 打ち合せ",
+        "見積もり お見積り 見積 御見積",
+        "見積書 見積もり書 お見積り書",
+        "問い合わせ お問合せ 問合わせ",
+        "申し込み 申込 申込み",
+        "振り込み 振込 お振込み",
+        "引っ越し 引越し 引越",
+        "受付 受け付け",
+        "サーバー サーバ",
+    ],
+)
+def test_each_japanese_spelling_finds_the_others(owner, written):
+    for spelling in written.split():
+        deliver(owner, make_mail(spelling, f"明日の{spelling}の件"))
+    deliver(owner, make_mail("other", "打ち上げを見る。合わせて申します。"))
+    queries = [f"{operator}{one}" for one in written.split() for operator in ("", "subject:")]
+    assert found(owner, queries) == dict.fromkeys(queries, " ".join(sorted(written.split())))
+    assert found(owner, [f"-{queries[0]}"]) == {f"-{queries[0]}": "other"}
+
+
+@given(st.lists(st.sampled_from([*'(){}"-| a', " OR ", "to:", "\x1c", "\n"])).map("".join))
+def test_any_text_can_be_taken_apart(query):
+    parts = list(parse_search(query, ["to"]).parts())
+    assert sum(one.text.count("a") for one in parts) == query.count("a")

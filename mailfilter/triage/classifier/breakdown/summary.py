@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy, pgettext
 
 from mailfilter import policy
 from mailfilter.deciding import Decision, FolderChoice
-from mailfilter.models import Place, Rule, RuleEffect
+from mailfilter.models import Place, Rule, RuleEffect, RuleScope
 from mailfilter.senders import Assessment, Check, is_check
 from mailfilter.senders.findings import NO_CREDIT
 
@@ -118,6 +118,8 @@ def _overriding(rule: Rule | None) -> str:
         return _(
             "The filter stays unsure, whatever the score, until you have marked enough mail of each kind."
         )
+    if rule.scope == RuleScope.SUBJECT:
+        return _("Your rule for subjects with “%(words)s” decides.") % {"words": rule.value}
     return _RULES[rule.is_site, rule.effect == RuleEffect.ALLOW] % {"sender": rule.value}
 
 
