@@ -34,5 +34,6 @@ def test_tabs_are_switched_corrected_cleared_and_turned_off(user, sign_in):
     page.goto("/settings/")
     page.get_by_label("Show tabs in the Inbox").uncheck()
     page.get_by_role("button", name="Save changes").click()
+    expect(page.get_by_text("Settings saved.").first).to_be_visible()
     page.locator("#to-inbox").click()
     expect(rows).to_have_count(8)
