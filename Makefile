@@ -48,6 +48,7 @@ bench: bench-speed
 	$(BIN)/python -m benchmarks.accuracy "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.checks "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.filing "$(NEED_CORPORA)"
+	$(BIN)/python -m benchmarks.good_mail "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.first_day "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.categories "$(NEED_CORPORA)"
 	$(BIN)/python -m benchmarks.newcomer "$(NEED_CORPORA)"

@@ -9,6 +9,7 @@ import numpy as np
 
 from mailfilter import policy
 from mailfilter.bayes import Adviser, Multinomial, TokenCounts
+from mailfilter.deciding.starter import contradicts_starter
 from mailfilter.evaluation import Outcome
 from mailfilter.evaluation.ranking import Ranks
 from mailfilter.evaluation.sharing import colleagues_from
@@ -52,8 +53,10 @@ def run(corpora: Sequence[Corpus]) -> None:
             "Two": [Stage(0, colleagues_from(two))],
             "One": [Stage(0, colleagues_from(three[-1:]))],
             "Three, earlier mail only": earlier,
-            "Three and a contrary one": [Stage(0, colleagues_from([*three, wrong[0]]))],
-            "The same, importing far more": [Stage(0, colleagues_from([*three, _multiplied(wrong)]))],
+            "Three and a contrary one": [Stage(0, colleagues_from(_admitted([*three, wrong[0]])))],
+            "The same, importing far more": [
+                Stage(0, colleagues_from(_admitted([*three, _multiplied(wrong)])))
+            ],
         }
         mail = _mail(newcomer)
         unlabelled += [[newcomer.name, name, *_rates(_unlabelled(mail, one))] for name, one in sites.items()]
@@ -67,6 +70,10 @@ def run(corpora: Sequence[Corpus]) -> None:
     columns = ["Newcomer", "Colleagues"]
     print_table("With no labels", [*columns, "Spam caught", "Ham lost", "Ham unsure"], unlabelled)
     print_table("(1-ROCA)%, labelling every message", [*columns, f"First {FIRST}", "All"], learning)
+
+
+def _admitted(users: Sequence[TokenCounts]) -> list[TokenCounts]:
+    return [user for user in users if not contradicts_starter(user)]
 
 
 @cache

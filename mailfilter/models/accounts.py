@@ -50,6 +50,11 @@ class Profile(models.Model):
     is_left_out = models.BooleanField(
         default=False, editable=False, help_text="Of the shared model, by staff."
     )
+    is_contrary = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="Their labels contradict the starter, so they are not shared.",
+    )
     knows_of_sharing = models.BooleanField(default=False, editable=False, help_text="They have been told.")
     digest = models.CharField(
         max_length=10,

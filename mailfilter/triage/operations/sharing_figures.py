@@ -23,6 +23,8 @@ class SharingFigures:
     sharing: int
     opted_out: int
     caught_for_newcomers: int
+    contrary: list[str]
+    """The names of those whose labels contradict the starter."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,11 @@ def sharing_figures() -> SharingFigures:
         sharing=Sharer.objects.count(),
         opted_out=User.objects.filter(profile__shares_learning=False).count(),
         caught_for_newcomers=Tally.objects.aggregate(n=Sum("for_newcomers", default=0))["n"],
+        contrary=sorted(
+            User.objects.filter(profile__is_contrary=True, profile__shares_learning=True).values_list(
+                "username", flat=True
+            )
+        ),
     )
 
 

@@ -90,7 +90,8 @@ def publish(
 
 def _is_sharing(classifier: Classifier) -> bool:
     profile = classifier.owner.profile
-    return profile.shares_learning and not profile.is_left_out and profile.deletion_began_at is None
+    is_kept_out = profile.is_left_out or profile.is_contrary or profile.deletion_began_at
+    return profile.shares_learning and not is_kept_out
 
 
 def _write(

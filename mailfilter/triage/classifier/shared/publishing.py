@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Min, QuerySet
 
+from mailfilter.deciding.starter import contradicts_starter, telling_tokens
 from mailfilter.mail.search_terms import terms_of
 from mailfilter.models import (
     Classifier,
@@ -24,6 +25,7 @@ from mailfilter.models.search import ids_with_any_term
 
 from ...core import jobs
 from ...core.locks import lock_classifier
+from ..counts import load_model, starter_if
 from ..learning import request_rejudging
 from ..reading import unpack
 from .outbox import JOB_NAME, TOKENS_AT_ONCE, note_everything, queue_tokens
@@ -101,6 +103,8 @@ def _share_next(owner_id: int) -> None:
         change.delete()
         if len(tokens) >= TOKENS_AT_ONCE:
             break
+    if classifier and site.is_on:
+        _check_against_starter(classifier)
     maturity = _maturity(site)
     reports = publish(site, owner_id, classifier, tokens)
     # While whole parts come or go, the model is half built. The last batch has everyone's mail follow.
@@ -108,6 +112,18 @@ def _share_next(owner_id: int) -> None:
         is_for_everyone = is_whole or _maturity(site) > maturity
         # Afterwards, as it locks other users' classifiers.
         transaction.on_commit(lambda: _follow(reports.made, reports.withdrawn, is_for_everyone))
+
+
+def _check_against_starter(classifier: Classifier) -> None:
+    """One user who labels wrongly would cancel most of the others' help, so their part is kept out."""
+    profile = classifier.owner.profile
+    is_contrary = bool(starter_if(True)) and contradicts_starter(
+        load_model(classifier, telling_tokens()).counts
+    )
+    if is_contrary != profile.is_contrary:
+        profile.is_contrary = is_contrary
+        profile.save(update_fields=["is_contrary"])
+        note_everything(classifier.owner_id)
 
 
 def _every_token(owner_id: int, classifier: Classifier | None) -> list[str]:
