@@ -26,10 +26,10 @@ SHORTEST_PADDED = 150
 _ENOUGH = 2.75
 """A text that scores this much as a whole is not searched."""
 _PASSAGE_HEAD_START = 60
-_PASSAGE_GATE = 4.0
+_PASSAGE_GATE = 3.6
 """What a passage and the header must score together, for the passage to decide."""
 _SUSPICION = 2.0
-_PASSAGE_GAP = 2.0
+_PASSAGE_GAP = 1.0
 """How far above the whole text a passage must score."""
 _PADDING_CREDIT = 4.0
 """Spam whose text earns more credit than this is taken for padded, even if no passage gave it away."""
