@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from imapclient import DELETED, SEEN, IMAPClient
+from imapclient import DELETED, FLAGGED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientError
 from imapclient.response_parser import parse_fetch_response
 
@@ -22,6 +22,7 @@ class Flags(NamedTuple):
     present: set[int]
     deleted: set[int]
     unseen: set[int]
+    flagged: set[int]
 
 
 def message_limit(client: IMAPClient) -> int | None:
@@ -102,7 +103,8 @@ class Selected:
     def flags_of(self, uids: Sequence[int]) -> Flags:
         # In this order, a message that is expunged or restored meanwhile is not taken for read or gone.
         unseen, deleted = self.among(uids, "UNSEEN"), self.among(uids, "DELETED")
-        return Flags(self.among(uids) - deleted, deleted, unseen)
+        flagged = self.among(uids, "FLAGGED")
+        return Flags(self.among(uids) - deleted, deleted, unseen, flagged)
 
     def first_shown_uid(self) -> int:
         """A server that limits its commands may also hide a full folder's oldest mail."""
@@ -128,7 +130,8 @@ class Selected:
         items = parse_fetch_response([line for line in lines if line and b"UID " in line] or [None])
         flags = {uid: item[b"FLAGS"] for uid, item in items.items() if b"FLAGS" in item}
         deleted = {uid for uid in flags if DELETED in flags[uid]}
-        return Flags(set(flags) - deleted, deleted, {uid for uid in flags if SEEN not in flags[uid]})
+        unseen = {uid for uid in flags if SEEN not in flags[uid]}
+        return Flags(set(flags) - deleted, deleted, unseen, {uid for uid in flags if FLAGGED in flags[uid]})
 
     def _uid_at(self, position: int) -> int:
         return max(self._client.search([str(position)]), default=0) if position else 0

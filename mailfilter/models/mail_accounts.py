@@ -148,6 +148,9 @@ class RemoteCopy(models.Model):
     digest = models.CharField(max_length=64, db_index=True)
     size = models.PositiveIntegerField(help_text="As the server counts it.", db_index=True)
     is_seen = models.BooleanField(help_text="On the server.")
+    is_flagged = models.BooleanField(
+        default=False, db_default=False, help_text="On the server. A star that differs is a change to send."
+    )
 
     # What the message was here when the two sides last agreed. A difference is a change to send.
     agreed_place = models.CharField(max_length=10)

@@ -2,16 +2,18 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.utils import timezone
-from imapclient import DELETED, SEEN
+from imapclient import DELETED, FLAGGED, SEEN
 
 from mailfilter.models import Door, Feedback, Place
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.senders import load_known, recounting_senders
 from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.core import jobs
 from mailfilter.triage.core.jobs import finish
 from mailfilter.triage.mailbox import correcting, folders, undoing
 from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.mailbox.senders import act_on_sender
+from mailfilter.triage.mailbox.snoozing import WAKING, snooze
 from mailfilter.triage.operations import tidying
 from mailfilter.triage.sync import mail_accounts, outgoing, remote_folders
 from tests.support.faults import break_stage, poisoned
@@ -146,6 +148,29 @@ def test_reading_in_a_mail_program_shows_here(owner, mailbox, account, sync):
     mailbox.client.add_flags(mailbox.select(ham_mail(1000), "INBOX"), [SEEN])
     sync(account)
     assert owner.messages.filter(is_read=True).count() == 1
+
+
+def test_stars_and_flags_keep_in_step_through_a_snooze(owner, mailbox, account, sync):
+    def is_flagged(folder):
+        return [FLAGGED in flags for raw, flags in mailbox.messages(folder).values() if b"Starry" in raw]
+
+    mailbox.deliver(raw := make_mail("Starry"))
+    mailbox.client.add_flags(mailbox.select(raw, "INBOX"), [FLAGGED])
+    sync(account)
+    ids = [owner.messages.get(is_starred=True, subject="Starry").pk]
+    mailbox.client.remove_flags(mailbox.select(raw, "INBOX"), [FLAGGED])
+    sync(account)
+    assert not owner.messages.filter(is_starred=True)
+
+    correcting.set_starred(owner.pk, ids, True)
+    snooze(owner, ids, timezone.now() + timedelta(days=1), Door.WEB)
+    assert not sync(account) and not sync(account)
+    assert is_flagged("Archive") == [True] and owner.messages.get(is_starred=True).snoozed_until
+    correcting.set_starred(owner.pk, ids, False)
+    owner.messages.filter(pk__in=ids).update(snoozed_until=timezone.now())
+    jobs.run(WAKING, owner.pk)
+    assert not sync(account)
+    assert (is_flagged("Archive"), is_flagged("INBOX"), corrections()) == ([], [False], [])
 
 
 def test_a_mapped_folder_is_learned_from_and_followed(owner, mailbox, connect, sync):

@@ -3,15 +3,20 @@
 import io
 import json
 import zlib
+from email.message import EmailMessage
 from zipfile import ZipFile
 
 import zstandard
+from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
 
 from mailfilter.backups.saving import back_up
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.models import Lesson, Original, Reading
+from mailfilter.models import Lesson, Original, Profile, Reading
+from mailfilter.triage.core import jobs
+from mailfilter.triage.mailbox.searching import search
+from mailfilter.triage.mailbox.threads import THREADING
 from tests.releases.stored_by_1_0_0 import OldSite
 from tests.support.mail import make_mail
 
@@ -72,3 +77,15 @@ def report():
         "original": Original.objects.earliest("pk").raw.decode(),
     }
     print(json.dumps(found))
+
+
+def migrate_and_search():
+    site, mail = OldSite(("mailfilter", "0023_request_counts")), EmailMessage()
+    mail.add_attachment(b"x", "application", "pdf", filename="お見積り.pdf")
+    message = site.store("files", "api", raw=mail.as_bytes())
+    execute("UPDATE mailfilter_message SET has_attachments = %s, needs_threading = %s", True, False)
+    call_command("migrate", verbosity=0)
+    owner = User.objects.get(pk=message.owner_id)
+    Profile.objects.get_or_create(user=owner)
+    jobs.run(THREADING, owner.pk)
+    print(search(owner, "filename:見積もり").count())

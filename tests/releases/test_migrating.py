@@ -69,3 +69,7 @@ def test_what_1_1_0_compressed_or_stored_once_is_whole_without_its_dictionary(si
     assert found["readings"] == [tokens_of(number) for number in range(MESSAGES)]
     assert found["lessons"] == [[tokens, FACTS] for tokens in found["readings"]]
     assert "Subject: subject0" in found["original"]
+
+
+def test_the_attachments_of_earlier_mail_are_found_by_name(site):
+    assert site.python("from tests.releases.stored_by_1_1_0 import *; migrate_and_search()") == "1"

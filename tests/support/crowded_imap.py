@@ -84,7 +84,7 @@ class _Session(socketserver.StreamRequestHandler):
             first, _, last = words[0].partition(":")
             uids = uids[int(first) - 1 : int(last or first)]
         uids = self.limited(uids)
-        for key, flag in (("DELETED", "\\Deleted"), ("SEEN", "\\Seen")):
+        for key, flag in (("DELETED", "\\Deleted"), ("SEEN", "\\Seen"), ("FLAGGED", "\\Flagged")):
             if key in words or f"UN{key}" in words:
                 uids = [uid for uid in uids if (flag in self.server.flags[uid]) == (key in words)]
         return [" ".join(["SEARCH", *map(str, uids)])]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.utils import timezone
-from imapclient import DELETED, SEEN, IMAPClient
+from imapclient import DELETED, FLAGGED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from mailfilter.imap.selected import Selected
@@ -30,6 +30,7 @@ class Listed(NamedTuple):
     uid: int
     size: int
     is_seen: bool
+    is_flagged: bool
     delivered_at: datetime
 
 
@@ -49,7 +50,9 @@ class Fetcher:
             for uid, item in self._fetch(some, ["RFC822.SIZE", "FLAGS", "INTERNALDATE"]).items():
                 if DELETED not in (flags := item.get(b"FLAGS", ())):
                     delivered_at = item.get(b"INTERNALDATE") or timezone.now()
-                    batch.append(Listed(uid, item[b"RFC822.SIZE"], SEEN in flags, delivered_at))
+                    batch.append(
+                        Listed(uid, item[b"RFC822.SIZE"], SEEN in flags, FLAGGED in flags, delivered_at)
+                    )
                 if sum(one.size for one in batch) >= BATCH_BYTES:
                     yield batch
                     batch = []

@@ -1,4 +1,4 @@
-"""Finds which of the copies that we know have been read, marked as deleted or expunged."""
+"""Finds which of the copies that we know have been read, flagged, marked as deleted or expunged."""
 
 from mailfilter.imap.selected import Selected
 from mailfilter.models import RemoteFolder
@@ -20,6 +20,7 @@ class FlagWatcher:
             if changed:
                 departures.note_presence(remote, changed.present, changed.deleted, gone=())
                 mirroring.note_reading(remote, changed.present, changed.unseen)
+                mirroring.note_flagging(remote, changed.present, changed.flagged)
             else:
                 after = max(0, folder.first_shown_uid() - 1)
                 while after := self._check_page(remote, folder, after):
@@ -37,6 +38,7 @@ class FlagWatcher:
             gone = set(some) - flags.present - flags.deleted
             departures.note_presence(remote, flags.present, flags.deleted, gone)
             mirroring.note_reading(remote, flags.present, flags.unseen)
+            mirroring.note_flagging(remote, flags.present, flags.flagged)
 
     def _check_page(self, remote: RemoteFolder, folder: Selected, after: int) -> int:
         """Returns the UID after which the next page begins, or 0 at the end."""

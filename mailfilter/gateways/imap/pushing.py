@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from imapclient import DELETED, SEEN, IMAPClient
+from imapclient import DELETED, FLAGGED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 
 from mailfilter.imap.selected import copied_uids, page_size
@@ -55,6 +55,9 @@ class Pusher:
         for is_read in (True, False):
             flagged = outgoing.pending_flags(self._account).filter(message__is_read=is_read)
             self._send(flagged, partial(self._mark, is_read=is_read))
+        for is_starred in (True, False):
+            starred = outgoing.pending_stars(self._account).filter(message__is_starred=is_starred)
+            self._send(starred, partial(self._star, is_starred=is_starred))
         moves = defaultdict(list)
         for copy in outgoing.pending_moves(self._account):
             if copy.message and copy.pk not in self._refused:
@@ -108,6 +111,11 @@ class Pusher:
         store = self._client.add_flags if is_read else self._client.remove_flags
         store(_uids(copies), [SEEN], silent=True)
         outgoing.note_flags_sent(copies, is_read)
+
+    def _star(self, copies: list[RemoteCopy], is_starred: bool) -> None:
+        store = self._client.add_flags if is_starred else self._client.remove_flags
+        store(_uids(copies), [FLAGGED], silent=True)
+        outgoing.note_stars_sent(copies, is_starred)
 
     def _move_all(self, copies: list[RemoteCopy], target: RemoteFolder) -> None:
         self.touched |= {target.pk}

@@ -35,12 +35,15 @@ class FetchedMessage:
     uid: int
     size: int
     is_seen: bool
+    is_flagged: bool
     delivered_at: datetime
     mail: Incoming
 
     @property
     def arrival(self) -> Arrival:
-        return Arrival(self.mail, is_read=self.is_seen, received_at=self.delivered_at)
+        return Arrival(
+            self.mail, is_read=self.is_seen, received_at=self.delivered_at, is_starred=self.is_flagged
+        )
 
     def arrival_in(self, remote: RemoteFolder) -> Arrival:
         direction = _DIRECTIONS.get(remote.role, Direction.UNKNOWN)
@@ -116,6 +119,7 @@ def record_copy(
         "digest": fetched.mail.digest,
         "size": fetched.size,
         "is_seen": fetched.is_seen,
+        "is_flagged": fetched.is_flagged,
         "agreed_place": agreed[0],
         "agreed_folder_id": agreed[1],
         "agreed_read": bool(message and message.is_read),

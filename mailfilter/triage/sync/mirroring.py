@@ -43,6 +43,8 @@ def observe(remote: RemoteFolder, fetched: FetchedMessage) -> None:
     meaning = meaning_of(sighting(remote, fetched.uid, fetched.delivered_at, original, source))
     if meaning == Meaning.NOTHING:
         return
+    if meaning != Meaning.COPIED and source and source.message_id and fetched.is_flagged != source.is_flagged:
+        correcting.set_starred(remote.account.owner_id, [source.message_id], fetched.is_flagged)
     if meaning == Meaning.COPIED:
         # A spare has no message, so nothing that is done here moves it.
         earlier.filter(uid=None, message=None).delete()
@@ -68,6 +70,16 @@ def note_reading(remote: RemoteFolder, uids: set[int], unseen: set[int]) -> None
             with transaction.atomic():
                 correcting.mark_read(remote.account.owner, list(filter(None, message_ids)), is_seen)
                 flipped.update(is_seen=is_seen, agreed_read=is_seen)
+
+
+def note_flagging(remote: RemoteFolder, uids: set[int], flagged: set[int]) -> None:
+    """Likewise for stars."""
+    for is_flagged, among in ((True, uids & flagged), (False, uids - flagged)):
+        flipped = remote.copies.filter(uid__among=among).exclude(is_flagged=is_flagged)
+        if message_ids := list(flipped.values_list("message_id", flat=True)):
+            with transaction.atomic():
+                correcting.set_starred(remote.account.owner_id, list(filter(None, message_ids)), is_flagged)
+                flipped.update(is_flagged=is_flagged)
 
 
 @transaction.atomic

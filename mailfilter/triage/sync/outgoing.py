@@ -35,13 +35,17 @@ def pending_flags(account: MailAccount) -> QuerySet[RemoteCopy]:
     )
 
 
+def pending_stars(account: MailAccount) -> QuerySet[RemoteCopy]:
+    return _present(account).exclude(is_flagged=F("message__is_starred")).select_related("remote_folder")
+
+
 def left_behind(account: MailAccount) -> QuerySet[RemoteCopy]:
     """The originals of moves that were cut off after the copy."""
     return copies_in(account.pk).filter(uid__isnull=False, has_arrived=True).select_related("remote_folder")
 
 
 def has_pending(account: MailAccount) -> bool:
-    return any(find(account).exists() for find in (pending_moves, pending_flags, left_behind))
+    return any(find(account).exists() for find in (pending_moves, pending_flags, pending_stars, left_behind))
 
 
 def begin_move(copies: Sequence[RemoteCopy], target: RemoteFolder) -> None:
@@ -58,7 +62,8 @@ def note_arrived(copies: Sequence[RemoteCopy], target: RemoteFolder, new_uids: M
     place, folder_id = place_of(target)
     for copy in _rows(copies).filter(uid__among=new_uids):
         fields = {
-            name: getattr(copy, name) for name in ("message_id", "digest", "size", "is_seen", "agreed_read")
+            name: getattr(copy, name)
+            for name in ("message_id", "digest", "size", "is_seen", "is_flagged", "agreed_read")
         }
         fields |= {"agreed_place": place, "agreed_folder_id": folder_id}
         target.copies.get_or_create(uid=new_uids[copy.uid or 0], defaults=fields)
@@ -89,6 +94,10 @@ def note_originals_removed(copies: Sequence[RemoteCopy]) -> None:
 
 def note_flags_sent(copies: Sequence[RemoteCopy], is_read: bool) -> None:
     _rows(copies).update(is_seen=is_read, agreed_read=is_read)
+
+
+def note_stars_sent(copies: Sequence[RemoteCopy], is_starred: bool) -> None:
+    _rows(copies).update(is_flagged=is_starred)
 
 
 def _rows(copies: Sequence[RemoteCopy]) -> QuerySet[RemoteCopy]:
