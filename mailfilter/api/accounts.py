@@ -20,7 +20,16 @@ class AccountSerializer(serializers.ModelSerializer[MailAccount]):
     class Meta:
         model = MailAccount
         fields = read_only_fields = [
-            *("id", "username", "host", "port", "uses_starttls", "signs_in_with", "is_moving"),
+            *(
+                "id",
+                "username",
+                "host",
+                "port",
+                "uses_starttls",
+                "signs_in_with",
+                "is_moving",
+                "files_categories",
+            ),
             *("state", "failure", "alert", "last_synced_at", "retry_at", "skipped"),
         ]
 

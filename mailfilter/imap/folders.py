@@ -21,10 +21,15 @@ class Role(StrEnum):
     ARCHIVE = "archive"
     SENT = "sent"
     OTHER = "other"
+    UPDATES = "updates"
+    NEWSLETTERS = "newsletters"
+    LISTS = "lists"
 
 
 SPECIAL_ROLES = (Role.JUNK, Role.TRASH, Role.SENT, Role.ARCHIVE)
 """An account has at most one folder of each."""
+CATEGORY_ROLES = (Role.UPDATES, Role.NEWSLETTERS, Role.LISTS)
+"""Likewise, if the user wants them. They are parts of the Inbox, which itself keeps mail from people."""
 
 _BY_NAME = {name: Role(role) for role, names in SPECIAL_NAMES.items() for name in names}
 _PREFERENCE = {name: rank for rank, name in enumerate(_BY_NAME)}

@@ -12,6 +12,7 @@ class Use(StrEnum):
     """What a folder says of the mail in it. In order from the most wanted to the least."""
 
     INBOX = auto()
+    CATEGORY = auto()
     PAIRED = auto()
     OTHER = auto()
     JUNK = auto()
@@ -48,9 +49,11 @@ class Meaning(StrEnum):
     RESCUED = auto()
     FILED = auto()
     """It teaches what the same move would teach here."""
+    CATEGORISED = auto()
+    """As `FILED`, and it also teaches the folder's category."""
 
 
-CORRECTIONS = frozenset({Meaning.MARKED_SPAM, Meaning.RESCUED, Meaning.FILED})
+CORRECTIONS = frozenset({Meaning.MARKED_SPAM, Meaning.RESCUED, Meaning.FILED, Meaning.CATEGORISED})
 """No other meaning changes a label."""
 
 
@@ -84,8 +87,10 @@ def meaning_of(seen: Sighting) -> Meaning:
 
         case Sighting(Use.JUNK, Original.LEFT):
             return Meaning.MARKED_SPAM
-        case Sighting(Use.INBOX | Use.PAIRED | Use.OTHER, Original.LEFT, source=Use.JUNK):
+        case Sighting(Use.INBOX | Use.CATEGORY | Use.PAIRED | Use.OTHER, Original.LEFT, source=Use.JUNK):
             return Meaning.RESCUED
+        case Sighting(Use.CATEGORY, Original.LEFT) | Sighting(Use.INBOX, Original.LEFT, source=Use.CATEGORY):
+            return Meaning.CATEGORISED
         case Sighting(Use.INBOX | Use.PAIRED, Original.LEFT):
             return Meaning.FILED
         case Sighting(original=Original.LEFT):
@@ -96,7 +101,7 @@ def meaning_of(seen: Sighting) -> Meaning:
             return Meaning.NOTHING
         case Sighting(Use.JUNK, is_old=True):
             return Meaning.MARKED_SPAM
-        case Sighting(Use.INBOX, is_old=False):
+        case Sighting(Use.INBOX | Use.CATEGORY, is_old=False):
             return Meaning.NEW_MAIL
         case _:
             return Meaning.SORTED

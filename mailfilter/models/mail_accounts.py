@@ -4,8 +4,10 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from mailfilter.imap.folders import Role
+from mailfilter.imap.folders import CATEGORY_ROLES, Role
 from mailfilter.imap.meaning import Use
+
+from .choices import Category
 
 
 class MailAccounts(models.QuerySet["MailAccount"]):
@@ -28,6 +30,11 @@ class MailAccount(models.Model):
     encrypted_tokens = models.TextField(blank=True, default="", db_default="")
     refreshing_until = models.DateTimeField(null=True, help_text="A process is refreshing the tokens.")
     is_moving = models.BooleanField(default=False, help_text="Otherwise it only watches.")
+    files_categories = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Inbox mail that is not from people goes to its category's folder.",
+    )
     revision = models.PositiveIntegerField(default=0, help_text="Rises when the user changes a setting.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -70,7 +77,7 @@ class MailAccount(models.Model):
 class RemoteFolder(models.Model):
     account = models.ForeignKey(MailAccount, models.CASCADE, related_name="remote_folders", db_index=False)
     name = models.TextField()
-    role = models.CharField(max_length=10, help_text="An `imap.folders.Role`.")
+    role = models.CharField(max_length=12, help_text="An `imap.folders.Role`.")
     rank = models.PositiveSmallIntegerField(
         default=0, help_text="Of folders with one role, mail goes to the lowest."
     )
@@ -105,11 +112,17 @@ class RemoteFolder(models.Model):
         return f"Remote folder {self.pk}"
 
     @property
+    def category(self) -> str:
+        return self.role if self.role in CATEGORY_ROLES else Category.PEOPLE
+
+    @property
     def use(self) -> Use:
         if self.folder_id:
             return Use.PAIRED
         if self.role in (Role.INBOX, Role.JUNK):
             return Use(self.role)
+        if self.role in CATEGORY_ROLES:
+            return Use.CATEGORY
         is_unwanted = self.role == Role.OTHER and (self.is_bin or self.was_bin)
         return Use.BIN if is_unwanted or self.role == Role.TRASH else Use.OTHER
 
@@ -155,6 +168,7 @@ class RemoteCopy(models.Model):
     # What the message was here when the two sides last agreed. A difference is a change to send.
     agreed_place = models.CharField(max_length=10)
     agreed_folder_id = models.BigIntegerField(default=0)
+    agreed_category = models.CharField(max_length=12, default="people", db_default="people")
     agreed_read = models.BooleanField()
 
     unfollowed_move = models.CharField(

@@ -41,7 +41,15 @@ class Announcement:
     def categorised_message(self) -> Message | None:
         """The action's one message, whose sender may be given a rule next."""
         action = self.action
-        if not (action and action.category and action.message_count == 1) or action.undone_at:
+        if (
+            not (
+                action
+                and action.kind == ActionKind.CATEGORISE
+                and action.category
+                and action.message_count == 1
+            )
+            or action.undone_at
+        ):
             return None
         return Message.objects.filter(steps__action=action).exclude(from_address="").first()
 

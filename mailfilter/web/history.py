@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
 
-from mailfilter.models import Action, ActionKind, Feedback, MailImport, Step
+from mailfilter.models import Action, Feedback, MailImport, Step
 from mailfilter.models.actions import MARKS
 
 ENTRIES_A_PAGE = 30
@@ -36,7 +36,7 @@ def described_actions(owner: User) -> QuerySet[Action]:
     """Each with whether it `teaches` and `is_pending`, and the `subject` of its first message."""
     steps = Step.objects.filter(action=OuterRef("pk"))
     is_same = Q(before__label=F("after__label"), before__folder_label=F("after__folder_label"))
-    teaching = steps.filter(~is_same | Q(action__kind=ActionKind.CATEGORISE))
+    teaching = steps.filter(~is_same | Q(feedback__isnull=False))
     teaching = teaching.exclude(action__kind__in=MARKS)
     pending = Feedback.objects.filter(classifier__owner=owner, learned_at=None).values("digest")
     actions: QuerySet[Action] = (

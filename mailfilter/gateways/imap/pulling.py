@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
-from mailfilter.imap.folders import Role
+from mailfilter.imap.folders import CATEGORY_ROLES, Role
 from mailfilter.imap.meaning import Meaning, Use, meaning_of
 from mailfilter.imap.selected import Selected
 from mailfilter.models import MailAccount, RemoteFolder
@@ -20,10 +20,10 @@ from .listing import refresh_folders
 
 RECENT = 500
 """How many of a folder's newest messages are learned from at first."""
-ASKED_EVERY_ROUND = (Role.INBOX, Role.JUNK, Role.TRASH, Role.SENT)
+ASKED_EVERY_ROUND = (Role.INBOX, Role.JUNK, Role.TRASH, Role.SENT, *CATEGORY_ROLES)
 OTHERS_A_ROUND = 2
 """The other folders take turns, as a mailbox may have hundreds."""
-_READING_ORDER = [Use.BIN, Use.INBOX, Use.JUNK, Use.PAIRED, Use.OTHER]
+_READING_ORDER = [Use.BIN, Use.INBOX, Use.CATEGORY, Use.JUNK, Use.PAIRED, Use.OTHER]
 """The first folder in which a message turns up counts as its move, and a move to a bin teaches nothing."""
 
 

@@ -61,9 +61,8 @@ class Pusher:
         moves = defaultdict(list)
         for copy in outgoing.pending_moves(self._account):
             if copy.message and copy.pk not in self._refused:
-                moves[copy.message.place, copy.message.folder].append(copy)
-        for (place, folder), moving in moves.items():
-            role = role_for(place)
+                moves[role_for(self._account, copy.message), copy.message.folder].append(copy)
+        for (role, folder), moving in moves.items():
             with self._refusable(moving, name_for(role, folder)):
                 self._move_all(moving, find_or_make(self._client, self._account, role, folder))
 

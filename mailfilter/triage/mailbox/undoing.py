@@ -221,16 +221,19 @@ def _reverse(action: Action, step: Step, later: set[str], folder_ids: set[int]) 
     """None if the step is overruled."""
     before, after = (Standing(**one).among(folder_ids) for one in (step.before, step.after))
     now = Standing.of(step.message) if step.message else after
-    if action.kind == ActionKind.CATEGORISE:
-        new = replace(now, category=before.category, category_label=before.category_label)
-        return None if later & _CATEGORY else Change(step.digest, step.message, now, new, step)
+    new = now
+    if _changed_by(step) & _CATEGORY:
+        if later & _CATEGORY:
+            return None
+        new = replace(new, category=before.category, category_label=before.category_label)
+        if before.where == after.where and before.labels == after.labels:
+            return Change(step.digest, step.message, now, new, step)
     later -= _CATEGORY
     has_moved = bool(later & _PLACE) or (now.is_placed and now.where != after.where)
-    new = now
     if _changed_by(step) & _LABELS:
         if later & _LABELS or now.labels != after.labels:
             return None
-        new = replace(now, label=before.label, folder_label=before.folder_label)
+        new = replace(new, label=before.label, folder_label=before.folder_label)
     elif has_moved or (later and action.kind == ActionKind.REJUDGE):
         return None
     if not has_moved:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from django.db.models import Max, QuerySet
 
-from mailfilter.imap.folders import Role
+from mailfilter.imap.folders import CATEGORY_ROLES, Role
 from mailfilter.models import (
     Direction,
     Label,
@@ -22,9 +22,14 @@ from ..mailbox.receiving import Arrival
 from ..mailbox.sources import recognised
 
 PUT_AWAY = (Place.ARCHIVE, Place.TRASH)
-_PLACES: dict[str, str] = {Role.INBOX: Place.INBOX, Role.JUNK: Place.SPAM, Role.TRASH: Place.TRASH}
+_INBOXES = (Role.INBOX, *CATEGORY_ROLES)
+_PLACES: dict[str, str] = {
+    **dict.fromkeys(_INBOXES, Place.INBOX),
+    Role.JUNK: Place.SPAM,
+    Role.TRASH: Place.TRASH,
+}
 _DIRECTIONS: dict[str, str] = {
-    Role.INBOX: Direction.RECEIVED,
+    **dict.fromkeys(_INBOXES, Direction.RECEIVED),
     Role.JUNK: Direction.RECEIVED,
     Role.SENT: Direction.SENT,
 }
@@ -122,6 +127,7 @@ def record_copy(
         "is_flagged": fetched.is_flagged,
         "agreed_place": agreed[0],
         "agreed_folder_id": agreed[1],
+        "agreed_category": remote.category,
         "agreed_read": bool(message and message.is_read),
     }
     RemoteCopy.objects.update_or_create(remote_folder=remote, uid=fetched.uid, defaults=fields | others)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from django.db import transaction
 from django.db.models import Count, QuerySet
 
-from mailfilter.imap.meaning import CORRECTIONS, Meaning
+from mailfilter.imap.meaning import CORRECTIONS, Meaning, Use
 from mailfilter.models import Action, ActionKind, Door, Label, MailAccount, Message, RemoteCopy, RemoteFolder
 
 from ..core.batches import slices
@@ -57,7 +57,8 @@ def _changes_a_label(copy: RemoteCopy) -> bool:
     if not copy.message:
         return False
     outcome = _outcome(copy.message, copy.remote_folder, copy.unfollowed_move)
-    return outcome.fit_for(copy.message).labels != Standing.of(copy.message).labels
+    new, old = outcome.fit_for(copy.message), Standing.of(copy.message)
+    return (new.labels, new.category_label) != (old.labels, old.category_label)
 
 
 def _outcome(message: Message, remote: RemoteFolder, meaning: str) -> Standing:
@@ -65,6 +66,8 @@ def _outcome(message: Message, remote: RemoteFolder, meaning: str) -> Standing:
     if meaning not in CORRECTIONS:
         return Standing.of(message).at(place, folder_id or None)
     standing = Standing.of(message).moved(place, folder_id or None)
+    if meaning == Meaning.CATEGORISED:
+        return standing.categorised(remote.category)
     return replace(standing, label=Label.HAM) if meaning == Meaning.RESCUED else standing
 
 
@@ -75,6 +78,7 @@ def _follow(remote: RemoteFolder, copy_ids: Sequence[int], *, learns: bool) -> A
         kind=ActionKind.MOVE,
         place=place,
         folder_id=folder_id or None,
+        category=remote.category if learns and remote.use == Use.CATEGORY else "",
         door=Door.IMAP,
     )
     for some in slices(copy_ids, BATCH_SIZE):
@@ -97,6 +101,8 @@ def _follow_batch(remote: RemoteFolder, copies: QuerySet[RemoteCopy], action: Ac
         agreeing = agreeing.filter(remote_folder__account_id=remote.account_id)
     for rows in (agreeing, copies):
         rows.update(agreed_place=action.place, agreed_folder_id=action.folder_id or 0)
+    categorised = [pk for pk, meaning in meanings.items() if meaning == Meaning.CATEGORISED]
+    copies.filter(message__among=categorised).update(agreed_category=remote.category)
     copies.update(unfollowed_move="", awaits_user=False)
 
 

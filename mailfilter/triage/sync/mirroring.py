@@ -98,6 +98,7 @@ def adopt_spares(account_id: int) -> None:
             )
             spare.message, spare.agreed_read = original.message, original.agreed_read
             spare.agreed_place, spare.agreed_folder_id = place_here(original.message)
+            spare.agreed_category = original.message.category
             spare.unfollowed_move = meaning if meaning == Meaning.MOVED else ""
             spare.save()
         original.delete()
@@ -149,7 +150,13 @@ def _relink(remote: RemoteFolder, fetched: FetchedMessage, twin: RemoteCopy) -> 
     if twin.uid is None:
         departures.note_return(remote, twin, fetched.uid)
     else:
-        record_copy(remote, fetched, twin.message, (twin.agreed_place, twin.agreed_folder_id))
+        record_copy(
+            remote,
+            fetched,
+            twin.message,
+            (twin.agreed_place, twin.agreed_folder_id),
+            agreed_category=twin.agreed_category,
+        )
 
 
 def _note_move(remote: RemoteFolder, fetched: FetchedMessage, source: RemoteCopy, meaning: Meaning) -> None:
@@ -163,7 +170,14 @@ def _note_move(remote: RemoteFolder, fetched: FetchedMessage, source: RemoteCopy
     if fetched.is_seen != source.is_seen:
         correcting.mark_read(owner, [message.pk], fetched.is_seen)
         message.is_read = fetched.is_seen
-    record_copy(remote, fetched, message, place_here(message), unfollowed_move=meaning)
+    record_copy(
+        remote,
+        fetched,
+        message,
+        place_here(message),
+        unfollowed_move=meaning,
+        agreed_category=message.category,
+    )
 
 
 def _take_new(remote: RemoteFolder, fetched: FetchedMessage, meaning: Meaning) -> None:
@@ -180,4 +194,8 @@ def _take_new(remote: RemoteFolder, fetched: FetchedMessage, meaning: Meaning) -
             list_as_found(message, remote)
         # Mail that the user has called good is taken out of Junk.
         stays = stays or not (message.label and remote.use == Use.JUNK)
-    record_copy(remote, fetched, message, place_here(message) if stays else place_of(remote))
+    # Mail that someone else has sorted is not sorted again.
+    category = remote.category if (meaning, remote.use) == (Meaning.NEW_MAIL, Use.INBOX) else message.category
+    record_copy(
+        remote, fetched, message, place_here(message) if stays else place_of(remote), agreed_category=category
+    )

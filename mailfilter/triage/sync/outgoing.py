@@ -18,6 +18,8 @@ def pending_moves(account: MailAccount) -> QuerySet[RemoteCopy]:
     place = Case(When(message__place=Place.UNSURE, then=Value(Place.INBOX.value)), default="message__place")
     copies = _present(account).annotate(place=place, folder_id=Coalesce("message__folder", 0))
     moved = ~Q(place=F("agreed_place")) | ~Q(folder_id=F("agreed_folder_id"))
+    if account.files_categories:
+        moved |= Q(message__place=Place.INBOX) & ~Q(message__category=F("agreed_category"))
     # Deleting a folder here sends its mail to our Inbox, but must not empty the server's folder.
     folder_ids = Folder.objects.filter(owner_id=account.owner_id).values("pk")
     orphaned = Q(agreed_place=Place.FOLDER, place=Place.INBOX) & ~Q(agreed_folder_id__in=folder_ids)
@@ -65,7 +67,7 @@ def note_arrived(copies: Sequence[RemoteCopy], target: RemoteFolder, new_uids: M
             name: getattr(copy, name)
             for name in ("message_id", "digest", "size", "is_seen", "is_flagged", "agreed_read")
         }
-        fields |= {"agreed_place": place, "agreed_folder_id": folder_id}
+        fields |= {"agreed_place": place, "agreed_folder_id": folder_id, "agreed_category": target.category}
         target.copies.get_or_create(uid=new_uids[copy.uid or 0], defaults=fields)
     _rows(copies).filter(uid__among=new_uids).update(has_arrived=True)
 
@@ -79,7 +81,11 @@ def withdraw_moves(copy_ids: Collection[int]) -> None:
 def note_already_in(copies: Sequence[RemoteCopy], target: RemoteFolder) -> None:
     place, folder_id = place_of(target)
     _rows(copies).update(
-        agreed_place=place, agreed_folder_id=folder_id, unfollowed_move="", awaits_user=False
+        agreed_place=place,
+        agreed_folder_id=folder_id,
+        agreed_category=target.category,
+        unfollowed_move="",
+        awaits_user=False,
     )
 
 

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from mailfilter.imap.folders import SPECIAL_ROLES, Listing, Role
-from mailfilter.models import Folder, MailAccount, Place, RemoteFolder
+from mailfilter.imap.folders import CATEGORY_ROLES, SPECIAL_ROLES, Listing, Role
+from mailfilter.models import Folder, MailAccount, Message, Place, RemoteFolder
 
 from ..core.errors import Refused
 from .revisions import revise
@@ -38,8 +38,22 @@ def note_folders(account: MailAccount, roles: Listing) -> list[RemoteFolder]:
     return list(remotes.values())
 
 
-def role_for(place: str) -> Role:
-    return _ROLES.get(place, Role.INBOX)
+def role_for(account: MailAccount, message: Message) -> Role:
+    if account.files_categories and message.place == Place.INBOX and message.category in CATEGORY_ROLES:
+        return Role(message.category)
+    return _ROLES.get(message.place, Role.INBOX)
+
+
+@transaction.atomic
+def set_filing_categories(account: MailAccount, is_on: bool) -> None:
+    """Turned off, the folders stay on the server with their mail, as any others."""
+    _lock(account)
+    chosen = {
+        role: name for role, name in account.chosen_roles.items() if is_on or role not in CATEGORY_ROLES
+    }
+    if not is_on:
+        account.remote_folders.filter(role__in=CATEGORY_ROLES).update(role=Role.OTHER)
+    revise(account, files_categories=is_on, chosen_roles=chosen)
 
 
 def target_of(account: MailAccount, role: Role, folder: Folder | None) -> RemoteFolder | None:
@@ -55,7 +69,9 @@ def name_for(role: Role, folder: Folder | None) -> str:
 
 def candidates_for_roles(account: MailAccount) -> QuerySet[RemoteFolder]:
     """Never a shared folder, where others would read the mail."""
-    return account.remote_folders.filter(is_shared=False, folder=None).exclude(role=Role.INBOX)
+    return account.remote_folders.filter(is_shared=False, folder=None).exclude(
+        role__in=[Role.INBOX, *CATEGORY_ROLES]
+    )
 
 
 def current_roles(account: MailAccount) -> dict[str, str]:
@@ -122,7 +138,7 @@ def note_renamed(account: MailAccount, remote: RemoteFolder, name: str, listing:
             _save(account, lost_pairings=account.lost_pairings | {str(remote.folder_id): remote.name})
         remote.was_bin |= remote.role in _BINS
         remote.role, remote.folder, remote.needs_learning = Role.OTHER, None, False
-    elif remote.role in SPECIAL_ROLES:
+    elif remote.role in (*SPECIAL_ROLES, *CATEGORY_ROLES):
         _save(account, chosen_roles=account.chosen_roles | {remote.role: name})
     elif not remote.folder_id:
         remote.folder = _take_lost_pairing(account, name)

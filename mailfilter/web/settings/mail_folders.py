@@ -80,6 +80,14 @@ def choose_roles(request: UserRequest, account_id: int) -> HttpResponse:
 
 @private
 @require_POST
+def file_categories(request: UserRequest, account_id: int) -> HttpResponse:
+    account = get_object_or_404(request.user.mail_accounts, pk=account_id)
+    remote_folders.set_filing_categories(account, request.POST.get("categories") == "on")
+    return redirect("mail-account", account_id)
+
+
+@private
+@require_POST
 def forget_pairing(request: UserRequest, account_id: int, folder_id: int) -> HttpResponse:
     remote_folders.forget_pairing(get_object_or_404(request.user.mail_accounts, pk=account_id), folder_id)
     return redirect("mail-account", account_id)

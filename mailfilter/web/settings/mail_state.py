@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from mailfilter.imap.folders import Role
 from mailfilter.models import Folder, MailAccount, RemoteFolder
 from mailfilter.triage.sync import incoming, unfetched
 from mailfilter.triage.sync.outgoing import pending_moves
@@ -50,9 +51,9 @@ def answer_moves(request: UserRequest, remote_id: int) -> HttpResponse:
     return redirect("mail-account", remote.account_id)
 
 
-def _name_on_server(account: MailAccount, place: str, folder: Folder | None) -> str:
-    remote = target_of(account, role_for(place), folder)
-    return remote.name if remote else name_for(role_for(place), folder)
+def _name_on_server(account: MailAccount, role: Role, folder: Folder | None) -> str:
+    remote = target_of(account, role, folder)
+    return remote.name if remote else name_for(role, folder)
 
 
 def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
@@ -63,7 +64,9 @@ def _state(request: UserRequest, account_id: int) -> dict[str, Any]:
     held_back = pending_moves(account).order_by("-message__received_at", "-pk")
     held_page = paged(request, [] if account.is_moving else held_back)
     name_on_server = cache(partial(_name_on_server, account))
-    moves = [(copy, name_on_server(copy.message.place, copy.message.folder)) for copy in held_page]
+    moves = [
+        (copy, name_on_server(role_for(account, copy.message), copy.message.folder)) for copy in held_page
+    ]
     waiting = incoming.waiting(account)
     roles, lost = current_roles(account), lost_pairings(account)
     folders = unfetched.folders_of(account).filter(is_confirmed=True).select_related("remote_folder")

@@ -28,6 +28,11 @@ urlpatterns = [
     path("settings/accounts/<int:account_id>/", mail_state.page, name="mail-account"),
     path("settings/accounts/<int:account_id>/live/", mail_state.live, name="mail-account-live"),
     path("settings/accounts/<int:account_id>/moving/", mail_accounts.set_moving, name="mail-account-moving"),
+    path(
+        "settings/accounts/<int:account_id>/categories/",
+        mail_folders.file_categories,
+        name="mail-account-categories",
+    ),
     path("settings/accounts/<int:account_id>/retry/", mail_accounts.retry, name="mail-account-retry"),
     path(
         "settings/accounts/<int:account_id>/password/",
