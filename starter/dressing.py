@@ -1,10 +1,8 @@
 """Gives a written message what its sender's program might add. The rates are guesses."""
 
 from email import message_from_bytes, policy
-from email.message import EmailMessage
 from email.utils import parseaddr
 from random import Random
-from typing import cast
 
 from mailfilter.policy import LISTS, NEWSLETTERS, PEOPLE, UPDATES
 from mailfilter.senders.domains import is_free_mail
@@ -46,7 +44,7 @@ _PROFILES = ("linkedin.com", "twitter.com", "facebook.com")
 
 
 def dressed(raw: bytes, category: str, seed: int) -> bytes:
-    message, chance = cast(EmailMessage, message_from_bytes(raw, policy=policy.default)), Random(seed)
+    message, chance = message_from_bytes(raw, policy=policy.default), Random(seed)
     for share, fields in _FIELDS[category]:
         if chance.random() < share:
             for name in fields.keys() - message.keys():

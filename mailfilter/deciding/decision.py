@@ -139,6 +139,9 @@ def decide(
     model_verdict = assessment.verdict(log_odds, is_ready, context.spam_threshold)
     ruling = context.rules.ruling(mail, assessment)
     verdict = _ruled(ruling.rule, assessment) if ruling.rule else model_verdict
+    category_choice = (
+        choose_category(mail, context.categories, ruling.category) if context.categories else None
+    )
     decision = Decision(
         verdict,
         log_odds,
@@ -150,7 +153,7 @@ def decide(
         spam_threshold=context.spam_threshold,
         sets_advisers_aside=model is not context.model,
         terms=terms,
-        category_choice=context.categories and choose_category(mail, context.categories, ruling.category),
+        category_choice=category_choice,
     )
     return _filed(decision, mail, context.filing, filed_in)
 

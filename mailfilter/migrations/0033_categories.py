@@ -1,14 +1,16 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import migrations, models
 
 
-def add_classifiers(apps, schema_editor):
+def add_classifiers(apps: Any, schema_editor: Any) -> None:
     classifiers = apps.get_model("mailfilter", "Classifier").objects.using(schema_editor.connection.alias)
     owners = classifiers.filter(kind="spam").values_list("owner_id", flat=True)
     classifiers.bulk_create([classifiers.model(owner_id=one, kind="category") for one in owners], 500)
 
 
-def remove_classifiers(apps, schema_editor):
+def remove_classifiers(apps: Any, schema_editor: Any) -> None:
     classifiers = apps.get_model("mailfilter", "Classifier").objects.using(schema_editor.connection.alias)
     classifiers.filter(kind="category").delete()
 

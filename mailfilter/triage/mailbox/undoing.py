@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -113,7 +114,8 @@ def withdraw(lesson: Lesson, door: str) -> Action | None:
         return (unlabel if kind == ClassifierKind.SPAM else unfile)(owner, [lesson.message_id], door)
     change = lock_mail(owner.pk)
     new = Standing.of_deleted()
-    old = Standing(**asdict(new) | {LABEL_FIELDS[kind]: lesson.label})
+    taught: dict[str, Any] = {LABEL_FIELDS[kind]: lesson.label}
+    old = replace(new, **taught)
     action = Action(owner=owner, kind=_WITHDRAWING[kind], door=door)
     step = Step(digest=lesson.digest, before=asdict(old), after=asdict(new))
     record_steps(action, [step])
