@@ -1,5 +1,6 @@
 """What `serve` loads once, before it forks, so that its processes do not each load a copy."""
 
+import sys
 from collections.abc import Iterable
 from importlib import import_module
 
@@ -29,14 +30,24 @@ _LATE_IMPORTS = (
 )
 
 
-def preload(commands: Iterable[str]) -> None:
-    """It must start no thread and leave nothing open, since a fork inherits neither."""
-    # First, so that the imports fill the room which these leave behind.
+def load_tables() -> None:
+    """Call it early, so that imports fill the gaps it leaves. Each fork would copy the pages with gaps."""
     ascii_twins()
     english_words()
     starter()
     language_tokens(["the"])
     is_on_shared_host("example.com")
+    is_public_suffix("com")
+
+
+def leave_out_postgres_fields() -> None:
+    """We use none, but REST framework imports them if it can, and with them 9 MB of psycopg."""
+    sys.modules.setdefault("django.contrib.postgres", None)  # type: ignore[arg-type]
+
+
+def preload(commands: Iterable[str]) -> None:
+    """It must start no thread and leave nothing open, since a fork inherits neither."""
+    load_tables()
     for name in commands:
         load_command_class("mailfilter", name)
     celery_app().connection().get_transport_cls()  # imports the broker's client, and does not connect
@@ -44,5 +55,4 @@ def preload(commands: Iterable[str]) -> None:
         import_module(name)
     get_wsgi_application()
     reverse("home")
-    is_public_suffix("com")
     release_memory()

@@ -11,7 +11,7 @@ from django.urls import reverse
 from mailfilter.management.arguments import add_address_arguments, as_in_url, port_number, require_free
 from mailfilter.management.forking import BESIDE, commands_in
 from mailfilter.management.gateway import open_listener
-from mailfilter.management.preloading import preload
+from mailfilter.management.preloading import leave_out_postgres_fields, load_tables, preload
 from mailfilter.management.supervisor import Supervisor
 from mailfilter.triage.accounts import first_admin
 
@@ -25,6 +25,12 @@ class Command(BaseCommand):
         add_address_arguments(parser)
         parser.add_argument("--spamd-port", type=port_number, help="answer the spamd protocol on loopback")
         parser.add_argument("--lmtp-port", type=port_number, help="take LMTP deliveries on loopback")
+
+    def check(self, *args: Any, **options: Any) -> None:
+        # The checks import every view.
+        load_tables()
+        leave_out_postgres_fields()
+        super().check(*args, **options)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         require_free(host, port)

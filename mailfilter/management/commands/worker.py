@@ -3,11 +3,12 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.signals import task_postrun
 from django.conf import settings
 from django.core.management import BaseCommand
 
 from mailfilter.management.supervisor import end_with_supervisor
-from mailfilter.triage.core.memory import keep_heap_small
+from mailfilter.triage.core.memory import keep_heap_small, trim_heap
 from mailfilter.triage.core.queue import celery_app
 
 
@@ -22,6 +23,7 @@ class Command(BaseCommand):
         end_with_supervisor()
         if queue == "learning":
             keep_heap_small()
+        task_postrun.connect(lambda **_: trim_heap(), weak=False)
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
         # Not through Celery's command line, whose imports take 9 MB.

@@ -35,6 +35,10 @@ def keep_heap_small() -> None:
 
 def release_memory() -> None:
     gc.collect()
+    trim_heap()
+
+
+def trim_heap() -> None:
     if _IS_GLIBC:
         _libc.malloc_trim(0)
 
