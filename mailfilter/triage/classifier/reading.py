@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from mailfilter.bayes.document import Document, text_of
 from mailfilter.bayes.spam import SHORTEST_PADDED
@@ -55,9 +56,14 @@ class Incoming(Mail):
         return replace(self, packed_ahead=self.packed)
 
 
-def read(raw: bytes) -> Incoming:
+def parse(raw: bytes) -> ParsedMessage:
     """Raises `RefusedMail` for what is not a message or is past a limit."""
-    return _incoming(raw, digest_of(raw), parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True))
+    return parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
+
+
+def read(raw: bytes) -> Incoming:
+    """Raises `RefusedMail`."""
+    return _incoming(raw, digest_of(raw), parse(raw))
 
 
 def read_delivered(raw: bytes, sender: str) -> Incoming:
@@ -85,7 +91,7 @@ def _incoming(raw: bytes, digest: str, parsed: ParsedMessage) -> Incoming:
 
 def parse_and_read(raw: bytes) -> tuple[ParsedMessage, Mail]:
     """For mail that is only judged. Raises `RefusedMail`."""
-    parsed = parse_message(raw, settings.MAIL_LIMITS, read_past_limits=True)
+    parsed = parse(raw)
     return parsed, mail_of(parsed)
 
 
@@ -181,6 +187,14 @@ def new_reading(message_id: int, mail: Incoming, lesson: Lesson | None) -> Readi
     if lesson and lesson.facts == reading.facts and not mail.facts.has_fault:
         reading.facts = ""
     return reading
+
+
+def leave_tokens_to(lessons: QuerySet[Lesson]) -> None:
+    """As in `new_reading`, for messages that were read again."""
+    taught = dict(lessons.values_list("message_id", "tokens"))
+    for pk, packed in list(Reading.objects.filter(pk__among=taught).values_list("pk", "tokens")):
+        if packed == taught[pk]:
+            Reading.objects.filter(pk=pk).update(tokens="", lesson_checksum=checksum_of(packed))
 
 
 def reading_fields(tokens: list[str]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from mailfilter.models import Classifier
 from ..core.batches import slices
 from ..core.jobs import Steps
 from ..core.locks import lock_classifier
-from .reading import stored_facts, stored_tokens, unpack
+from .reading import leave_tokens_to, stored_facts, stored_tokens, unpack
 from .senders import load_known
 from .trainer import Trainer
 
@@ -39,6 +39,7 @@ def rereading(classifier: Classifier) -> Steps:
             for digest, message_id in digests.items():
                 trainer.reread(digest, tokens[message_id])
             trainer.save()
+            leave_tokens_to(lessons)
         yield
     yield from _naming_kinds(classifier)
 

@@ -54,6 +54,13 @@ def test_a_rebuild_takes_up_a_new_tokeniser(owner):
     assert_counts_equal_lessons(owner)
 
 
+def test_tokens_that_were_read_again_are_stored_only_in_the_lesson(owner):
+    message = learned_by_an_older_tokeniser(owner)
+    rebuilding.rebuild(classifier_of(owner.pk).pk)
+    assert Reading.objects.values_list("tokens", flat=True).get() == ""
+    assert reading.tokens_as_stored([message.pk]) == {message.pk: reading.read(spam_mail()).tokens}
+
+
 def test_a_rebuild_keeps_its_replay_through_a_relabel_made_meanwhile(owner, monkeypatch):
     message, replayed = train(owner)[0], []
     learn = rebuilding._Replay.learn
