@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import repeat
 
 import numpy as np
@@ -55,13 +56,13 @@ class Adviser:
     ) -> "Adviser":
         # Rounded, as the totals also cover words that must not be seen, and would show each one come and go.
         balance = round(math.log((ham_total + 1) / (spam_total + 1)), 2) - CAUTION
-        log = math.log
-        ratios = {
-            token: (log((spam + SMOOTHING) / (ham + SMOOTHING)) + balance)
-            * (spam + ham)
-            / (spam + ham + SHRINKAGE)
-            for token, spam, ham in rows
-        }
+
+        @cache  # Most tokens have the same few small counts.
+        def ratio(spam: float, ham: float) -> float:
+            lean = math.log((spam + SMOOTHING) / (ham + SMOOTHING)) + balance
+            return lean * (spam + ham) / (spam + ham + SHRINKAGE)
+
+        ratios = {token: ratio(spam, ham) for token, spam, ham in rows}
         says = {
             token: kinds.say_of_kind(spam, ham, spam_total, ham_total)
             for token, spam, ham in rows

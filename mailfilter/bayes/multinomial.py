@@ -57,7 +57,7 @@ class Multinomial(NaiveBayes[Sequence[str]]):
 
     def learn(self, features: Sequence[str], label: str) -> int:
         """Count the tokens again and again until their class leads by the margin."""
-        tokens = list(dict.fromkeys(features))
+        tokens = Document(dict.fromkeys(features))
         settings, weight = self.settings, 0
         leads = self._leads(self.heeded(tokens), label)
         for needed in [settings.margin] * settings.max_weight + [0.0] * settings.extra_weight:

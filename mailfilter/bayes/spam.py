@@ -159,6 +159,8 @@ class SpamModel(Multinomial):
         own = likelihoods[:, self._spam] - likelihoods[:, self._ham]
         heard = self._says(tokens, codes, self._own_says(of_kinds))
         ratios, advice = own * heard, dict[str, Floats]()
+        if not self.advisers:
+            return ratios, own * (1 - heard), advice
         labels, known = int(self.counts.examples.min()), heard * self._say(rows, likelihoods)[:, 0]
         for adviser in self.advisers:
             theirs, share = adviser.ratios_of(tokens), adviser.share(labels)

@@ -10,7 +10,8 @@ import zstandard
 from django.db import connection, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-_LEVEL = 6
+_LEVEL = 3
+"""Level 6 takes over twice as long, and saves 3%."""
 
 if TYPE_CHECKING:
     _BinaryField = models.BinaryField[bytes, bytes]

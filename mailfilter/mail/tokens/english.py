@@ -10,15 +10,18 @@ from functools import cache
 from importlib.metadata import distribution
 from math import inf, log
 
+import numpy as np
+
 _ENDING = 3
 
 
 class EnglishWords:
     def __init__(self, commonest_first: list[str]) -> None:
-        ranks = {hash(word): rank for rank, word in enumerate(commonest_first, 1)}
-        self._hashes = array("q", sorted(ranks))
-        # By Zipf's law, this is minus the logarithm of a word's probability.
-        self._costs = array("d", (log(ranks[one] * log(len(commonest_first))) for one in self._hashes))
+        # From the end, so that a word which is listed twice has its later rank.
+        hashes, places = np.unique(np.fromiter(map(hash, commonest_first[::-1]), np.int64), return_index=True)
+        self._hashes = array("q", hashes.tobytes())
+        self._ranks = array("q", (len(commonest_first) - places).tobytes())
+        self._log_size = log(len(commonest_first))
         self._longest_ending_in = {word[-_ENDING:]: len(word) for word in sorted(commonest_first, key=len)}
 
     def cut(self, letters: str) -> list[str]:
@@ -36,8 +39,9 @@ class EnglishWords:
         return words[::-1]
 
     def _cost(self, word: str) -> float:
+        """By Zipf's law, minus the logarithm of its probability."""
         place = bisect_left(self._hashes, wanted := hash(word), 0, len(self._hashes) - 1)
-        return self._costs[place] if self._hashes[place] == wanted else inf
+        return log(self._ranks[place] * self._log_size) if self._hashes[place] == wanted else inf
 
 
 @cache

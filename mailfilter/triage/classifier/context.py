@@ -42,14 +42,17 @@ def load_context(
     learning: tuple[SpamModel, Known] | None = None,
 ) -> Context:
     """`learning` are a model and senders that are being taught, which the context then follows."""
-    state, tokens = spam_state(owner_id), every_token(*(mail.tokens for mail in mails))
+    state = spam_state(owner_id)
+    with_folders = with_folders and state.has_folders
+    reads_counts = not learning or state.shared or with_folders
+    tokens = every_token(*(mail.tokens for mail in mails)) if reads_counts else []
     own, known = learning or (state.own_model(tokens), load_known(owner_id, [mail.facts for mail in mails]))
     return Context(
         own.advised_by(*state.advisers(tokens)),
         known,
         state.spam_threshold,
         _load_rules(owner_id, state, mails),
-        load_filing(owner_id, tokens) if with_folders and state.has_folders else None,
+        load_filing(owner_id, tokens) if with_folders else None,
         _load_categories(owner_id, tokens)
         if state.has_category_lessons
         else category_model(None, own.ignored),
