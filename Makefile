@@ -41,6 +41,7 @@ LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-ann
 lock: .venv/installed-dev
 	$(LOCK) $(ARGS) requirements.txt --output-file requirements.lock
 	$(LOCK) $(ARGS) requirements-dev.txt --constraint requirements.lock --output-file requirements-dev.lock
+	$(LOCK) $(ARGS) requirements-ldap.txt --constraint requirements-dev.lock --output-file requirements-ldap.lock
 
 NEED_CORPORA = $(or $(CORPORA),$(error Give CORPORA=path, as docs/benchmarks.md describes))
 

@@ -4,9 +4,11 @@ import os
 import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
@@ -59,6 +61,15 @@ def server_address(name: str) -> str:
     if address and not address.startswith("/") and not (has_port and 0 < int(has_port[1]) < 65536):
         raise ImproperlyConfigured(f"{name} must be HOST:PORT or a socket's full path, not {address!r}.")
     return address
+
+
+def secure_url(name: str, default: str = "") -> str:
+    url = text(name, default)
+    parts = urlsplit(url)
+    is_local = parts.scheme == "http" and parts.hostname in LOOPBACK
+    if not (is_local or (parts.scheme == "https" and parts.hostname)):
+        raise ImproperlyConfigured(f"{name} must begin with https://, unless it is on loopback.")
+    return url
 
 
 def site_url(name: str) -> str:

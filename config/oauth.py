@@ -1,7 +1,6 @@
 """The apps that the admin has registered with Google and Microsoft."""
 
 import re
-from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -54,17 +53,8 @@ def _provider(
         scope=scope,
         imap_host=server[1].lower(),
         imap_port=int(server[2]),
-        authorize_url=_endpoint(f"{prefix}_AUTHORIZE_URL", authorize),
-        token_url=_endpoint(f"{prefix}_TOKEN_URL", token),
-        device_url=device and _endpoint(f"{prefix}_DEVICE_URL", device),
+        authorize_url=env.secure_url(f"{prefix}_AUTHORIZE_URL", authorize),
+        token_url=env.secure_url(f"{prefix}_TOKEN_URL", token),
+        device_url=device and env.secure_url(f"{prefix}_DEVICE_URL", device),
         options=options,
     )
-
-
-def _endpoint(name: str, default: str) -> str:
-    url = env.text(name, default)
-    parts = urlsplit(url)
-    is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
-    if not (is_local or (parts.scheme == "https" and parts.hostname)):
-        raise ImproperlyConfigured(f"{name} must begin with https://, unless it is on loopback.")
-    return url

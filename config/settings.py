@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from mailfilter import __version__
 from mailfilter.mail.limits import MEGABYTE, Limits
 
-from . import data_dir, oauth
+from . import data_dir, oauth, sign_in
 from . import environment as env
 from .database import database
 from .smtp import smtp_settings
@@ -69,6 +69,10 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "axes",
     "django_htmx",
     "rest_framework",
@@ -90,6 +94,8 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "mailfilter.web.middleware.readers_time_zone",
     "mailfilter.web.middleware.whole_page_login",
+    "allauth.account.middleware.AccountMiddleware",
+    "mailfilter.web.signin.second_factor.RequireSecondFactor",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -128,6 +134,7 @@ AUTH_PASSWORD_VALIDATORS = [
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # By name and address together, so that a stranger cannot lock a user out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_CALLABLE = "mailfilter.web.signin.entering.name_to_lock"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -137,6 +144,30 @@ AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
+
+ACCOUNT_ADAPTER = "mailfilter.web.signin.entering.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+# Wrong codes, for each user. Passwords are counted by axes.
+ACCOUNT_RATE_LIMITS = {"login_failed": "10/15m/key"}
+MFA_ADAPTER = "mailfilter.web.signin.second_factor.FactorAdapter"
+MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
+MFA_TOTP_TOLERANCE = 1
+# The site asks for a recent sign-in instead, which also serves users who have no password here.
+MFA_REAUTHENTICATION_REQUIRED = False
+# Wrong and used codes are noted here, where every process sees them.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "django_cache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}
+if OIDC_PROVIDER := sign_in.provider():
+    INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
+    SOCIALACCOUNT_ADAPTER = "mailfilter.web.signin.provider.ProviderAdapter"
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [OIDC_PROVIDER]}}
+if LDAP_DIRECTORY := sign_in.directory():
+    AUTHENTICATION_BACKENDS.append("mailfilter.web.signin.directory.DirectoryBackend")
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -245,6 +276,7 @@ LOGGING = {
     "loggers": {
         "authlib": {"level": "WARNING"},
         "django": {"level": "ERROR", "handlers": []},
+        "django_auth_ldap": {"level": "ERROR"},
         "imapclient": {"level": "WARNING"},
         "mail.log": {"level": "ERROR"},
         "waitress": {"level": "ERROR"},

@@ -1,7 +1,9 @@
 """Django's admin: users and the state of their models. No table that holds mail or tokens is registered."""
 
+from importlib import import_module
 from typing import Any, cast
 
+from django.apps import apps
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import User
@@ -19,6 +21,10 @@ from .models import ApiToken, Classifier, StaffActionKind, TrainingRun
 admin.site.site_header = admin.site.site_title = "mailfilter"
 admin.site.site_url = reverse_lazy("dashboard")  # type: ignore[assignment]
 admin.site.unregister(User)
+# These hold second factors and ties to a provider, and editing one would be a way into someone's mail.
+for _app in map(apps.get_app_config, ("account", "mfa", "socialaccount")):
+    import_module(f"{_app.name}.admin")
+    admin.site.unregister(list(filter(admin.site.is_registered, _app.get_models())))
 
 
 def _staff(request: HttpRequest) -> User:

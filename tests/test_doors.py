@@ -31,7 +31,7 @@ NOT_WRITES = {
     ("web/plots/boundary.py", "np.delete"),
     ("web/plots/evaluation.py", "axes.set"),
     ("web/plots/lab.py", "axes.set"),
-    ("web/views/accounts.py", "form.save"),  # with commit=False
+    ("web/signin/passwords.py", "form.save"),  # with commit=False
 }
 # Django's own form is the use case for changing one's password.
 LEFT_TO_DJANGO = {("web/settings/password.py", "form.save")}

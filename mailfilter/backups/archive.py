@@ -14,8 +14,8 @@ from django.db.models import Model
 FORMAT = "mailfilter-backup"
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-# Sessions and failed sign-ins are left out.
-APPS = ("contenttypes", "auth", "admin", "mailfilter")
+# Sessions and lock-outs are left out.
+APPS = ("contenttypes", "auth", "admin", "account", "mfa", "socialaccount", "mailfilter")
 
 
 class BadArchive(Exception):

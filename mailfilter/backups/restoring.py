@@ -81,10 +81,10 @@ def _check_site(executor: MigrationExecutor, manifest: Manifest, replace: bool) 
 
 @transaction.atomic
 def _load(archive: ZipFile, manifest: Manifest, models: dict[str, type[Model]]) -> None:
-    # A session names a user by an id that may now be someone else's.
-    sessions = {"django_session"}.intersection(connection.introspection.table_names())
+    # Sessions and the cache name users by ids that may now be someone else's.
+    passing = {"django_session", "django_cache"}.intersection(connection.introspection.table_names())
     with connection.cursor() as cursor:
-        for statement in connection.ops.sql_flush(no_style(), [*models, *sessions]):
+        for statement in connection.ops.sql_flush(no_style(), [*models, *passing]):
             cursor.execute(statement)
         for name, model in models.items():
             by_column = {field.attname: field for field in model._meta.concrete_fields}

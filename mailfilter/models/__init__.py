@@ -26,6 +26,7 @@ from .oversight import SiteEvent, StaffAction, StaffActionKind, Tally
 from .rules import Rule, RuleEffect, RuleScope
 from .search import SearchEntry
 from .shared_counts import SharedChange, SharedCount, SharedModel, SharedPart, Sharer
+from .sign_ins import SignIn, SignInPolicy
 from .sources import DigestAlias, Source
 from .unfetched import UnfetchedFolder, UnfetchedMessage
 from .unsubscriptions import Unsubscription
@@ -79,6 +80,8 @@ __all__ = [
     "SharedModel",
     "SharedPart",
     "Sharer",
+    "SignIn",
+    "SignInPolicy",
     "SiteEvent",
     "Source",
     "StaffAction",

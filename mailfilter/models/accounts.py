@@ -55,6 +55,9 @@ class Profile(models.Model):
         editable=False,
         help_text="Their labels contradict the starter, so they are not shared.",
     )
+    needs_second_factor = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="Staff require one of this user."
+    )
     knows_of_sharing = models.BooleanField(default=False, editable=False, help_text="They have been told.")
     digest = models.CharField(
         max_length=10,

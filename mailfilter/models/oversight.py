@@ -66,6 +66,14 @@ class StaffActionKind(models.TextChoices):
     RENEW_LINK = "renew_link", _("Made a new invitation link")
     SET_ROLE = "set_role", _("Changed the role")
     SET_PERMISSIONS = "set_permissions", _("Changed the groups or permissions")
+    REQUIRE_FACTOR = "require_factor", _("Required a second factor")
+    WAIVE_FACTOR = "waive_factor", _("Stopped requiring a second factor")
+    RESET_FACTOR = "reset_factor", _("Reset the second factor")
+    FACTOR_FOR_NOBODY = "factor_for_nobody", _("Stopped requiring a second factor for the site")
+    FACTOR_FOR_STAFF = "factor_for_staff", _("Required a second factor of all staff")
+    FACTOR_FOR_EVERYONE = "factor_for_everyone", _("Required a second factor of everyone")
+    NEW_ACCOUNTS_ON = "new_accounts_on", _("Let new people get accounts by signing in")
+    NEW_ACCOUNTS_OFF = "new_accounts_off", _("Stopped new people getting accounts by signing in")
 
 
 class StaffAction(models.Model):

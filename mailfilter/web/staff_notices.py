@@ -34,7 +34,6 @@ def remind(request: HttpRequest, user: User) -> None:
 
 @receiver(user_logged_in)
 def _remind_at_any_sign_in(request: HttpRequest, user: User, **kwargs: Any) -> None:
-    """By the signal, since Django's admin has a sign-in page of its own."""
     remind(request, user)
 
 
@@ -52,6 +51,8 @@ def _notice(action: StaffAction) -> str:
     }
     if action.kind == StaffActionKind.RESET_MODEL:
         return _("%(name)s reset your model on %(when)s, so it has forgotten your earlier labels.") % facts
+    if action.kind == StaffActionKind.RESET_FACTOR:
+        return _("%(name)s reset your second factor on %(when)s.") % facts
     if action.addresses_removed:
         facts["addresses"] = action.addresses_removed
         return _("%(name)s took %(addresses)s from your account on %(when)s.") % facts

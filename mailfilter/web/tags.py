@@ -4,6 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from django import template
+from django.conf import settings
+from django.contrib.auth.models import User
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
@@ -64,6 +66,32 @@ def sharing_notice(context: template.RequestContext) -> dict[str, Any]:
     # The page that it leads to says all this, and more.
     is_due = request.path != reverse("sharing") and participation_of(context["user"]).needs_telling
     return {"is_due": is_due, "here": request.get_full_path() if request.method == "GET" else ""}
+
+
+@register.filter
+def awaits_password(user: User) -> bool:
+    """Those who have come in by the provider or the directory need none."""
+    has_other_way = user.last_login and (settings.OIDC_PROVIDER or settings.LDAP_DIRECTORY)
+    return not (user.has_usable_password() or has_other_way)
+
+
+@register.filter
+def browser_name(user_agent: str) -> str:
+    """Such as "Firefox, Windows". Each list is in the order that sees through one posing as another."""
+    browsers = {
+        "Edg": "Edge",
+        "Firefox": "Firefox",
+        "FxiOS": "Firefox",
+        "Chrome": "Chrome",
+        "CriOS": "Chrome",
+        "Safari": "Safari",
+    }
+    systems = {name: name for name in ("Android", "iPhone", "iPad", "Windows", "Mac", "Linux")}
+    found = [
+        next((name for mark, name in names.items() if mark in user_agent), "")
+        for names in (browsers, systems)
+    ]
+    return ", ".join(filter(None, found)) or user_agent[:40]
 
 
 @register.filter(expects_localtime=True)

@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import path, re_path
 
 from mailfilter.models import Category
@@ -7,8 +6,8 @@ from .lab.views import lab_page
 from .model import urls as model_urls
 from .navigation import LISTS, VIEWS
 from .settings import urls as settings_urls
+from .signin import urls as signin_urls
 from .views import (
-    accounts,
     contents,
     corrections,
     digest_links,
@@ -26,10 +25,7 @@ from .views import (
 
 urlpatterns = [
     path("", lists.home, name="home"),
-    path("login/", accounts.Login.as_view(), name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
-    path("setup/<str:key>/", accounts.setup, name="setup"),
-    path("set-password/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
+    *signin_urls.urlpatterns,
     path("not-spam/<str:key>/", digest_links.rescue, name="digest-rescue"),
     re_path(rf"^(?P<place>{'|'.join(LISTS)})/$", lists.mail_list, name="list"),
     re_path(rf"^(?P<name>{'|'.join(VIEWS)})/$", lists.view, name="view"),

@@ -12,7 +12,7 @@ def requirements(name):
     return [Requirement(line) for line in lines if line[:1].isalnum()]
 
 
-@pytest.mark.parametrize("name", ["requirements", "requirements-dev"])
+@pytest.mark.parametrize("name", ["requirements", "requirements-dev", "requirements-ldap"])
 def test_each_requirement_is_pinned_within_its_range(name):
     pins = requirements(f"{name}.lock")
     for wanted in requirements(f"{name}.txt"):

@@ -146,14 +146,15 @@ class Mailbox:
         self.client.move(self.select(raw, source), target)
 
 
-def _write_certificate(folder):
+def _write_certificate(folder, *other_names):
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "localhost")])
     now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
     builder = x509.CertificateBuilder(
         name, name, key.public_key(), x509.random_serial_number(), now - day, now + day
     )
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+    names = x509.SubjectAlternativeName([x509.DNSName("localhost"), *other_names])
+    builder = builder.add_extension(names, critical=False)
     pem = serialization.Encoding.PEM
     (folder / "certificate.pem").write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem))
     unencrypted = serialization.PrivateFormat.PKCS8, serialization.NoEncryption()

@@ -16,7 +16,7 @@ from tests.support.mail import deliver, make_mail
 
 AS_FILE = b"Content-Disposition: inline; filename=note.txt\n"
 SECRET = "zanzibar"
-PUBLIC = {"login", "logout", "setup", "set-password", "digest-rescue"}
+PUBLIC = {"login", "account_login", "logout", "setup", "set-password", "digest-rescue"}
 
 
 @pytest.fixture
@@ -29,6 +29,7 @@ def routes(owner):
     arguments = {
         "message_id": message.pk,
         "number": 1,
+        "pk": 1,
         "lesson_id": Lesson.objects.filter(classifier__owner=owner).first().pk,
         "action_id": correcting.label(owner, [message.pk], "ham", Door.WEB).pk,
         "import_id": uploads.upload(owner, [(f"{SECRET}.eml", io.BytesIO(b""))]).pk,

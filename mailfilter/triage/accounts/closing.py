@@ -60,6 +60,7 @@ def _deleting(user_id: int) -> jobs.Steps:
         models.Tombstone.objects.filter(owner=user_id),
         models.Tally.objects.filter(owner=user_id),
         models.LoggedVerdict.objects.filter(owner=user_id),
+        models.SignIn.objects.filter(user=user_id),
         models.Source.objects.filter(owner=user_id),
         models.DigestAlias.objects.filter(owner=user_id),
     ):

@@ -4,21 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
-from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
-from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
-from mailfilter.models import Address, Profile, StaffAction, StaffActionKind
+from mailfilter.models import Address, Profile, SignInPolicy, StaffAction, StaffActionKind
 from mailfilter.models.oversight import Role
 
 from ..classifier import rebuilding, resetting
@@ -26,6 +25,7 @@ from ..classifier.shared import outbox, publishing
 from ..core.errors import Refused
 from . import closing
 from .recipients import spellings_of
+from .sessions import end_sessions
 
 MAX_ADDRESSES = 100
 _LONGEST_ADDRESS = 254
@@ -33,6 +33,7 @@ _NOT_ON_ONESELF = (
     StaffActionKind.DISABLE,
     StaffActionKind.DELETE,
     StaffActionKind.RESET_PASSWORD,
+    StaffActionKind.RESET_FACTOR,
     StaffActionKind.SET_ROLE,
 )
 
@@ -141,16 +142,10 @@ def enable(staff: User, user: User) -> None:
     if Profile.objects.filter(user=user).exclude(deletion_began_at=None).exists():
         raise Refused(_("This account is partly deleted, and cannot be enabled."))
     if not user.is_active:
-        _end_sessions(user)
+        # A disabled user's sessions only lie idle, and would let a lost laptop back in.
+        end_sessions(user)
     user.is_active = True
     user.save(update_fields=["is_active"])
-
-
-def _end_sessions(user: User) -> None:
-    """A disabled user's sessions only lie idle, and would let a lost laptop back in."""
-    live = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
-    theirs = [one.pk for one in live if one.get_decoded().get(SESSION_KEY) == str(user.pk)]
-    Session.objects.filter(pk__in=theirs).delete()
 
 
 @transaction.atomic
@@ -161,12 +156,42 @@ def reset_password(staff: User, user: User) -> PasswordKey:
     user.save(update_fields=["password"])
     # Whoever used an earlier link may have made one.
     user.api_tokens.all().delete()
+    SocialAccount.objects.filter(user=user).delete()
     return _key_for(user)
+
+
+@transaction.atomic
+def require_second_factor(staff: User, user: User, is_required: bool = True) -> None:
+    _begin(staff, user, StaffActionKind.REQUIRE_FACTOR if is_required else StaffActionKind.WAIVE_FACTOR)
+    Profile.objects.filter(user=user).update(needs_second_factor=is_required)
+
+
+@transaction.atomic
+def reset_second_factor(staff: User, user: User) -> None:
+    """Sessions end too, since the lost phone may hold one."""
+    _begin(staff, user, StaffActionKind.RESET_FACTOR)
+    Authenticator.objects.filter(user=user).delete()
+    end_sessions(user)
+
+
+@transaction.atomic
+def set_sign_in_policy(staff: User, second_factor_for: str, makes_accounts: bool) -> None:
+    require_staff(staff)
+    policy, kinds = SignInPolicy.current(), []
+    if second_factor_for != policy.second_factor_for:
+        kinds.append(StaffActionKind(f"factor_for_{second_factor_for}"))
+    if makes_accounts != policy.makes_accounts:
+        kinds.append(StaffActionKind.NEW_ACCOUNTS_ON if makes_accounts else StaffActionKind.NEW_ACCOUNTS_OFF)
+    policy.second_factor_for, policy.makes_accounts = second_factor_for, makes_accounts
+    policy.save()
+    StaffAction.objects.bulk_create(StaffAction(kind=kind, staff_name=staff.username) for kind in kinds)
 
 
 def actions_to_tell(user: User) -> QuerySet[StaffAction]:
     """Those that could let someone else at the user's mail, newest first."""
-    telling = Q(kind=StaffActionKind.RESET_PASSWORD) | ~Q(addresses_removed="")
+    telling = Q(kind__in=[StaffActionKind.RESET_PASSWORD, StaffActionKind.RESET_FACTOR]) | ~Q(
+        addresses_removed=""
+    )
     return StaffAction.objects.filter(telling, user=user).order_by("-pk")
 
 

@@ -8,7 +8,18 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from mailfilter.models import Action, Door, LoggedVerdict, Message, Place, Profile, Source, Step, Tombstone
+from mailfilter.models import (
+    Action,
+    Door,
+    LoggedVerdict,
+    Message,
+    Place,
+    Profile,
+    SignIn,
+    Source,
+    Step,
+    Tombstone,
+)
 
 from ..core.batches import deleting_rows
 from ..core.jobs import Steps, advance, finish
@@ -76,6 +87,7 @@ def _pruning_history() -> Steps:
     for rows in (
         Step.objects.filter(action__created_at__lt=long_ago),
         Action.objects.filter(created_at__lt=long_ago),
+        SignIn.objects.filter(created_at__lt=long_ago),
         LoggedVerdict.objects.filter(created_at__lt=timezone.now() - verdict_log.KEPT),
     ):
         yield from deleting_rows(rows, ROWS_AT_ONCE)

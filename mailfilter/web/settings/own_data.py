@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import authenticate, logout
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +18,7 @@ from mailfilter.triage.transfer.takeout import takeout
 
 from ..access import UserRequest, private
 from ..forms import posted
+from ..signin.entering import is_recent
 from .pages import show
 
 DELETED = _("Your account and all its data have been deleted.")
@@ -29,14 +31,28 @@ class LeavingForm(forms.Form):
     )
 
 
+class LeavingByNameForm(forms.Form):
+    """For those whose password is the provider's or the directory's."""
+
+    name = forms.CharField(
+        label=_("Your user name, to confirm"), widget=forms.TextInput({"autocomplete": "off"})
+    )
+
+
 @private
 @sensitive_post_parameters()
 def page(request: UserRequest) -> HttpResponse:
-    form = LeavingForm(posted(request))
+    has_password = request.user.has_usable_password()
+    form = (LeavingForm if has_password else LeavingByNameForm)(posted(request))
     if form.is_valid():
         try:
-            if authenticate(request, username=request.user.username, **form.cleaned_data) != request.user:
-                raise Refused(_("That is not your password."))
+            if has_password:
+                if authenticate(request, username=request.user.username, **form.cleaned_data) != request.user:
+                    raise Refused(_("That is not your password."))
+            elif form.cleaned_data["name"] != request.user.username:
+                raise Refused(_("That is not your user name."))
+            elif not is_recent(request):
+                return redirect_to_login(request.path)
             is_done = request_deletion(request.user)
         except Refused as refusal:
             form.add_error(None, str(refusal))

@@ -61,6 +61,24 @@ CONFIRMATIONS: dict[str, Confirmation] = {
         _("Make a new invitation link"),
         _("The earlier link stops working, and you get a new one to pass on."),
     ),
+    StaffActionKind.REQUIRE_FACTOR: Confirmation(
+        staffing.require_second_factor,
+        _("Require a second factor"),
+        _("No page opens for them until they have added an authenticator app or a passkey."),
+        _("A second factor is required."),
+    ),
+    StaffActionKind.WAIVE_FACTOR: Confirmation(
+        partial(staffing.require_second_factor, is_required=False),
+        _("Stop requiring a second factor"),
+        _("They keep any that they have, and the site’s own rule still holds."),
+        _("A second factor is no longer required of this user."),
+    ),
+    StaffActionKind.RESET_FACTOR: Confirmation(
+        staffing.reset_second_factor,
+        _("Reset their second factor"),
+        _("Their authenticator app, passkeys, recovery codes and sessions end. Check who is asking."),
+        _("The second factor is reset."),
+    ),
     StaffActionKind.REBUILD: Confirmation(
         staffing.rebuild_model,
         _("Rebuild the model"),
@@ -118,7 +136,7 @@ def confirm(request: StaffRequest, user_id: int, kind: str) -> HttpResponse:
 
 
 def _warning(kind: str) -> "StrOrPromise":
-    if kind == StaffActionKind.RESET_MODEL:
+    if kind in (StaffActionKind.RESET_MODEL, StaffActionKind.RESET_FACTOR):
         return _("They will be shown that you did this, and when.")
     if kind != StaffActionKind.DISABLE:
         return ""

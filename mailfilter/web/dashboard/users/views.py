@@ -1,5 +1,6 @@
 """The list of users, one user's page, and the log. They show counts, and nothing of anyone's mail."""
 
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.http import HttpResponse
@@ -95,6 +96,8 @@ def _show_user(request: StaffRequest, user: User, **forms: object) -> HttpRespon
         "account": user,
         "profile": profile,
         "classifier": classifier,
+        "has_second_factor": Authenticator.objects.filter(user=user).exists(),
+        "sign_ins": user.sign_ins.order_by("-pk")[:LATEST_ENTRIES],
         "message_count": Message.objects.filter(owner=user).count(),
         "refusals": {kind.value: staffing.refusal(request.user, user, kind) for kind in StaffActionKind},
         "addresses_form": AddressesForm(initial={"addresses": "\n".join(addresses)}),
