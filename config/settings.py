@@ -154,13 +154,14 @@ MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
 MFA_TOTP_TOLERANCE = 1
 # The site asks for a recent sign-in instead, which also serves users who have no password here.
 MFA_REAUTHENTICATION_REQUIRED = False
-# Wrong and used codes are noted here, where every process sees them.
 CACHES = {
+    # Wrong and used codes are noted here, where every process sees them.
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
         "LOCATION": "django_cache",
         "OPTIONS": {"MAX_ENTRIES": 50_000},
-    }
+    },
+    "process": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
 }
 if OIDC_PROVIDER := sign_in.provider():
     INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db import transaction
 
 from mailfilter.mail.parsed import ParsedMessage
@@ -60,7 +60,7 @@ def indexing_missing() -> Steps:
 
 def tidying_index() -> Steps:
     """Drop deleted mail's terms, and finish what an interrupted restore left. A large index rests longer."""
-    if cache.get("search-index-rests"):
+    if caches["process"].get("search-index-rests"):
         return
     started = time.process_time()
     for batch in terms_left_behind(BATCH):
@@ -70,7 +70,7 @@ def tidying_index() -> Steps:
     empty_old_index()
     yield from indexing_missing()
     rest = min(_REST_PER_SECOND * (time.process_time() - started), _LONGEST_REST)
-    cache.set("search-index-rests", True, int(rest))
+    caches["process"].set("search-index-rests", True, int(rest))
 
 
 def _person(name: str, address: str) -> str:

@@ -1,5 +1,5 @@
 import pytest
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -20,7 +20,7 @@ TEXT = "C++ 3.5 costs $1,000 next week. 会議室"
 
 @pytest.fixture(autouse=True)
 def rested():
-    cache.clear()
+    caches["process"].clear()
 
 
 @pytest.fixture

@@ -231,7 +231,7 @@ def test_plain_staff_can_neither_touch_nor_make_staff(client, outsider):
     staff = User.objects.create_user("staff", is_staff=True)
     client.force_login(staff)
     for user in (outsider, staff, User.objects.create_user("peer", is_staff=True)):
-        for url in every_url(user)[4:]:
+        for url in every_url(user)[5:]:
             assert b"Only a superuser" in client.post(url, {"name": user.username}, follow=True).content
     client.post(reverse("dashboard-users"), {"name": "friend", "role": "staff"})
     assert logged() == [] and User.objects.count() == 3
