@@ -34,6 +34,7 @@ def routes(owner):
         "action_id": correcting.label(owner, [message.pk], "ham", Door.WEB).pk,
         "import_id": uploads.upload(owner, [(f"{SECRET}.eml", io.BytesIO(b""))]).pk,
         "place": "inbox",
+        "name": "starred",
         "category": "updates",
         "rule_id": rules.add_rule(owner, "block", "domain", f"{SECRET}.example").pk,
         "token_id": api_tokens.find_token(api_tokens.issue_token(owner, SECRET)).pk,

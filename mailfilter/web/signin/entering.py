@@ -72,7 +72,7 @@ def name_to_lock(request: HttpRequest, credentials: dict[str, Any] | None) -> st
     return unicodedata.normalize("NFKC", str(name)).strip().casefold()
 
 
-class AccountAdapter(DefaultAccountAdapter):
+class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
         "too_many_login_attempts": _TOO_MANY_CODES,
         "rate_limited": _TOO_MANY_CODES,

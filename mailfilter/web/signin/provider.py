@@ -46,7 +46,7 @@ def _failed(request: HttpRequest, cause: object) -> HttpResponse:
     return refuse(request, _("Single sign-on was cancelled or failed. Try again, or ask the admin."))
 
 
-class ProviderAdapter(DefaultSocialAccountAdapter):
+class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         """Takes over here, as allauth would go on to a sign-up form on which people choose their address."""
         account = sociallogin.account

@@ -40,7 +40,7 @@ _OPEN_WITHOUT_FACTOR = {
 }
 
 
-class FactorAdapter(DefaultMFAAdapter):
+class FactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
     error_messages = DefaultMFAAdapter.error_messages | {
         "incorrect_code": _("That is wrong, or has been used. Try again.")
     }
