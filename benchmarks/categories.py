@@ -24,6 +24,7 @@ LEFT_OUT = [
     ("spamassassin",),
 ]
 FOLDS = 4
+MOVED_AWAY = 10
 
 
 def run(corpora: Path) -> None:
@@ -90,11 +91,19 @@ def _correcting(counts: TokenCounts, household: Sorted, colleagues: Sorted) -> N
     stayed = [
         choose_category(one, model).category == policy.PEOPLE for some in colleagues.values() for one in some
     ]
+    model = CategoryModel(TokenCounts(), counts, policy.CATEGORY_SETTINGS)
+    people = [some for (_address, category), some in by_sender.items() if category == policy.PEOPLE]
+    for first, *_ in people[:MOVED_AWAY]:
+        model.learn(model.lesson_from(first.tokens, policy.UPDATES), policy.UPDATES)
+    others = [
+        choose_category(one, model).category == policy.PEOPLE for some in people[MOVED_AWAY:] for one in some
+    ]
     rows = [
         [name, f"{sum(hits) / len(hits):.1%} of {len(hits)}"]
         for name, hits in [
             ("A sender's mail follows one correction", followed),
             ("People stay, after labels for bulk mail only", stayed),
+            (f"People stay, after {MOVED_AWAY} of their colleagues were moved to Updates", others),
         ]
     ]
     print_table("After corrections", ["", "Share"], rows)

@@ -19,7 +19,7 @@ class CategorySettings:
     trait_weight: float = 0.45
     field_weight: float = 1.5
     sender_weight: float = 8.0
-    lesson_weight: int = 10
+    lesson_weight: int = 3
     """A lesson counts as this many of the starter's messages."""
     smoothing: float = 0.1
     """This much of a token's mean chance in all classes is added to its chance in each."""

@@ -80,7 +80,7 @@ def test_new_mail_disturbs_neither_selection_nor_focus_and_the_page_is_filed(que
 def test_the_first_mail_appears_on_a_phone_and_the_drawer_leads_to_it(sign_in, user):
     page = sign_in(viewport={"width": 390, "height": 800}, has_touch=True)
     user.post_mail(make_mail("Alder"))
-    expect(page.get_by_text("Nothing in the inbox.")).to_be_visible()
+    expect(page.get_by_text("Nothing in this tab.")).to_be_visible()
     button(page, "Menu").tap()
     page.get_by_role("link", name="Unsure 1 unread").tap()
     expect(page.locator(".row")).to_contain_text("Alder")
