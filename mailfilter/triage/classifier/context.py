@@ -44,7 +44,7 @@ def load_context(
     """`learning` are a model and senders that are being taught, which the context then follows."""
     state = spam_state(owner_id)
     with_folders = with_folders and state.has_folders
-    reads_counts = not learning or state.shared or with_folders
+    reads_counts = not learning or state.shared or with_folders or state.has_category_lessons
     tokens = every_token(*(mail.tokens for mail in mails)) if reads_counts else []
     own, known = learning or (state.own_model(tokens), load_known(owner_id, [mail.facts for mail in mails]))
     return Context(
