@@ -73,7 +73,15 @@ def secure_url(name: str, default: str = "") -> str:
 
 
 def site_url(name: str) -> str:
-    url = text(name).lower().removesuffix("/")
+    return _origin(name, text(name))
+
+
+def origins(name: str) -> list[str]:
+    return [_origin(name, url) for url in names(name)]
+
+
+def _origin(name: str, url: str) -> str:
+    url = url.lower().removesuffix("/")
     if url and not re.fullmatch(r"https?://[^/\s]+", url):
         raise ImproperlyConfigured(f"{name} must look like https://mail.example.com, with no path.")
     return url

@@ -74,6 +74,7 @@ INSTALLED_APPS = [
     "allauth.mfa",
     "allauth.socialaccount",
     "axes",
+    "corsheaders",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -82,6 +83,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -186,11 +188,14 @@ LANGUAGES = [("en", "English"), ("ja", "日本語")]
 LOCALE_PATHS = [(BASE_DIR / "mailfilter" if _in_checkout else BASE_DIR) / "locale"]
 TIME_ZONE = "UTC"
 
+CORS_ALLOWED_ORIGINS = env.origins("MAILFILTER_CORS_ORIGINS")
+CORS_URLS_REGEX = r"^/api/"
+CORS_EXPOSE_HEADERS = ["Content-Disposition", "Location", "Retry-After"]
 API_REQUESTS_A_MINUTE = env.number("MAILFILTER_API_REQUESTS_A_MINUTE", 30_000)
 REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["mailfilter.api.throttling.RequestsAMinute"],
     "DEFAULT_AUTHENTICATION_CLASSES": ["mailfilter.api.authentication.BearerAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["mailfilter.api.authentication.WithinScopes"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "mailfilter.api.bodies.FirstChoice",
     "DEFAULT_PARSER_CLASSES": ["mailfilter.api.bodies.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
@@ -225,6 +230,7 @@ SPECTACULAR_SETTINGS = {
                 "Place",
                 "RuleEffect",
                 "RuleScope",
+                "TokenScope",
                 "Verdict",
             )
         },

@@ -5,10 +5,11 @@ from typing import TypeVar, cast
 from django.contrib.auth.models import User
 from django.db.models import Model
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, PermissionDenied
+from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
-from mailfilter.models import ApiToken
+from mailfilter.models import ApiToken, TokenScope
 from mailfilter.triage.accounts.api_tokens import find_token
 
 Row = TypeVar("Row", bound=Model)
@@ -21,11 +22,28 @@ class BearerAuthentication(BaseAuthentication):
             raise NotAuthenticated("Send an API token in the header 'Authorization: Bearer TOKEN'.")
         token = find_token(secret.strip())
         if token is None:
-            raise AuthenticationFailed("This API token is unknown or has been revoked.", "invalid_token")
+            raise AuthenticationFailed("This API token is unknown, expired or revoked.", "invalid_token")
         return token.owner, token
 
     def authenticate_header(self, request: Request) -> str:
         return 'Bearer realm="mailfilter"'
+
+
+class WithinScopes(BasePermission):
+    def has_permission(self, request: Request, view: object) -> bool:
+        needed = scope_needed(view, request.method or "")
+        if needed not in token_of(request).scopes:
+            raise PermissionDenied(f"This needs a token with the scope `{needed}`.", "insufficient_scope")
+        return True
+
+
+def scope_needed(view: object, method: str) -> str:
+    """By the method, so that a new route is guarded from the start, unless the view names its `scope`."""
+    return getattr(view, "scope", TokenScope.READ if method in SAFE_METHODS else TokenScope.WRITE)
+
+
+def token_of(request: Request) -> ApiToken:
+    return cast(ApiToken, request.auth)
 
 
 def owner_of(request: Request) -> User:

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.models import Action, Category, Door, Label
+from mailfilter.models import Action, Category, Door, Label, Place
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.deleting import delete_messages
 
@@ -44,7 +44,7 @@ class BulkSerializer(Destination):
         child=serializers.IntegerField(min_value=1, max_value=MAX_ID),
         max_length=MAX_IDS,
         required=False,
-        help_text="Those that you do not have are passed over.",
+        help_text="Those that you do not have are skipped.",
     )
     filter = MessageFilter(required=False, help_text="In place of `ids`: all that such a list would show.")
     label = serializers.ChoiceField(Label.choices, required=False, help_text="For `label`.")  # type: ignore[assignment]
@@ -79,6 +79,11 @@ class BulkSerializer(Destination):
 
 class BulkOutcomeSerializer(OutcomeSerializer):
     search_notice = serializers.CharField(required=False, help_text=NOTICE_HELP)
+    skipped_ids = serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        help_text="Those of `ids` that you do not have, or that cannot take it. Left out if none.",
+    )
 
 
 class Bulk(APIView):
@@ -90,14 +95,22 @@ class Bulk(APIView):
         owner, asked = owner_of(request), BulkSerializer.from_body(request)
         selection = asked["ids"] if "ids" in asked else matching(owner, asked["filter"])
         notice = notice_on(asked.get("filter", {}).get("q", ""))
+        notes = {"skipped_ids": skipped} if "ids" in asked and (skipped := _skipped(owner, asked)) else notice
         match asked["operation"]:
             case "delete":
                 count = delete_messages(owner, selection, forget=asked.get("forget"))
             case "mark_read" | "mark_unread" as operation:
                 count = correcting.mark_read(owner, selection, operation == "mark_read")
             case _:
-                return Response({**outcome_of(_correct(owner, selection, asked)), **notice}, status=202)
-        return Response({"message_count": count, "action": None, **notice}, status=202)
+                return Response({**outcome_of(_correct(owner, selection, asked)), **notes}, status=202)
+        return Response({"message_count": count, "action": None, **notes}, status=202)
+
+
+def _skipped(owner: User, asked: dict[str, Any]) -> list[int]:
+    taken = owner.messages.filter(pk__among=asked["ids"])
+    if asked["operation"] in ("label", "categorise") or asked.get("target") == Place.SPAM:
+        taken = taken.filter(is_sent=False)
+    return sorted(set(asked["ids"]) - set(taken.values_list("pk", flat=True)))
 
 
 def _correct(owner: User, selection: correcting.Selection, asked: dict[str, Any]) -> Action | None:

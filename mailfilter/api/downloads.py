@@ -16,18 +16,19 @@ from .inputs import Input, OwnId
 from .messages import own_message
 
 
+def _file_of(*media_types: str) -> dict[tuple[int, str], OpenApiTypes]:
+    """Client generators drop a reply unless it is also described as plain bytes."""
+    return {(200, one): OpenApiTypes.BINARY for one in ("application/octet-stream", *media_types)}
+
+
 class MessageRaw(APIView):
-    @extend_schema(
-        summary="Download a message as it arrived", responses={(200, "message/rfc822"): OpenApiTypes.BINARY}
-    )
+    @extend_schema(summary="Download a message as it arrived", responses=_file_of("message/rfc822"))
     def get(self, request: Request, message_id: int) -> HttpResponse:
         return original_download(own_message(request, message_id))
 
 
 class MessageAttachment(APIView):
-    @extend_schema(
-        summary="Download an attachment", responses={(200, "application/octet-stream"): OpenApiTypes.BINARY}
-    )
+    @extend_schema(summary="Download an attachment", responses=_file_of())
     def get(self, request: Request, message_id: int, number: int) -> HttpResponse:
         """`number` is its place in the message's `attachments`, from 1."""
         return attachment_download(own_message(request, message_id), number)
@@ -42,7 +43,7 @@ class Export(APIView):
     @extend_schema(
         summary="Export mail as mbox",
         parameters=[ExportQuery],
-        responses={(200, MBOX_TYPE): OpenApiTypes.BINARY},
+        responses=_file_of(MBOX_TYPE),
     )
     def get(self, request: Request) -> StreamingHttpResponse:
         """All mail, unless a list or folder is named. Oldest first, each message as it arrived."""

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
-from mailfilter.models import Category, Door, Label, Message, RemoteCopy
+from mailfilter.models import Category, Direction, Door, Label, Message, Place, RemoteCopy
 from mailfilter.triage.classifier.reading import open_message, read
 from mailfilter.triage.mailbox.correcting import amend_message, set_starred
 from mailfilter.triage.mailbox.deleting import delete_messages
@@ -35,6 +35,12 @@ _ORDERS = {"newest": NEWEST_FIRST, "doubtful": MOST_DOUBTFUL_FIRST}
 class MessageQuery(MessageFilter):
     order = serializers.ChoiceField(
         list(_ORDERS), default="newest", help_text="`doubtful` begins with the log-odds nearest to 0."
+    )
+
+
+class StoringQuery(Input):
+    place = serializers.ChoiceField(
+        [Place.SENT.value], required=False, help_text="For mail that the user sent, which is not judged."
     )
 
 
@@ -182,6 +188,7 @@ class MessageList(generics.ListAPIView[Message]):
 
     @extend_schema(
         summary="Judge and store a message",
+        parameters=[StoringQuery],
         request=RAW_MESSAGE,
         responses={
             201: OpenApiResponse(MessageSerializer, "Stored."),
@@ -189,8 +196,9 @@ class MessageList(generics.ListAPIView[Message]):
         },
     )
     def post(self, request: Request) -> Response:
+        direction = Direction.SENT if StoringQuery.from_query(request) else Direction.RECEIVED
         mail = read(raw_message(request))
-        [receipt] = receive_all(owner_of(request), [Arrival(mail)], Door.API)
+        [receipt] = receive_all(owner_of(request), [Arrival(mail, direction=direction)], Door.API)
         return Response(
             in_full(receipt.message, mail.parsed, is_just_posted=receipt.is_new),
             status=201 if receipt.is_new else 200,

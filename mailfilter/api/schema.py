@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 
-from .authentication import BearerAuthentication
+from .authentication import BearerAuthentication, scope_needed
 from .errors import ErrorSerializer
 
 
@@ -23,7 +23,10 @@ class SchemaWithErrors(AutoSchema):
         if operation is None:
             return None
         takes = {parameter["in"] for parameter in operation.get("parameters", [])}
-        errors = {"401": "The token is missing, unknown or revoked."}
+        errors = {
+            "401": "The token is missing, unknown, expired or revoked.",
+            "403": f"The token lacks the scope `{scope_needed(self.view, self.method)}`.",
+        }
         if "requestBody" in operation:
             operation["requestBody"]["required"] = True
             errors["413"] = "The body is past a limit, which `detail` names."

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from mailfilter.models import ApiToken
+from mailfilter.models import ApiToken, TokenScope
 from mailfilter.triage.accounts.api_tokens import revoke_token
 
 from .authentication import owner_of
@@ -16,10 +16,20 @@ from .authentication import owner_of
 
 class ApiTokenSerializer(serializers.ModelSerializer[ApiToken]):
     is_current = serializers.SerializerMethodField(help_text="This request was made with it.")
+    scopes = serializers.ListField(child=serializers.ChoiceField(TokenScope.choices), read_only=True)
 
     class Meta:
         model = ApiToken
-        fields = read_only_fields = ["id", "name", "prefix", "created_at", "last_used_at", "is_current"]
+        fields = read_only_fields = [
+            "id",
+            "name",
+            "prefix",
+            "scopes",
+            "expires_at",
+            "created_at",
+            "last_used_at",
+            "is_current",
+        ]
         extra_kwargs = {
             "prefix": {"help_text": "The first characters of the secret."},
             "last_used_at": {"help_text": "To within an hour."},

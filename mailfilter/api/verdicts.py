@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from mailfilter.deciding import Decision
-from mailfilter.models import Door, Verdict
+from mailfilter.models import Door, TokenScope, Verdict
 from mailfilter.triage.mailbox.verdict_log import Envelope, check
 
 from .authentication import owner_of
@@ -27,6 +27,8 @@ class JudgementSerializer(serializers.Serializer[Decision]):
 
 
 class Classify(APIView):
+    scope = TokenScope.CLASSIFY
+
     @extend_schema(
         summary="Judge a message without storing it", request=RAW_MESSAGE, responses=JudgementSerializer
     )

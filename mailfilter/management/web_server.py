@@ -18,6 +18,7 @@ from waitress.task import ThreadedTaskDispatcher, WSGITask
 from mailfilter.gateways.listening import FIRST_WORD_SECONDS, MAX_OPEN, drop_one_if_crowded, hang_up
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.triage.core.memory import limiting_large_mail
+from mailfilter.triage.mailbox.watching import MOST_WAITING
 
 THREADS = 4
 IDLE_SECONDS = 60
@@ -43,7 +44,7 @@ def serve_web(application: WSGIApplication, host: str, port: int) -> None:
         ident="mailfilter",
         max_request_body_size=settings.MAX_UPLOAD_BYTES,
         clear_untrusted_proxy_headers=False,
-        connection_limit=MAX_OPEN,
+        connection_limit=MAX_OPEN + MOST_WAITING,
         asyncore_use_poll=True,
         log_socket_errors=False,
         channel_timeout=STALLED_SECONDS,
@@ -115,6 +116,8 @@ class _Channel(HTTPChannel):  # type: ignore[misc]
 
     def readable(self) -> Any:
         """Asked at least once a second. Waitress's own time limit never ends a client that does not read."""
+        if self.requests and not self.total_outbufs_len:
+            return False  # at once, as hundreds may be waiting for changes
         patience = IDLE_SECONDS if self.has_spoken else FIRST_WORD_SECONDS
         silence = time.time() - self.last_activity
         if self.is_idle and silence > (STALLED_SECONDS if self.total_outbufs_len else patience):

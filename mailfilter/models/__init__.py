@@ -1,7 +1,7 @@
 """What is stored. Only `triage` writes mail and counts."""
 
 from . import lookups
-from .accounts import Address, ApiToken, DigestPeriod, Profile
+from .accounts import Address, ApiToken, DigestPeriod, Profile, TokenScope
 from .actions import Action, ActionKind, Step
 from .backlogs import Backlog
 from .choices import Category, Direction, Door, Label, Place, Verdict
@@ -90,6 +90,7 @@ __all__ = [
     "TakenFor",
     "Tally",
     "TokenCount",
+    "TokenScope",
     "Tombstone",
     "TrainingRun",
     "UnfetchedFolder",

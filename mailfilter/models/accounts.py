@@ -8,6 +8,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.signals import post_save
 from django.dispatch import receiver
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from mailfilter import policy
@@ -114,6 +115,18 @@ class Address(models.Model):
         return self.address
 
 
+class TokenScope(models.TextChoices):
+    """From the narrowest. A token is issued with one of them, and all before it."""
+
+    CLASSIFY = "classify", _("Only judge messages")
+    READ = "read", _("Read mail")
+    WRITE = "write", _("Read and change mail")
+
+
+def every_scope() -> list[str]:
+    return list(TokenScope.values)
+
+
 class ApiToken(models.Model):
     """Only the secret's hash is kept, and enough of its start to tell tokens apart."""
 
@@ -123,12 +136,22 @@ class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     last_used_at = models.DateTimeField(null=True)
+    scopes = models.JSONField(default=every_scope)
+    expires_at = models.DateTimeField(null=True, help_text="Null is never.")
 
     class Meta:
         verbose_name = "API token"
 
     def __str__(self) -> str:
         return f"{self.prefix}…"
+
+    @property
+    def widest_scope(self) -> TokenScope:
+        return TokenScope(self.scopes[-1])
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
 
 @receiver(post_save, sender=settings.AUTH_USER_MODEL)

@@ -54,3 +54,23 @@ def test_a_feed_begun_now_gives_only_what_happens_afterwards(api, owner, earlier
     new = deliver(owner, ham_mail())
     feed = api.get(f"changes/?cursor={start['cursor']}")
     assert ([each["id"] for each in feed["changed"]], feed["deleted"]) == ([new.pk], [])
+
+
+def test_folders_and_rules_come_whole_when_they_change(api):
+    cursor = api.get("changes/?cursor=now")["cursor"]
+
+    def news():
+        nonlocal cursor
+        feed = api.get(f"changes/?cursor={cursor}")
+        cursor = feed["cursor"]
+        return [feed[name] and [one["id"] for one in feed[name]] for name in ("folders", "rules")]
+
+    folder = api.send("POST", "folders/", {"name": "Work"}).json()["id"]
+    assert news() == [[folder], None]
+    rule = api.send("POST", "rules/", {"effect": "block", "scope": "domain", "value": "x.example"}).json()[
+        "id"
+    ]
+    assert news() == [None, [rule]]
+    api.send("DELETE", f"rules/{rule}/")
+    api.send("PATCH", f"folders/{folder}/", {"name": "Job"})
+    assert news() == [[folder], []] and news() == [None, None]

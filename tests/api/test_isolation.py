@@ -92,6 +92,19 @@ def test_an_anonymous_client_gets_nothing_and_changes_nothing(ids):
     assert every_row() == before
 
 
+@pytest.mark.parametrize("scope", ["classify", "read"])
+def test_a_narrower_token_is_refused_on_every_route_and_changes_nothing(ids, owner, scope):
+    secret = issue_token(owner, "narrow", scope)
+    find_token(secret)  # notes its first use
+    client, before = Client(headers={"Authorization": f"Bearer {secret}"}), every_row()
+    for route in routes(urlpatterns):
+        for reply in replies(client, route, ids) if route.name != "classify" else []:
+            may = scope == "read" and reply.request["REQUEST_METHOD"] in ("GET", "HEAD", "OPTIONS")
+            assert (reply.status_code != 403) == may, route.name
+    assert {row for row in every_row() ^ before if row[0].__name__ != "Profile"} == set()
+    assert ApiClient(client).send("POST", "classify/", spam_mail()).status_code == 200
+
+
 @pytest.mark.slow
 @every_route
 def test_another_user_even_staff_gets_nothing_of_the_owners_and_changes_none_of_it(

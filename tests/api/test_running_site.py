@@ -2,6 +2,7 @@ import json
 import os
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 
@@ -56,3 +57,22 @@ def test_the_walk_through_prints_what_the_manual_says(site, user, tmp_path):
     )
     assert result.returncode == 0, result.stderr
     assert result.stdout.splitlines() == re.findall(r"^# (.*)", script, re.M) != []
+
+
+def test_more_clients_wait_than_there_are_threads_and_a_change_answers_them(site, user):
+    revoked = site.add_user()
+    cursor = user.get("changes/?cursor=now")["cursor"]
+    with ThreadPoolExecutor(9) as clients:
+        route = f"changes/?wait=50&cursor={cursor}"
+        waiting = [clients.submit(user.get, route) for _ in range(8)]
+        shut_out = clients.submit(revoked.api, "GET", route)
+        assert user.get(f"changes/?wait=1&cursor={cursor}")["cursor"] == cursor
+        assert not any(one.done() for one in waiting)
+        user.api("POST", "rules/", {"effect": "block", "scope": "domain", "value": "x.example"})
+        assert [len(one.result(20)["rules"]) for one in waiting] == [1] * 8
+        site.python(
+            "from mailfilter.triage.mailbox.folders import create_folder\n"
+            f"user = User.objects.get(username={revoked.name!r})\n"
+            "user.api_tokens.all().delete(); create_folder(user, 'Private')"
+        )
+        assert shut_out.result(20)[0] == 401

@@ -1,5 +1,6 @@
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from mailfilter.triage.accounts.api_tokens import issue_token
 from tests.api.client import ApiClient, error_of
@@ -54,3 +55,22 @@ def test_a_revoked_token_stops_working_and_the_others_go_on(api, owner):
     assert api.send("DELETE", f"tokens/{api.get('tokens/')['results'][0]['id']}/").status_code == 204
     assert get_model(f"Bearer {secret}").status_code == 401
     assert [token["name"] for token in api.get("tokens/")["results"]] == ["test"]
+
+
+def test_a_token_works_until_it_expires(owner):
+    authorization = f"Bearer {issue_token(owner, 'widget', 'read', days=1)}"
+    me = ApiClient(Client()).send("GET", "me/", authorization=authorization).json()
+    assert (me["username"], me["token"]["scopes"]) == ("owner", ["classify", "read"])
+    owner.api_tokens.update(expires_at=timezone.now())
+    assert error_of(get_model(authorization)) == (401, "invalid_token")
+
+
+def test_only_named_origins_may_call_and_only_the_api(client, settings, db):
+    def allowed(origin, path="/api/v1/messages/"):
+        reply = client.options(path, headers={"Origin": origin, "Access-Control-Request-Method": "GET"})
+        return reply.get("Access-Control-Allow-Origin") == origin
+
+    assert not allowed("https://app.example")
+    settings.CORS_ALLOWED_ORIGINS = ["https://app.example"]
+    assert allowed("https://app.example")
+    assert not allowed("https://other.example") and not allowed("https://app.example", "/login/")

@@ -8,11 +8,12 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from mailfilter.models import ApiToken
+from mailfilter.models import ApiToken, TokenScope
 
 from ..core.errors import Refused
 
 LONGEST_NAME = 100
+MOST_DAYS = 3650
 
 # Writing on every request would make each read wait for SQLite's writer.
 LAST_USE_PRECISION = timedelta(hours=1)
@@ -25,12 +26,21 @@ _TOKEN_BY_DIGEST = (
 )
 
 
-def issue_token(owner: User, name: str) -> str:
-    """Return the new secret, which cannot be shown again."""
+def issue_token(owner: User, name: str, scope: str = TokenScope.WRITE, days: int | None = None) -> str:
+    """Return the new secret, which cannot be shown again. Without `days`, it never expires."""
     if not name.strip() or len(name) > LONGEST_NAME or "\0" in name:
         raise Refused(_("A token’s name needs 1 to %(limit)s characters.") % {"limit": LONGEST_NAME})
+    if days is not None and not 1 <= days <= MOST_DAYS:
+        raise Refused(_("A token can last from 1 to %(limit)s days.") % {"limit": MOST_DAYS})
     secret = f"mf_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(owner=owner, name=name, prefix=secret[:8], digest=_digest(secret))
+    ApiToken.objects.create(
+        owner=owner,
+        name=name,
+        prefix=secret[:8],
+        digest=_digest(secret),
+        scopes=TokenScope.values[: TokenScope.values.index(scope) + 1],
+        expires_at=timezone.now() + timedelta(days=days) if days else None,
+    )
     return secret
 
 
@@ -39,9 +49,9 @@ def revoke_token(owner: User, token_id: int) -> bool:
 
 
 def find_token(secret: str) -> ApiToken | None:
-    """The token with this secret, and its owner, unless it is revoked or its owner is disabled."""
+    """The token with this secret, and its owner, unless it is revoked or expired or its owner is disabled."""
     found = ApiToken.objects.raw(_TOKEN_BY_DIGEST, [_digest(secret)])
-    if not found:
+    if not found or found[0].has_expired:
         return None
     token: ApiToken = found[0]
     # The owner's other fields are deferred: they are read if they are asked for.

@@ -64,6 +64,12 @@ def limiting_large_mail(meanwhile: Meanwhile = nullcontext) -> Iterator[None]:
         yield
 
 
+def standing_aside() -> AbstractContextManager[object]:
+    """Around a long wait in a request, so that the server puts another thread in this one's place."""
+    request = _request.get()
+    return request.meanwhile() if request else nullcontext()
+
+
 def wait_for_room(size: int) -> None:
     """Call before loading a message. Outside `limiting_large_mail` it does nothing."""
     request = _request.get()

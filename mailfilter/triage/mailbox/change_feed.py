@@ -1,8 +1,10 @@
 """The feed of changes, by which a client keeps a copy of the lists without reading them again."""
 
+import hashlib
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
 from mailfilter.models import Message, Profile, Tombstone
@@ -30,18 +32,25 @@ class CursorExpired(Refused):
 
 
 def present_position(owner: User) -> Position:
-    return _last_change(owner), _AFTER_EVERY_ID
+    return last_change(owner), _AFTER_EVERY_ID
 
 
-def _last_change(owner: User) -> int:
+def last_change(owner: User) -> int:
     return Profile.objects.values_list("last_change", flat=True).get(pk=owner.pk)
+
+
+def fingerprint(rows: QuerySet[Model], *columns: str) -> str:
+    """Folders and rules are few, so a client is sent them whole whenever this changes."""
+    return hashlib.sha256(repr(list(rows.order_by("pk").values_list("pk", *columns))).encode()).hexdigest()[
+        :12
+    ]
 
 
 def changes_since(owner: User, position: Position, limit: int, pruned_change: int = 0) -> Changes:
     """Each message once, as it now is. A score that moves without changing the verdict is no change."""
     change, message_id = position
     # Numbers are given under a lock, so all up to this one have been committed, and both tables agree.
-    span = (change, _last_change(owner))
+    span = (change, last_change(owner))
     messages = Message.objects.filter(owner=owner, change__range=span).exclude(
         change=change, pk__lte=message_id
     )

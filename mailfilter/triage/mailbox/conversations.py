@@ -1,12 +1,14 @@
 """The messages that belong with one: what it answers, and what answers it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from mailfilter.models import Message, Place
+
+from .ordering import NEWEST_FIRST, Position
 
 SHOWN_EACH_SIDE = 20
 _MOST_STEPS = 50
@@ -36,6 +38,38 @@ def conversation_of(message: Message) -> Conversation:
     earlier = list(others.filter(is_earlier).order_by("-written", "-pk")[:SHOWN_EACH_SIDE])
     later = others.exclude(is_earlier).order_by("written", "pk")[:SHOWN_EACH_SIDE]
     return Conversation([*reversed(earlier), message, *later], size)
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationSummary:
+    message: Message
+    """The newest of those in the list."""
+    message_count: int
+    unread_count: int
+
+
+def conversations_in(
+    owner_id: int, where: Mapping[str, object], after: Position | None
+) -> Iterator[ConversationSummary]:
+    """Each that has a message with the column values `where`, once, by the newest such message."""
+    hidden = {Place.SPAM, Place.TRASH} - {where.get("place")}
+    listed = Message.objects.filter(owner_id=owner_id, **where).exclude(place__in=hidden)
+    seen: set[int] = set()
+    for message in NEWEST_FIRST.following(listed, after).iterator(100):
+        if message.pk in seen:
+            continue
+        if not message.conversation:
+            yield ConversationSummary(message, 1, int(not message.is_read))
+            continue
+        linked = linked_messages(owner_id, {message.conversation, message.message_id} - {""}, hidden)
+        members = list(linked.values("pk", "received_at", "is_read", *where))
+        seen.update(one["pk"] for one in members)
+        was_on_earlier_page = any(
+            (one["received_at"], one["pk"]) > NEWEST_FIRST.position(message) and where.items() <= one.items()
+            for one in members
+        )
+        if not was_on_earlier_page:
+            yield ConversationSummary(message, len(members), sum(not one["is_read"] for one in members))
 
 
 def is_followed_after(time_field: str, **which: bool) -> Q:

@@ -47,6 +47,8 @@ def add_rule(owner: User, effect: str, scope: str, value: str, folder: Folder | 
     if scope == RuleScope.SUBJECT and owner.rules.filter(scope=scope).count() > MAX_SUBJECT_RULES:
         raise Refused(_("The limit is %(limit)s rules for subjects.") % {"limit": MAX_SUBJECT_RULES})
     _follow_in_categories(owner.pk, rule)
+    # Tells waiting clients. Afterwards, as the caller may yet lock a classifier.
+    transaction.on_commit(lambda: lock_mail(owner.pk), robust=True)
     return rule
 
 

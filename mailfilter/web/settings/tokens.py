@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_variables
 from django.views.decorators.http import require_POST
 
+from mailfilter.models import TokenScope
 from mailfilter.triage.accounts.api_tokens import LONGEST_NAME, issue_token, revoke_token
 
 from ..access import UserRequest, private
@@ -24,6 +25,27 @@ class TokenForm(forms.Form):
         widget=forms.TextInput({"autocomplete": "off"}),
         error_messages={"required": gettext_lazy("Give the token a name.")},
     )
+    scope = forms.ChoiceField(
+        label=gettext_lazy("What may it do?"),
+        choices=TokenScope.choices,
+        initial=TokenScope.WRITE,
+        required=False,
+    )
+    days = forms.TypedChoiceField(
+        label=gettext_lazy("Expires"),
+        choices={
+            "": gettext_lazy("No expiry"),
+            "7": gettext_lazy("In a week"),
+            "30": gettext_lazy("In 30 days"),
+            "365": gettext_lazy("In a year"),
+        },
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+
+    def clean_scope(self) -> str:
+        return str(self.cleaned_data["scope"] or TokenScope.WRITE)
 
 
 @private
@@ -32,7 +54,7 @@ def page(request: UserRequest) -> HttpResponse:
     form, secret = TokenForm(posted(request)), ""
     if form.is_valid():
         # Shown in this reply: to survive a redirect, it would have to be stored in the session or a cookie.
-        form, secret = TokenForm(), issue_token(request.user, form.cleaned_data["name"])
+        form, secret = TokenForm(), issue_token(request.user, **form.cleaned_data)
     tokens = paged(request, request.user.api_tokens.order_by("-pk"))
     return show(request, "tokens", form=form, secret=secret, page=tokens)
 
