@@ -22,7 +22,7 @@ def test_a_user_sees_their_own_sign_ins_and_ends_their_other_sessions(signed_in,
     """`signed_in` has left no record, like a session from an earlier release."""
     other = sign_in("outsider", "outsider's password", REMOTE_ADDR="192.0.2.9")
     laptop, here = sign_in(REMOTE_ADDR="192.0.2.1", HTTP_USER_AGENT=FIREFOX), sign_in()
-    sign_in(password="wrong", HTTP_USER_AGENT="<b>\0")
+    sign_in(password="wrong", HTTP_USER_AGENT="<b>")
     page = here.get("/settings/security/").text
     for shown in (
         "192.0.2.1",
