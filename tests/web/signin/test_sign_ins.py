@@ -6,7 +6,9 @@ from django.test import Client
 from django.utils import timezone
 
 from mailfilter.models import SignIn
+from mailfilter.triage.accounts import digests, staffing
 from mailfilter.triage.operations.tidying import tidy
+from tests.support.mail import deliver, spam_mail
 from tests.support.site import ROOT
 
 FIREFOX = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100101 Firefox/140.0"
@@ -73,3 +75,12 @@ def test_a_site_that_uses_none_of_it_loads_none_of_the_heavy_libraries():
     script += "sys.exit(', '.join({'fido2', 'jwt', 'ldap', 'qrcode'} & set(sys.modules)) or 0)"
     result = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+def test_a_disabled_users_links_stop_working(client, owner, outsider):
+    rescue = digests.rescue_link(deliver(owner, spam_mail(1)))
+    link = staffing.reset_password(outsider, owner).path
+    assert (client.get(rescue).status_code, client.get(link).status_code) == (200, 302)
+    staffing.disable(outsider, owner)
+    assert client.post(rescue).status_code == 404
+    assert "no longer works" in client.get(link).text
