@@ -49,7 +49,7 @@ def test_a_folder_is_created_renamed_and_deleted(page):
 
 def test_a_block_rule_decides_new_mail_until_it_is_deleted(page, user):
     main = open_tab(page, "Rules")
-    main.get_by_label("Address, list or domain").fill("example.com")
+    main.get_by_label("Address, list, domain or words").fill("example.com")
     main.get_by_role("button", name="Add rule").click()
     expect(main.get_by_role("alert")).to_contain_text("Give one address")
     main.get_by_label("Match by").select_option("domain")
@@ -103,7 +103,7 @@ def test_a_filing_rule_is_made_after_its_question_and_named_in_the_reader(page, 
     main = open_tab(page, "Rules")
     main.get_by_label("Rule", exact=True).select_option(label="家族")
     main.get_by_label("Match by").select_option("domain")
-    main.get_by_label("Address, list or domain").fill("mum@gmail.com")
+    main.get_by_label("Address, list, domain or words").fill("mum@gmail.com")
     main.get_by_role("button", name="Add rule").click()
     expect(main.get_by_role("alert")).to_contain_text("is one address")
     assert_accessible(page)

@@ -44,7 +44,7 @@ def test_the_conversation_has_the_users_own_answer_and_keeps_the_list(signed_in,
 def test_reply_is_a_link_in_which_the_header_stays_text(signed_in, owner):
     message = deliver(owner, make_mail('"><b>&cc=x', Reply_To="other@example.net"))
     link = "mailto:other@example.net?subject=Re%3A%20%22%3E%3Cb%3E%26cc%3Dx"
-    assert f'href="{link}"' in part(signed_in, message, "reply", "a")
+    assert f'href="{link}&amp;body=' in part(signed_in, message, "reply", "a")
     assert "other@example.net" in part(signed_in, message, "replies-go", "p")
 
 
