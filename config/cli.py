@@ -1,6 +1,7 @@
 """The entry point of `manage.py` and of the installed `mailfilter` command."""
 
 import gc
+import io
 import os
 import sys
 
@@ -16,6 +17,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Reading mail makes many short-lived lists and few cycles.
     gc.set_threshold(10_000)
+    # A name that the terminal's encoding lacks must not end a command halfway.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:

@@ -15,11 +15,13 @@ from rest_framework.views import APIView
 from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.models import Category, Direction, Door, Label, Message, Place, RemoteCopy
 from mailfilter.triage.classifier.reading import open_message, read
+from mailfilter.triage.core.errors import OverQuota
 from mailfilter.triage.mailbox.correcting import amend_message, set_starred
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 from mailfilter.triage.mailbox.snoozing import snooze, unsnooze
+from mailfilter.triage.mailbox.verdict_log import Envelope, log_over_quota
 
 from .authentication import owned, owner_of
 from .bodies import RAW_MESSAGE, raw_message
@@ -198,7 +200,12 @@ class MessageList(generics.ListAPIView[Message]):
     def post(self, request: Request) -> Response:
         direction = Direction.SENT if StoringQuery.from_query(request) else Direction.RECEIVED
         mail = read(raw_message(request))
-        [receipt] = receive_all(owner_of(request), [Arrival(mail, direction=direction)], Door.API)
+        try:
+            [receipt] = receive_all(owner_of(request), [Arrival(mail, direction=direction)], Door.API)
+        except OverQuota:
+            if direction == Direction.RECEIVED:
+                log_over_quota(owner_of(request), Door.API, Envelope(), mail.parsed)
+            raise
         return Response(
             in_full(receipt.message, mail.parsed, is_just_posted=receipt.is_new),
             status=201 if receipt.is_new else 200,

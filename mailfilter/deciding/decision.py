@@ -19,6 +19,7 @@ from mailfilter.senders.findings import SENDER_LABEL
 from .categories import CategoryChoice, choose_category
 from .folders import Filing
 from .mail import Mail
+from .points import has_proof, points_for
 from .rules import Rules, Ruling
 
 if TYPE_CHECKING:
@@ -113,6 +114,13 @@ class Decision:
     def shared(self) -> float:
         """The part of the score that colleagues taught."""
         return math.fsum(one.shared for one in self.explanation.contributions)
+
+    def points(self, *, is_for_owner: bool = True) -> float:
+        """A user's rule is no proof where their model only stands in for another recipient's."""
+        has_rule = self.rule is not None and (self.rule.is_site or is_for_owner)
+        return points_for(
+            self.verdict, self.log_odds - self.spam_threshold, has_proof(self.findings, has_rule)
+        )
 
     def strongest(self, number: int) -> list[Contribution]:
         """The checks' terms, and then the model's."""

@@ -103,13 +103,14 @@ class Profile(models.Model):
 
 
 class Address(models.Model):
-    """An address or alias, in lower case, by which a mail server names a user."""
+    """An address or alias, in lower case, by which a mail server names a user. Several may share one."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="addresses")
-    address = models.EmailField(max_length=254, unique=True)
+    address = models.EmailField(max_length=254)
 
     class Meta:
         verbose_name_plural = "addresses"
+        constraints = [models.UniqueConstraint(fields=["address", "owner"], name="address_once_for_a_user")]
 
     def __str__(self) -> str:
         return self.address

@@ -52,6 +52,7 @@ class StaffActionKind(models.TextChoices):
     ENABLE = "enable", _("Enabled the user")
     RESET_PASSWORD = "reset_password", _("Reset the password")
     SET_ADDRESSES = "set_addresses", _("Set the addresses")
+    SHARE_ADDRESS = "share_address", _("Shared an address of the user")
     SET_QUOTA = "set_quota", _("Set the storage quota")
     REBUILD = "rebuild", _("Rebuilt the model")
     RESET_MODEL = "reset_model", _("Reset the model")

@@ -53,6 +53,9 @@ def _notice(action: StaffAction) -> str:
         return _("%(name)s reset your model on %(when)s, so it has forgotten your earlier labels.") % facts
     if action.kind == StaffActionKind.RESET_FACTOR:
         return _("%(name)s reset your second factor on %(when)s.") % facts
+    if action.kind == StaffActionKind.SHARE_ADDRESS:
+        facts["addresses"] = action.addresses_added
+        return _("%(name)s shared your address %(addresses)s with another user on %(when)s.") % facts
     if action.addresses_removed:
         facts["addresses"] = action.addresses_removed
         return _("%(name)s took %(addresses)s from your account on %(when)s.") % facts

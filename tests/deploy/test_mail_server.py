@@ -379,8 +379,12 @@ def test_the_milter_refuses_on_words_only_when_the_site_blocks_the_sender(stack)
 def test_the_milter_refuses_flagrant_spam_and_mail_flows_without_it(stack):
     port = stack.postfix.milter_port
     with pytest.raises(smtplib.SMTPDataError) as refusal:
-        stack.postfix.send(make_mail(body=GTUBE), ANN, port=port)
+        stack.postfix.send(make_mail(body=GTUBE, Message_ID="<flagrant@x.example>"), ANN, port=port)
     assert refusal.value.smtp_code == 550
+    logged = (
+        "print(*LoggedVerdict.objects.filter(message_id='flagrant@x.example').values_list('outcome')[:1])"
+    )
+    assert wait_for(lambda: stack.site.python(logged)) == "('refused',)"
     stack.postfix.send(ham_mail(4), ANN, port=port)
     assert arrived(stack, ANN, "INBOX", "ref4x")
     kill_with_children(stack.milter)

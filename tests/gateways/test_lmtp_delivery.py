@@ -131,7 +131,7 @@ def test_the_envelope_is_passed_on_with_the_parameters_that_are_offered(next_ser
     )
 
 
-@pytest.mark.parametrize("fault", ["find_recipient", "classify_mail", "too large", "not mail"])
+@pytest.mark.parametrize("fault", ["find_recipients", "classify_mail", "too large", "not mail"])
 def test_mail_that_cannot_be_judged_is_passed_on_marked(next_server, monkeypatch, settings, fault):
     def fail(*_):
         raise OperationalError

@@ -11,8 +11,8 @@ from django.db import OperationalError
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mailfilter.deciding.points import points_for
 from mailfilter.gateways.spamd import answering, server
-from mailfilter.gateways.spamd.reports import points_for
 from mailfilter.mail.limits import Limits
 from mailfilter.models import Profile
 from tests.support.mail import ham_mail, make_mail, spam_mail

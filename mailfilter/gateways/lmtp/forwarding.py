@@ -13,7 +13,7 @@ from mailfilter.deciding import Decision
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.stamping import FOLDER_FIELD, SEAL_FIELD, VERDICT_FIELD, stamp_in_place
 from mailfilter.models import Door, Folder, Outcome
-from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.accounts.recipients import find_recipients
 from mailfilter.triage.classifier.classifying import classify_mail
 from mailfilter.triage.classifier.reading import Incoming, read_delivered
 from mailfilter.triage.mailbox.sources import seal_for
@@ -32,7 +32,8 @@ _OUTCOMES = {"2": Outcome.FORWARDED, "4": Outcome.DEFERRED, "5": Outcome.REFUSED
 @dataclass(frozen=True, slots=True)
 class _Judged:
     fields: list[tuple[str, str]]
-    owner: User | None = None
+    owners: Sequence[User | None]
+    """None stands for a recipient with no account."""
     decision: Decision | None = None
 
 
@@ -50,10 +51,12 @@ class Forwarding:
         stamped = stamp_in_place(self.raw, judged.fields)
         reply = offer(settings.LMTP_FORWARD, self.sender, self.options, recipient, *stamped)
         outcome = _OUTCOMES[reply[0]]
-        has_copy = outcome == Outcome.FORWARDED and settings.LMTP_KEEP_COPY and self._keep_copy(judged)
+        is_kept = outcome == Outcome.FORWARDED and settings.LMTP_KEEP_COPY and judged.decision is not None
         envelope = Envelope(recipient, self.sender)
         parsed = self._mail.parsed if judged.decision and self._mail else None
-        log_verdict(judged.owner, Door.LMTP, envelope, outcome, parsed, judged.decision, has_copy=has_copy)
+        for owner in judged.owners:
+            has_copy = is_kept and self._keep_copy(owner)
+            log_verdict(owner, Door.LMTP, envelope, outcome, parsed, judged.decision, has_copy=has_copy)
         return reply
 
     def _unstamped(self) -> bytes:
@@ -67,24 +70,27 @@ class Forwarding:
             return None
 
     def _judge(self, recipient: str) -> _Judged:
-        owner = None
+        """The users of a shared address get one message, so the mildest verdict marks it."""
+        owners: list[User | None] = [None]
         try:
-            owner = find_recipient(recipient)
+            owners = [*find_recipients(recipient)] or owners
             if mail := self._mail:
-                decision = classify_mail(owner, mail, Door.LMTP, with_folders=True)
-                report = Report.of(decision)
+                decisions = {one: classify_mail(one, mail, Door.LMTP, with_folders=True) for one in owners}
+                mildest = min(decisions.values(), key=Decision.points)
+                report = Report.of(mildest)
                 fields = [*report.fields(), (VERDICT_FIELD, report.verdict)]
-                if owner:
-                    fields += _folder_fields(_folder_for(decision))
-                    fields.append((SEAL_FIELD, seal_for(owner.pk, mail.digest)))
-                return _Judged(fields, owner, decision)
+                if len(owners) == 1:
+                    fields += _folder_fields(_folder_for(mildest))
+                if seals := "".join(seal_for(one.pk, mail.digest) for one in owners if one):
+                    fields.append((SEAL_FIELD, seals))
+                return _Judged(fields, owners, mildest)
         except Exception:
             logger.exception("Mail is passed on unjudged.")
-        return _Judged([*UNJUDGED.fields(), (VERDICT_FIELD, "unjudged")], owner)
+        return _Judged([*UNJUDGED.fields(), (VERDICT_FIELD, "unjudged")], owners)
 
-    def _keep_copy(self, judged: _Judged) -> bool:
+    def _keep_copy(self, owner: User | None) -> bool:
         """Returns whether there is one. The next server has the message, so this must not raise."""
-        if not ((owner := judged.owner) and judged.decision and self._mail):
+        if not (owner and self._mail):
             return False
         try:
             if (room := room_left(owner.pk)) is None or room >= len(self._mail.raw):

@@ -10,7 +10,8 @@ from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes.folders import folder_label
 from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Label, Outcome
-from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.accounts.recipients import find_recipients
+from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.shared.colleagues import is_on
 from mailfilter.triage.core.errors import OverQuota
 from mailfilter.triage.mailbox import correcting
@@ -25,6 +26,8 @@ from .reports import UNREADABLE, Report
 
 # spamc has no way to name the folder, so the recipe's script puts this line before the message.
 _MOVED_TO = re.compile(rb"X-Mailfilter-Moved-To: (.*?)\r?\n")
+# spamass-milter puts this field first.
+_MILTER = b"X-Envelope-From:"
 
 
 def answer(request: Request) -> bytes:
@@ -33,14 +36,8 @@ def answer(request: Request) -> bytes:
     if request.command == "SKIP":
         return b""
     if request.command == "TELL":
-        return reply(request, _tell(request))
-    owner, envelope = _judged_for(request), Envelope(request.headers.get("user", ""))
-    try:
-        report = Report.of(check(owner, request.message, Door.SPAMD, envelope))
-    except RefusedMail:
-        log_verdict(owner, Door.SPAMD, envelope, Outcome.ANSWERED)
-        # An error would make the mail server hold it for days, and then bounce it.
-        report = UNREADABLE
+        return reply(request, _tell_all(request))
+    report = _judge(request)
     return reply(request, [report.spam_line], _body(request, report))
 
 
@@ -56,8 +53,8 @@ def _body(request: Request, report: Report) -> bytes | None:
     return None
 
 
-def _tell(request: Request) -> list[str]:
-    owner, headers = _user(request), request.headers
+def _tell(owner: User, request: Request) -> list[str]:
+    headers = request.headers
     sets, removes = ("local" in headers.get(name, "") for name in ("set", "remove"))
     if sets and (removes or headers.get("message-class") not in Label.values):
         raise SpamdError(Exit.PROTOCOL, "Set needs a Message-class of spam or ham, and no Remove")
@@ -93,22 +90,33 @@ def _forget(owner: User, digest: str) -> bool:
     return lesson is not None
 
 
-def _judged_for(request: Request) -> User | None:
-    """None for a recipient with no account, whom the shared model serves where there is no default user."""
-    try:
-        return _user(request)
-    except SpamdError:
-        if is_on():
-            return None
-        raise
-
-
-def _user(request: Request) -> User:
+def _judge(request: Request) -> Report:
+    """For a shared address the mildest verdict counts."""
     name = request.headers.get("user", "")
-    owner = find_recipient(name)
-    # TELL stores the message, and a stranger's mail must not turn up in the default user's inbox.
-    if owner is None and not (name and request.command == "TELL"):
-        owner = find_recipient(settings.SPAMD_DEFAULT_USER)
-    if owner is None:
+    named = find_recipients(name)
+    owners: list[User | None] = [*(named or find_recipients(settings.SPAMD_DEFAULT_USER))]
+    if not (owners or is_on()):
         raise SpamdError(Exit.NOUSER, "No such user")
-    return owner
+    envelope = Envelope(
+        name, is_for_owner=len(named) == 1, is_at_smtp_time=request.message.startswith(_MILTER)
+    )
+    # A recipient with no account is served by the shared model.
+    owner = owners[0] if owners else None
+    try:
+        if len(owners) > 1:
+            owner = min(owners, key=lambda one: classify(one, request.message).points())
+        return Report.of(
+            check(owner, request.message, Door.SPAMD, envelope), is_for_owner=envelope.is_for_owner
+        )
+    except RefusedMail:
+        log_verdict(owner, Door.SPAMD, envelope, Outcome.ANSWERED)
+        # An error would make the mail server hold it for days, and then bounce it.
+        return UNREADABLE
+
+
+def _tell_all(request: Request) -> list[str]:
+    # TELL stores the message, and a stranger's mail must not turn up in the default user's inbox.
+    owners = find_recipients(request.headers.get("user") or settings.SPAMD_DEFAULT_USER)
+    if not owners:
+        raise SpamdError(Exit.NOUSER, "No such user")
+    return list(dict.fromkeys(line for owner in owners for line in _tell(owner, request)))

@@ -7,16 +7,12 @@ from django.utils import translation
 from mailfilter import __version__, policy
 from mailfilter.bayes import Contribution
 from mailfilter.deciding import Decision
+from mailfilter.deciding.points import REQUIRED
 from mailfilter.mail.romaji import in_ascii
 from mailfilter.mail.stamping import CATEGORY_FIELD
 from mailfilter.senders import Finding
-from mailfilter.senders.assessing import PROOF
 from mailfilter.triage.classifier.sentences import sentence_of
 
-REQUIRED = 5.0
-"""SpamAssassin's usual threshold, which existing set-ups expect."""
-REFUSED = 15.0
-"""From here deploy/spamass-milter refuses mail. That is final, so it takes more than learned words."""
 STRONGEST = 5
 _LONGEST_TOKEN = 60
 _LONGEST_SENTENCE = 240
@@ -35,18 +31,16 @@ class Report:
     category: str = ""
 
     @classmethod
-    def of(cls, decision: Decision) -> "Report":
+    def of(cls, decision: Decision, *, is_for_owner: bool = True) -> "Report":
         rule = decision.rule
         tests = [f"MAILFILTER_{decision.verdict.upper()}"]
         tests += [f"MAILFILTER_RULE_{rule.effect.upper()}"] if rule else []
         site_rule = f"{rule.effect} {rule.scope} {rule.value}" if rule and rule.is_site else ""
         tests += ["MAILFILTER_SITE_RULE"] if site_rule else []
         tests += [f"MAILFILTER_{one.check.upper()}" for one in decision.findings]
-        is_proven = bool(site_rule) or any(one.weight >= PROOF for one in decision.findings)
-        points = points_for(decision.verdict, decision.log_odds - decision.spam_threshold, is_proven)
         return cls(
             decision.verdict,
-            points,
+            decision.points(is_for_owner=is_for_owner),
             tuple(tests),
             tuple(decision.strongest(STRONGEST)),
             decision.findings,
@@ -90,14 +84,6 @@ class Report:
 
 UNREADABLE = Report(policy.UNSURE, 0.0, ("MAILFILTER_UNREADABLE",))
 UNJUDGED = Report(policy.UNSURE, 0.0, ("MAILFILTER_UNJUDGED",))
-
-
-def points_for(verdict: str, past_threshold: float, is_proven: bool = False) -> float:
-    """Clients compare the rounded points themselves, so these must fall on the verdict's side."""
-    points = round(REQUIRED + past_threshold, 1) or 0.0
-    if verdict != policy.SPAM:
-        return min(points, REQUIRED - 0.1)
-    return max(points if is_proven else min(points, REFUSED - 0.1), REQUIRED)
 
 
 def _readable(token: str) -> str:

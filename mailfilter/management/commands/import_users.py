@@ -68,6 +68,10 @@ class Command(BaseCommand):
             self._complain(outcome.change.line, outcome.user.username, outcome.refusal)
         elif not outcome.key:
             self._tell(outcome.change)
+        elif not outcome.user.is_active:
+            self._tell(
+                outcome.change, settings.SITE_URL + outcome.key.path, "The link works once they are enabled"
+            )
         elif inviter.send(outcome.user, outcome.key):
             self._tell(outcome.change, "Invited by mail")
         else:

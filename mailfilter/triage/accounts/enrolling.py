@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from django.contrib.auth.models import User
@@ -40,12 +40,16 @@ class Change:
     role: Role | None
     quota: Quota | None
     is_active: bool | None
+    shared: tuple[str, ...] = ()
+    """Those of `added` that others will have too."""
 
     @property
     def in_words(self) -> list[str]:
         words = [_("New user")] if self.is_new else []
         if self.added:
             words.append(_("Add %(addresses)s") % {"addresses": ", ".join(self.added)})
+        if self.shared:
+            words.append(_("Shared with others: %(addresses)s") % {"addresses": ", ".join(self.shared)})
         if self.removed:
             words.append(_("Remove %(addresses)s") % {"addresses": ", ".join(self.removed)})
         if self.role:
@@ -80,7 +84,8 @@ def plan(staff: User, sheet: Sheet, *, replaces_addresses: bool = False) -> Plan
     users = list(User.objects.select_related("profile").prefetch_related("addresses"))
     by_name = {user.username.lower(): user for user in users} | {user.username: user for user in users}
     by_address = {user.email.lower(): user for user in users if user.email}
-    by_address |= {address: user for user in users for address in _addresses(user)}
+    holders = _holders(users, [])
+    by_address |= {one: user for user in users for one in _addresses(user) if len(holders[one]) == 1}
     rows_by_name: dict[str, list[Row]] = defaultdict(list)
     new_names: dict[str, str] = {}
     for row in sheet.rows:
@@ -106,6 +111,11 @@ def plan(staff: User, sheet: Sheet, *, replaces_addresses: bool = False) -> Plan
         result.bad_rows += clashes
         lines = {clash.line for clash in clashes}
         result.changes = [change for change in result.changes if change.line not in lines]
+    holders = _holders(users, result.changes)
+    result.changes = [
+        replace(change, shared=tuple(one for one in change.added if len(holders[one]) > 1))
+        for change in result.changes
+    ]
     result.bad_rows.sort()
     return result
 
@@ -184,19 +194,31 @@ def _check(staff: User, change: Change) -> None:
     staffing.check_addresses([*(one for one in _addresses(user) if one not in change.removed), *change.added])
 
 
-def _clashes(users: list[User], changes: list[Change]) -> Iterator[BadRow]:
-    """The changes by which, once all are made, one user would get another's mail."""
+def _holders(users: list[User], changes: list[Change]) -> dict[str, set[str]]:
+    """The names of those who have each address, once all changes are made."""
     holders: dict[str, set[str]] = defaultdict(set)
-    given_up = {address for change in changes for address in change.removed}
     for user in users:
-        for name in (user.username, user.email, *(one for one in _addresses(user) if one not in given_up)):
-            holders[name.lower()].add(user.username)
+        for address in _addresses(user):
+            holders[address].add(user.username)
+    for change in changes:
+        for address in change.removed:
+            holders[address].discard(change.user.username)
+        for address in change.added:
+            holders[address].add(change.user.username)
+    return holders
+
+
+def _clashes(users: list[User], changes: list[Change]) -> Iterator[BadRow]:
+    """The changes by which one user would get another's mail, other than by sharing an address."""
+    holders, named = _holders(users, changes), defaultdict[str, set[str]](set)
+    for user in (*users, *(change.user for change in changes)):
+        for name in (user.username, user.email):
+            named[name.lower()].add(user.username)
     for change in changes:
         for name in _claims(change):
-            holders[name.lower()].add(change.user.username)
-    for change in changes:
-        for name in _claims(change):
-            others = {other for one in spellings_of(name.lower()) for other in holders[one]}
+            others = {other for one in spellings_of(name.lower()) for other in holders[one] | named[one]}
+            if name != change.user.username:
+                others -= holders[name] - named[name]
             if others := others - {change.user.username}:
                 reason = _("%(address)s is also given to %(name)s.") % {"address": name, "name": min(others)}
                 yield BadRow(change.line, change.user.username, reason)

@@ -5,6 +5,9 @@ from django.db import connection
 
 from mailfilter.models import Address, Place
 
+MOST_SHARING = 25
+"""Users of one address. Their seals must fit on one line of a header."""
+
 _USERS = User._meta.db_table
 # Plain SQL, because building these queries with the ORM takes nearly a third of a spamd request.
 _MATCHES = f"""
@@ -12,24 +15,33 @@ _MATCHES = f"""
         WHERE id IN (SELECT owner_id FROM {Address._meta.db_table} WHERE address = %s)
     UNION ALL SELECT id, username, is_active, 2 FROM {_USERS} WHERE username = %s
     UNION ALL SELECT id, username, is_active, 3 FROM {_USERS} WHERE LOWER(email) = LOWER(%s)
-    ORDER BY closeness LIMIT 2
+    ORDER BY closeness, id
 """
 
 
-def find_recipient(name: str) -> User | None:
-    """By address or alias, then user name, then the account's e-mail; and again without a `+detail`."""
+def find_recipients(name: str) -> list[User]:
+    """By address or alias, then user name, then the account's e-mail; and again without a `+detail`.
+
+    Only an address that staff have shared names several.
+    """
     if not name.isprintable():
-        return None
+        return []
     for spelling in spellings_of(name):
         with connection.cursor() as cursor:
             cursor.execute(_MATCHES, [spelling.lower(), spelling, spelling])
             found = cursor.fetchall()
         if found:
-            pk, username, is_active, closeness = found[0]
-            if not is_active or (len(found) == 2 and found[1][-1] == closeness):
-                return None
-            return User.from_db(connection.alias, ["id", "username", "is_active"], [pk, username, True])
-    return None
+            closeness = found[0][-1]
+            closest = [row[:-1] for row in found if row[-1] == closeness]
+            if len(closest) > 1 and closeness != 1:
+                return []
+            columns = ["id", "username", "is_active"]
+            return [
+                User.from_db(connection.alias, columns, [pk, username, True])
+                for pk, username, is_active in closest
+                if is_active
+            ]
+    return []
 
 
 def own_addresses(owner: User) -> set[str]:

@@ -5,11 +5,12 @@ from email.utils import make_msgid, parseaddr
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import EmailMessage
+from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from mailfilter.models import Profile
+from mailfilter.models import Address, Profile
 
 from ..classifier.own_mail import SEAL_FIELD, seal
 from ..core.errors import Refused
@@ -21,8 +22,12 @@ def can_send() -> bool:
 
 
 def address_of(user: User) -> str:
-    """Only staff can set it, so that nobody can have the site write to a stranger."""
-    return user.addresses.order_by("pk").values_list("address", flat=True).first() or user.email
+    """Only staff can set it, so the site never writes to a stranger. It is never a shared address."""
+    shared = Address.objects.filter(address=OuterRef("address")).exclude(owner=user)
+    return (
+        user.addresses.filter(~Exists(shared)).order_by("pk").values_list("address", flat=True).first()
+        or user.email
+    )
 
 
 def link_to(route: str, *arguments: str) -> str:

@@ -24,7 +24,7 @@ from ..classifier import rebuilding, resetting
 from ..classifier.shared import outbox, publishing
 from ..core.errors import Refused
 from . import closing
-from .recipients import spellings_of
+from .recipients import MOST_SHARING, spellings_of
 from .sessions import end_sessions
 
 MAX_ADDRESSES = 100
@@ -92,6 +92,9 @@ def add_user(
     user.save()
     _log(staff, user, StaffActionKind.ADD, role=Role.of(user))
     if address:
+        # The invitation goes there, so it cannot be a shared one.
+        if Address.objects.filter(address=address.strip().lower()).exists():
+            raise Refused(_("%(address)s belongs to another user.") % {"address": address})
         set_addresses(staff, user, [address])
     return user, _key_for(user)
 
@@ -189,9 +192,9 @@ def set_sign_in_policy(staff: User, second_factor_for: str, makes_accounts: bool
 
 def actions_to_tell(user: User) -> QuerySet[StaffAction]:
     """Those that could let someone else at the user's mail, newest first."""
-    telling = Q(kind__in=[StaffActionKind.RESET_PASSWORD, StaffActionKind.RESET_FACTOR]) | ~Q(
-        addresses_removed=""
-    )
+    telling = Q(
+        kind__in=[StaffActionKind.RESET_PASSWORD, StaffActionKind.RESET_FACTOR, StaffActionKind.SHARE_ADDRESS]
+    ) | ~Q(addresses_removed="")
     return StaffAction.objects.filter(telling, user=user).order_by("-pk")
 
 
@@ -213,10 +216,10 @@ def set_addresses(staff: User, user: User, addresses: Iterable[str]) -> None:
     entry = _begin(staff, user, StaffActionKind.SET_ADDRESSES)
     wanted = list(dict.fromkeys(address.strip().lower() for address in addresses))
     check_addresses(wanted)
-    for address in wanted:
-        if _known_as(address).exclude(pk=user.pk).exists():
-            raise Refused(_("%(address)s belongs to another user.") % {"address": address})
     held = set(user.addresses.values_list("address", flat=True))
+    for address in wanted:
+        if address not in held:
+            _share(staff, user, address)
     entry.addresses_added = ", ".join(sorted(set(wanted) - held))
     entry.addresses_removed = ", ".join(sorted(held - set(wanted)))
     entry.save()
@@ -225,6 +228,20 @@ def set_addresses(staff: User, user: User, addresses: Iterable[str]) -> None:
         Address.objects.bulk_create(Address(owner=user, address=address) for address in wanted)
     except IntegrityError:
         raise Refused(_("Another user already has this name or address.")) from None
+
+
+def _share(staff: User, user: User, address: str) -> None:
+    """With whoever has it already. They are told, as `user` will get their mail."""
+    others = _known_as(address).exclude(pk=user.pk)
+    holders = list(User.objects.filter(addresses__address=address))
+    is_personal = others.filter(Q(username__iexact=address) | Q(email__iexact=address)).exists()
+    if is_personal or (others.exists() and not holders):
+        raise Refused(_("%(address)s belongs to another user.") % {"address": address})
+    if len(holders) >= MOST_SHARING:
+        raise Refused(_("An address can belong to at most %(limit)s users.") % {"limit": MOST_SHARING})
+    for holder in holders:
+        _check(staff, holder, StaffActionKind.SHARE_ADDRESS)
+        _log(staff, holder, StaffActionKind.SHARE_ADDRESS, addresses_added=address)
 
 
 @transaction.atomic

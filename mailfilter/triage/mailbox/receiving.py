@@ -112,7 +112,14 @@ def receive_all(
         # Old mail that is brought in to teach is no delivery, and none of staff's business.
         if not mail_import and label_kind != FeedbackKind.FIRST_SYNC:
             LoggedVerdict.objects.bulk_create(
-                entry_for(receipt.message, one.mail.parsed, door, one.envelope, receipt.is_new)
+                entry_for(
+                    receipt.message,
+                    one.mail.parsed,
+                    door,
+                    one.envelope,
+                    receipt.is_new,
+                    intake.context.spam_threshold,
+                )
                 for one, receipt in zip(arrivals, receipts, strict=True)
                 if one.envelope.is_logged and not one.label and not receipt.message.is_sent
             )

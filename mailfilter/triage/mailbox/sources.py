@@ -21,6 +21,7 @@ from mailfilter.models import (
 from ..classifier.reading import Incoming
 from ..core.plain_sql import fetch, fetch_among
 
+_SEAL_LENGTH = 32
 _HAS_OLD_DIGESTS = f"SELECT 1 FROM {Profile._meta.db_table} WHERE user_id = %s AND has_old_digests"
 _SOURCES = f"SELECT id, door, mail_import_id FROM {Source._meta.db_table} WHERE owner_id = %s"
 
@@ -43,7 +44,15 @@ def known_digest(owner_id: int, raw: bytes) -> str:
 
 def seal_for(owner_id: int, digest: str) -> str:
     """Proves, when it comes back, that we passed this very message on to this user."""
-    return salted_hmac("mailfilter.seal", f"{owner_id}:{digest}", algorithm="sha256").hexdigest()[:32]
+    return salted_hmac("mailfilter.seal", f"{owner_id}:{digest}", algorithm="sha256").hexdigest()[
+        :_SEAL_LENGTH
+    ]
+
+
+def _is_sealed_for(owner_id: int, seals: str, digest: str) -> bool:
+    """Mail for a shared address has the seals of all its users, one after another."""
+    own, starts = seal_for(owner_id, digest), range(0, len(seals), _SEAL_LENGTH)
+    return any(constant_time_compare(seals[start : start + _SEAL_LENGTH], own) for start in starts)
 
 
 def note_sources(
@@ -99,7 +108,7 @@ def _has_old_digests(owner_id: int) -> bool:
 def _candidates(owner_id: int, raw: bytes, digest: str, has_old: bool) -> list[str]:
     """The digests under which it may be stored. The last is the one that it gets if it is new."""
     own = [*(old_digests(raw) if has_old else []), digest]
-    if (sealed := sealed_digest(raw)) and constant_time_compare(sealed[0], seal_for(owner_id, sealed[1])):
+    if (sealed := sealed_digest(raw)) and _is_sealed_for(owner_id, *sealed):
         return [*own, sealed[1]]
     return [*own, digest_before_delivery(raw) or digest, digest]
 

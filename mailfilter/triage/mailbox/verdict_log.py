@@ -16,9 +16,10 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from mailfilter.deciding import Decision
+from mailfilter.deciding.points import REFUSED, has_proof, points_for
 from mailfilter.mail import threads
 from mailfilter.mail.parsed import ParsedMessage
-from mailfilter.models import LoggedVerdict, Message, Outcome, Rule
+from mailfilter.models import Address, Door, LoggedVerdict, Message, Outcome, Rule
 from mailfilter.senders import Facts, Finding
 from mailfilter.senders.authentication import Report, reports_in
 
@@ -54,14 +55,25 @@ class Envelope:
     sender: str | None = None
     is_logged: bool = True
     """False for a copy that is kept of a delivery which has an entry of its own."""
+    is_for_owner: bool = True
+    """False where the user only stands in for the recipient."""
+    is_at_smtp_time: bool = False
+    """The milter asks, which refuses mail that has too many points."""
 
 
 def check(owner: User | None, raw: bytes, door: str, envelope: Envelope) -> Decision:
     """Judge a message for a client that delivers it itself. Raises `RefusedMail`."""
     parsed, mail = parse_and_read(raw)
     decision = classify_mail(owner, mail, door)
-    log_verdict(owner, door, envelope, Outcome.ANSWERED, parsed, decision)
+    is_refused = envelope.is_at_smtp_time and decision.points(is_for_owner=envelope.is_for_owner) >= REFUSED
+    log_verdict(owner, door, envelope, Outcome.REFUSED if is_refused else Outcome.ANSWERED, parsed, decision)
     return decision
+
+
+def log_over_quota(owner: User, door: str, envelope: Envelope, parsed: ParsedMessage) -> None:
+    entry = _entry(owner.pk, door, envelope, Outcome.REFUSED, parsed)
+    entry.is_over_quota = True
+    _hand_in(_Unwritten(entry, False, ()))
 
 
 def log_verdict(
@@ -81,8 +93,12 @@ def log_verdict(
     entry = _entry(owner.pk if owner else None, door, envelope, outcome, parsed)
     if decision:
         _describe(entry, decision.verdict, decision.log_odds, decision.findings, decision.rule)
-    is_counted = bool(decision) and outcome in COUNTED and not has_copy
-    unwritten = _Unwritten(entry, is_counted, reports_in(parsed.headers, "") if parsed and is_counted else ())
+        entry.points = decision.points(is_for_owner=envelope.is_for_owner)
+    is_counted = bool(decision) and (outcome in COUNTED or door == Door.SPAMD) and not has_copy
+    _hand_in(_Unwritten(entry, is_counted, reports_in(parsed.headers, "") if parsed and is_counted else ()))
+
+
+def _hand_in(unwritten: _Unwritten) -> None:
     if _waiting is None:
         _write([unwritten])
         return
@@ -93,26 +109,35 @@ def log_verdict(
 
 
 def entry_for(
-    message: Message, parsed: ParsedMessage, door: str, envelope: Envelope, is_new: bool
+    message: Message,
+    parsed: ParsedMessage,
+    door: str,
+    envelope: Envelope,
+    is_new: bool,
+    spam_threshold: float,
 ) -> LoggedVerdict:
     """For stored mail. The caller saves it, in the same transaction."""
     entry = _entry(message.owner_id, door, envelope, Outcome.STORED if is_new else Outcome.KNOWN, parsed)
     findings = [Finding.from_json(one) for one in message.checks or []]
     _describe(entry, message.verdict, message.log_odds, findings, message.rule)
+    is_proven = has_proof(findings, message.rule is not None)
+    entry.points = points_for(message.verdict, message.log_odds - spam_threshold, is_proven)
     entry.place = message.place
     return entry
 
 
 def search_log(text: str) -> QuerySet[LoggedVerdict]:
-    """By any part of a sender, a recipient or a user's name, or by a whole Message-ID. Newest first."""
+    """By part of a sender, a recipient or a user's name or address, or a whole Message-ID. Newest first."""
     entries = LoggedVerdict.objects.select_related("owner").order_by("-created_at", "-pk")
     if not (wanted := _clean(text).strip("<> ")):
         return entries
-    named = User.objects.filter(username__icontains=wanted)
     part = wanted.lower()
-    return entries.filter(
-        Q(sender__contains=part) | Q(recipient__contains=part) | Q(owner__in=named) | Q(message_id=wanted)
+    holders = Address.objects.filter(address__contains=part).values("owner")
+    named = User.objects.filter(
+        Q(username__icontains=wanted) | Q(email__icontains=wanted) | Q(pk__in=holders)
     )
+    is_sender = Q(sender__contains=part) | Q(from_address__contains=part)
+    return entries.filter(is_sender | Q(recipient__contains=part) | Q(owner__in=named) | Q(message_id=wanted))
 
 
 def write_in_background() -> None:
@@ -176,6 +201,7 @@ def _entry(
         outcome=outcome,
         recipient=_clean(envelope.recipient).lower(),
         sender=_clean(sender).strip("<>").lower(),
+        from_address=_clean(parsed.from_address).lower() if parsed else "",
         message_id=threads.message_id(parsed) if parsed else "",
     )
 

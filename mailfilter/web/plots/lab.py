@@ -19,6 +19,8 @@ TRAINING, UNSEEN = theme.HAM, theme.ACCENT
 
 _COUNTS = np.array([0, *(digit * 10**power for power in range(9) for digit in (1, 2, 5))])
 _MOST_TICKS = 7
+_DIGITS_ACROSS = 36
+"""So many fit side by side under a plot."""
 
 
 def draw_roc_lines(axes: "Axes", lines: Iterable[Line]) -> None:
@@ -54,7 +56,8 @@ def mark_counts(axis: "Axis") -> None:
     counts = _COUNTS[(low <= places) & (places <= high)]
     if len(counts) < 2:
         counts = np.unique(np.expm1(np.linspace(max(low, 0), high, 5)[:-1]).round().astype(int))
-    counts = counts[:: -(-len(counts) // _MOST_TICKS)]
+    most = min(_MOST_TICKS, _DIGITS_ACROSS // (len(f"{counts[-1]:,}") + 2))
+    counts = counts[:: -(-len(counts) // most)]
     axis.set_ticks(np.log1p(counts), [f"{count:,}" for count in counts])
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
 
-from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.accounts.recipients import find_recipients
 
 
 @pytest.fixture
@@ -16,9 +16,9 @@ def users(db):
 
 @pytest.mark.parametrize("name", ["ann", "ann+shop", "ANN@example.org", "Sales+x@Example.org"])
 def test_a_user_is_found_by_alias_name_or_email_with_or_without_a_detail(users, name):
-    assert find_recipient(name).username == "ann"
+    assert [user.username for user in find_recipients(name)] == ["ann"]
 
 
 @pytest.mark.parametrize("name", ["", "+x", "ann\0", "ann@example.com", "gone", "twins@example.org"])
 def test_an_unknown_disabled_or_shared_name_finds_nobody(users, name):
-    assert find_recipient(name) is None
+    assert find_recipients(name) == []

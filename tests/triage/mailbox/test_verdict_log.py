@@ -1,12 +1,14 @@
+import csv
 from io import BytesIO
 from queue import Queue
 
 from django.utils import timezone
 
 from mailfilter import tasks
+from mailfilter.gateways.lmtp.storing import Storing
 from mailfilter.gateways.spamd.answering import answer
 from mailfilter.gateways.spamd.protocol import Request
-from mailfilter.models import Door, LoggedVerdict
+from mailfilter.models import Door, LoggedVerdict, Profile, SignIn, StaffAction
 from mailfilter.triage.mailbox import verdict_log
 from mailfilter.triage.mailbox.receiving import receive
 from mailfilter.triage.mailbox.rules import add_rule
@@ -81,3 +83,40 @@ def test_a_deleted_user_costs_a_batch_only_their_own_entry(owner, outsider, monk
 def test_no_error_in_writing_reaches_the_door_or_ends_the_writer(owner, monkeypatch, caplog):
     monkeypatch.setattr(verdict_log, "tally_unstored", lambda entries: 1 / 0)
     assert b"EX_OK" in spamd_check(SPAM) and "not written (ZeroDivisionError)" in caplog.text
+
+
+def test_mail_is_found_by_its_from_and_its_users_address_with_the_headers_points(owner):
+    train(owner)
+    owner.addresses.create(address="boss@office.example")
+    reply = spamd_check(SPAM)
+    assert found("win@lottery") == found("boss@office") == ["answered"]
+    assert f"; {LoggedVerdict.objects.get().points:.1f} / 5.0".encode() in reply
+
+
+def test_mail_over_quota_is_logged_as_refused(owner):
+    Profile.objects.update(quota_bytes=1)
+    assert Storing("bounce@bulk.example", [], SPAM).deliver("owner").startswith("452")
+    assert found("win@lottery") == ["refused"]
+
+
+def test_a_block_rule_refuses_at_smtp_time_only_for_its_own_user(owner, settings):
+    train(owner)
+    Profile.objects.update(spam_threshold=-10)  # so that the words alone would give 15 points
+    settings.SPAMD_DEFAULT_USER = "owner"
+    add_rule(owner, "block", "domain", "lottery.example")
+    for user in ("nobody", "owner"):
+        answer(Request("CHECK", (1, 5), {"user": user}, b"X-Envelope-From: <a@b.example>\r\n" + SPAM))
+    assert found("") == ["refused", "answered"]
+
+
+def test_staff_export_the_three_logs_with_text_kept_as_text(client, owner, outsider):
+    receive(owner, SPAM, Door.LMTP, Envelope("owner", "=1+1@x.example"))
+    StaffAction.objects.create(kind="set_quota", staff_name="=1+1@x.example", quotas=[None, 5])
+    client.force_login(outsider)
+    SignIn.objects.create(user=owner, outcome="signed_in", method="password", user_agent="=1+1@x.example")
+    columns = {"verdicts": "sender", "staff-actions": "staff", "sign-ins": "user_agent"}
+    for name, column in columns.items():
+        text = client.get(f"/dashboard/{name}.csv").content.decode("utf-8-sig")
+        assert next(csv.DictReader(text.splitlines()))[column] == "'=1+1@x.example"
+    client.force_login(owner)
+    assert {client.get(f"/dashboard/{name}.csv").status_code for name in columns} == {403}

@@ -11,10 +11,11 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from mailfilter.models import Address, StaffAction
-from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.accounts.recipients import find_recipients
 from mailfilter.triage.accounts.user_sheet import Quota, read_sheet, text_of
 from mailfilter.triage.core.errors import Refused
 from mailfilter.web.dashboard.users import sheets
+from tests.support.site import Site
 
 PLAIN = "user,addresses,role,quota\r\n髙橋,t@example.com s@example.com,staff,1024\r\n"
 JAPANESE = (
@@ -88,7 +89,7 @@ def test_the_command_previews_applies_and_then_changes_nothing(run, owner, clien
     assert "to change: 2" in run(text, "--dry-run")[0] and User.objects.count() == 1
     link = run(text)[0].splitlines()[0].split("\t")[-1]
     assert b"You will sign in as new" in client.get(link, follow=True).content
-    assert find_recipient("m@example.com").profile.quota_bytes == 2**31
+    assert find_recipients("m@example.com")[0].profile.quota_bytes == 2**31
     assert not User.objects.get(addresses__address="o@example.com", pk=owner.pk).is_active
     entries = StaffAction.objects.count()
     assert run(text) == ("Users changed: 0; already as listed: 2; bad rows: 0.\n", True)
@@ -101,8 +102,8 @@ def test_each_bad_row_is_named_and_the_others_are_applied(run, owner, outsider):
         "two words;;;": "valid username",
         "a;nonsense;;": "not an email address",
         "b;taken+x@example.com;;": "also given to owner",
-        "c;same@example.com;;": "also given to d",
-        "d;same@example.com;;": "also given to c",
+        "c;d@example.com;;": "also given to d@",
+        "d@example.com;;;": "also given to c",
         "e;;boss;": "not a role",
         "f;;;1.024": "fraction or thousands",
         "g;;;-1": "not a quota",
@@ -124,9 +125,10 @@ def test_an_address_passes_to_another_user_only_when_asked(run, owner):
     Address.objects.create(owner=owner, address="sales@example.com")
     text = "user,email\nnew,sales@example.com\nowner,{}\n"
     assert not run(text.format("nonsense"), "--replace-addresses")[1]
-    assert not run(text.format("o@example.com"))[1] and find_recipient("sales@example.com") == owner
+    assert "Shared with others: sales@example.com" in run(text.format("o@example.com"))[0]
+    assert len(find_recipients("sales@example.com")) == 2
     assert run(text.format("o@example.com"), "--replace-addresses")[1]
-    assert find_recipient("sales@example.com").username == "new"
+    assert [user.username for user in find_recipients("sales@example.com")] == ["new"]
 
 
 def test_a_list_of_addresses_finds_their_users_or_names_new_ones(run, owner):
@@ -141,7 +143,7 @@ def test_the_page_previews_and_then_applies_so_many_at_a_time(client, outsider, 
     previewed = preview(client, JAPANESE + ",<b>\r\n,second\r\n", "cp932")
     assert "Line 6: <bdi>&lt;b&gt;" in previewed.text and User.objects.count() == 1
     applied = apply(client, previewed)
-    assert find_recipient("t@example.com").is_staff and "still to change: 1" in applied.text
+    assert find_recipients("t@example.com")[0].is_staff and "still to change: 1" in applied.text
     assert [user.username for user, _link in apply(client, previewed).context["links"]] == ["second"]
 
 
@@ -164,7 +166,7 @@ def test_links_go_by_mail_from_every_door(run, client, outsider, settings, mailo
     )
     client.post(reverse("dashboard-users"), {"name": "c", "invite_at": "c@example.com"})
     for action in ("renew-link", "reset-password"):
-        url = reverse(f"dashboard-user-{action}", args=[find_recipient("c").pk])
+        url = reverse(f"dashboard-user-{action}", args=[find_recipients("c")[0].pk])
         assert "by mail, to c@example.com" in client.get(url).text
         assert "is sent by mail" in client.post(url, {"by_mail": "on"}, follow=True).text
     assert [mail.to[0][0] for mail in mailoutbox] == list("abccc")
@@ -179,3 +181,17 @@ def test_a_link_that_cannot_be_mailed_is_shown(client, outsider, settings, monke
     text = "email\n" + "".join(f"{name}@example.com\n" for name in "abcde")
     applied = apply(client, preview(client, text), by_mail="on")
     assert "could not be sent" in applied.text and len(applied.context["links"]) == 5 and send.call_count == 3
+
+
+def test_the_link_of_a_disabled_user_comes_with_a_warning(run, client, outsider):
+    assert "once they are enabled" in run("user,active\naway,no\n")[0]
+    client.force_login(outsider)
+    assert apply(client, preview(client, "user,active\ngone,no\nhere,yes\n")).text.count("is disabled") == 1
+
+
+@pytest.mark.slow
+def test_names_that_the_output_cannot_spell_do_not_end_the_command(tmp_path):
+    site = Site(tmp_path, PYTHONIOENCODING="ascii")
+    site.run("migrate")
+    (tmp_path / "users.csv").write_text("user\n髙橋\nnext\n", encoding="utf-8")
+    assert "Users changed: 2" in site.run("import_users", tmp_path / "users.csv").stdout

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from mailfilter.models import Address, Door, Profile, StaffAction
 from mailfilter.triage.accounts.api_tokens import issue_token
-from mailfilter.triage.accounts.recipients import find_recipient
+from mailfilter.triage.accounts.recipients import find_recipients
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.mailbox import correcting, folders
@@ -91,7 +91,7 @@ def test_a_reset_ends_password_sessions_tokens_and_links_and_is_shown_to_the_use
 def test_a_disabled_user_is_shut_out_until_enabled(admin, client, owner):
     client.force_login(owner)
     act(admin, "disable", owner)
-    assert client.get("/inbox/").status_code == 302 and find_recipient("owner") is None
+    assert client.get("/inbox/").status_code == 302 and find_recipients("owner") == []
     act(admin, "enable", owner)
     assert signs_in(client)
 
@@ -109,15 +109,13 @@ def test_an_address_taken_away_is_logged_and_shown_to_the_user(admin, client, ow
     assert b"outsider took old@example.com from your account" in client.get(reverse("password")).content
 
 
-@pytest.mark.parametrize(
-    "typed", ["nonsense", "taken@example.com", "Boss@example.com", "taken+x@example.com"]
-)
+@pytest.mark.parametrize("typed", ["nonsense", "Boss@example.com", "taken+x@example.com"])
 def test_a_bad_or_taken_address_changes_nothing(admin, owner, outsider, typed):
     User.objects.filter(pk=outsider.pk).update(email="boss@example.com")
     Address.objects.create(owner=outsider, address="taken@example.com")
     Address.objects.create(owner=owner, address="mine@example.com")
     assert act(admin, "addresses", owner, addresses=typed).context["addresses_form"].errors
-    assert find_recipient("mine@example.com") == owner and logged() == []
+    assert find_recipients("mine@example.com") == [owner] and logged() == []
 
 
 @pytest.mark.parametrize(
