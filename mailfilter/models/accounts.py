@@ -119,9 +119,9 @@ class Address(models.Model):
 class TokenScope(models.TextChoices):
     """From the narrowest. A token is issued with one of them, and all before it."""
 
-    CLASSIFY = "classify", _("Only judge messages")
-    READ = "read", _("Read mail")
-    WRITE = "write", _("Read and change mail")
+    CLASSIFY = "classify", _("Classify only")
+    READ = "read", _("Read only")
+    WRITE = "write", _("Full access")
 
 
 def every_scope() -> list[str]:

@@ -19,7 +19,7 @@ TRAINING, UNSEEN = theme.HAM, theme.ACCENT
 
 _COUNTS = np.array([0, *(digit * 10**power for power in range(9) for digit in (1, 2, 5))])
 _MOST_TICKS = 7
-_DIGITS_ACROSS = 36
+_DIGITS_ACROSS = 48
 """So many fit side by side under a plot."""
 
 

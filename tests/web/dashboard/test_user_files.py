@@ -121,11 +121,11 @@ def test_each_bad_row_is_named_and_the_others_are_applied(run, owner, outsider):
     assert not is_ok and set(User.objects.values_list("username", flat=True)) == {"owner", "outsider", "good"}
 
 
-def test_an_address_passes_to_another_user_only_when_asked(run, owner):
+def test_an_address_is_shared_and_leaves_its_user_only_when_asked(run, owner):
     Address.objects.create(owner=owner, address="sales@example.com")
     text = "user,email\nnew,sales@example.com\nowner,{}\n"
-    assert not run(text.format("nonsense"), "--replace-addresses")[1]
-    assert "Shared with others: sales@example.com" in run(text.format("o@example.com"))[0]
+    assert "Shared with others: sales@example.com" in run(text.format("nonsense"), "--replace-addresses")[0]
+    assert run(text.format("o@example.com"))[1]
     assert len(find_recipients("sales@example.com")) == 2
     assert run(text.format("o@example.com"), "--replace-addresses")[1]
     assert [user.username for user in find_recipients("sales@example.com")] == ["new"]
