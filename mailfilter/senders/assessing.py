@@ -72,7 +72,13 @@ class _Case:
     @property
     def label(self) -> str:
         good, spam = (self.of_address.get(value, 0) for value in ("good", policy.SPAM))
-        return "" if good == spam or self.is_in_doubt else policy.HAM if good > spam else policy.SPAM
+        if good == spam or self.is_in_doubt:
+            return ""
+        # A good label overrules the starter, so it must not pass to whoever writes that address.
+        is_unproven = self.origin.lacks_usual_proof(1) or (
+            "own" in self.of_address and not self.origin.is_proven
+        )
+        return policy.SPAM if spam > good else "" if is_unproven else policy.HAM
 
     @property
     def may_be_padded(self) -> bool:

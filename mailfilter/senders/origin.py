@@ -46,12 +46,15 @@ class Origin:
 
     @property
     def breaks_habit(self) -> bool:
-        """Its domain has always been authenticated, and this time is not."""
+        return self.lacks_usual_proof(HABIT)
+
+    def lacks_usual_proof(self, fewest: int) -> bool:
+        """Its domain was authenticated in all good mail, at least `fewest` times, and this time is not."""
         report, site = self.report, self._facts.sender.site
         if not report or report.has_passed or self._failure or {"dkim", "spf"}.isdisjoint(report.methods):
             return False
         of_site = self._known[f"site:{site}"]
-        is_habit = of_site.get("passed", 0) >= max(of_site.get("good", 0), HABIT)
+        is_habit = of_site.get("passed", 0) >= max(of_site.get("good", 0), fewest)
         is_somebody = not is_free_mail(site) or bool(self._of_address.keys() - {policy.SPAM})
         return is_habit and is_somebody and not self._is_explained()
 

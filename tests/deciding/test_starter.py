@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -58,6 +59,20 @@ def test_the_very_first_label_wins(owner, raw, label):
     correcting.label(owner, [deliver(owner, raw).pk], label, Door.WEB)
     learn_all(owner.pk)
     assert classify(owner, raw.replace(b"Subject: ", b"Subject: Again ")).verdict == label
+
+
+def test_a_good_label_does_not_let_in_spam_that_borrows_the_address(owner):
+    def from_tom(raw, result):
+        results = f"Authentication-Results: mx.example.org; spf={result} smtp.mailfrom=baker.com; dmarc=none"
+        return results.encode() + b"\n" + re.sub(rb"(?m)^From: .*(\n .*)*", b"From: Tom <tom@baker.com>", raw)
+
+    notes = [deliver(owner, from_tom(NOTE + b"!" * number, "pass")) for number in range(3)]
+    correcting.label(owner, [notes[0].pk], "ham", Door.WEB)
+    learn_all(owner.pk)
+    assert classify(owner, from_tom(PRIZE, "pass")).assessment.sender_label == "ham"
+    forged = classify(owner, from_tom(PRIZE, "fail"))
+    assert not forged.sets_advisers_aside
+    assert forged.verdict != "ham"
 
 
 def test_a_user_can_turn_it_off(owner, outsider):

@@ -35,9 +35,17 @@ def test_ten_answers_by_sender_end_in_a_ready_filter(signed_in, owner, imported)
     assert 'id="first-questions"' not in signed_in.get("/inbox/").text
 
 
-def test_an_answer_does_not_cover_a_forgery_of_the_sender(signed_in, owner, imported):
+@pytest.mark.parametrize(
+    "sign",
+    [
+        {"failed_dmarc": True},
+        {"checks": [["unsigned", 1.0, "a.example", ""]]},
+        {"checks": [["disguised_program", 6.0, "bill.pdf.exe", ""]]},
+    ],
+)
+def test_an_answer_does_not_cover_a_forgery_of_the_sender(signed_in, owner, imported, sign):
     forged = owner.messages.filter(from_address="often@a.example").first()
-    Message.objects.filter(pk=forged.pk).update(failed_dmarc=True)
+    Message.objects.filter(pk=forged.pk).update(**sign)
     signed_in.post(f"/start/{asked(signed_in)[0].newest[0].pk}/", {"label": "ham"})
     assert owner.messages.filter(label="ham").count() == 7
 

@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet
 
 from mailfilter.deciding.questions import SURE, senders_to_ask
 from mailfilter.models import Action, ActionKind, Door, Message, Place
+from mailfilter.senders import Check
 
 from . import correcting
 
@@ -16,6 +17,7 @@ FEWEST_MESSAGES = 20
 NEWEST = 2000
 """Doubtful messages from which the senders are chosen."""
 SHOWN = 3
+_OF_AN_IMPOSTOR = (Check.UNSIGNED, Check.BORROWED_ADDRESS, Check.DISGUISED_PROGRAM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +67,8 @@ def answer(owner: User, message: Message, label: str) -> Action | None:
 def _askable(owner: User) -> QuerySet[Message]:
     """What may be forged is left out, so that an answer about a real sender never covers an impostor."""
     unlabelled = Message.objects.filter(owner=owner, is_sent=False, label="", failed_dmarc=False, rule=None)
+    for check in _OF_AN_IMPOSTOR:
+        unlabelled = unlabelled.exclude(checks__icontains=f'["{check}",')
     return unlabelled.exclude(sender_key="").exclude(place=Place.TRASH)
 
 
