@@ -41,6 +41,12 @@ def test_search_ignores_width_and_case(signed_in, trained, typed):
     assert "casino" in found["Spam"] and not found["Not spam"]
 
 
+def test_a_trait_is_found_by_the_sentence_that_is_shown(signed_in, owner, trained):
+    correcting.label(owner, [deliver(owner, make_mail(body="https://bit.ly/3xYz9Q")).pk], "spam", Door.WEB)
+    learn_all(owner.pk)
+    assert listed(signed_in, q="hides where it leads")["Spam"] == ["trait:link_shortened"]
+
+
 def test_each_folder_has_its_own_words(signed_in, trained):
     found = listed(signed_in, q="flight")
     assert "flight" in found["旅行"] and not found["=1+1"]

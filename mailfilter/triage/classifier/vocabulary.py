@@ -11,7 +11,9 @@ from mailfilter.bayes import kinds
 from mailfilter.mail.tokens import describe_token
 from mailfilter.mail.tokens.folding import fold
 from mailfilter.models import ClassifierKind
+from mailfilter.senders import traits
 
+from .breakdown.traits import sentence_of_trait
 from .counts import classifier_of, load_model
 
 
@@ -65,6 +67,9 @@ class Vocabulary:
 
 
 def _matches(token: str, wanted: list[str]) -> bool:
+    if token.startswith(traits.PREFIX):
+        sentence = fold(sentence_of_trait(token.removeprefix(traits.PREFIX)))
+        return wanted == [token] or all(piece in sentence for piece in wanted)
     # The first test is a cheap sieve. The second keeps a prefix such as "subject:" from matching.
     folded = fold(token)
     if not all(piece in folded for piece in wanted):
