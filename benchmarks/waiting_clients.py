@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from statistics import median
 
-from tests.support.mail import ham_mail
 from tests.support.site import SiteUser
 
 from .harness.client import api_endpoint
@@ -15,6 +14,10 @@ from .harness.sites import new_user, scratch_folder
 CLIENTS = 200
 REQUESTS = 150
 ROUNDS = 3
+
+
+def ham_mail(number: int) -> bytes:
+    return b"From: ann@example.org\nSubject: Minutes %d\n\nThe agenda and the budget are attached.\n" % number
 
 
 @contextmanager
