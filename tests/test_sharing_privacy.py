@@ -56,6 +56,7 @@ def walk(user, message, word):
     client = Client(headers={"Authorization": f"Bearer {issue_token(user, 'walk')}"})
     client.force_login(user)
     words = {"place": "spam", "name": "starred", "key": "x", "uidb64": "x", "token": "x", "number": 1}
+    words["category"] = "people"
     colleague = User.objects.get(username="colleague0")
     for prefix, urls in (("", web_urls), ("", dashboard_urls), ("api:", api_urls)):
         for route in routes(urls.urlpatterns):
