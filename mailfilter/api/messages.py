@@ -132,7 +132,7 @@ class MessageSummarySerializer(serializers.ModelSerializer[Message]):
         extra_kwargs = {
             "verdict": {"help_text": "What the filter said when it last judged the message."},
             "size": {"help_text": "Of the original, in bytes."},
-            "partly_read": {"help_text": "It is damaged, and some of it could not be read."},
+            "partly_read": {"help_text": "It is damaged or very long, and some of it could not be read."},
         }
 
     def get_account(self, message: Message) -> int | None:

@@ -33,6 +33,7 @@ _RTF = frozenset({"text/rtf", "application/rtf"})
 _RTF_BODY = "rtf-body.rtf"  # as readpst names it
 _PROTOCOL_ONLY = frozenset({"application/pgp-signature", "application/pgp-encrypted"})
 _CID = re.compile(r"""cid:([^\s"'<>)]+)""", re.I)
+_EMBEDDED_FILE = re.compile(rb";base64,[\w+/=\r\n]{1000,}+")
 # Control characters, and the direction marks that make "fdp.exe" look like "exe.pdf".
 _UNFIT_IN_NAME = re.compile("[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 _LONGEST_NAME = 255
@@ -100,9 +101,9 @@ class Content:
         if not texts and self._stand_ins:
             kind, file = self._stand_ins[0]
             self.unread.remove(file)
-            data = (
-                file.content if kind == "rtf" else decode_text(file.content, file.charset or "utf-8").encode()
-            )
+            data = file.content
+            if kind != "rtf":
+                data = decode_text(self._within_allowance(data), file.charset or "utf-8").encode()
             (texts, self._shown), _ = self._open(kind, data, False)
         whole = "\n".join(filter(None, (text.layout.text for text in texts)))
         self.is_encrypted |= is_pgp_message(whole)
@@ -207,6 +208,7 @@ class Content:
         return texts, whole
 
     def _text(self, part: Part, data: bytes, enclosed: bool) -> list[BodyText]:
+        data = self._within_allowance(data)
         text = decode_text(data, part.charset)
         self.damaged |= "\ufffd" in text and "\ufffd".encode() not in data
         if not text or text.isspace():
@@ -218,6 +220,20 @@ class Content:
         if part.parameters.get("format", "").lower() == "flowed":
             text = _unflow(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
         return [BodyText(Layout(text, text), is_html=False)]
+
+    def _within_allowance(self, data: bytes) -> bytes:
+        """A text gets half of what is left, so that padding in one part does not hide the next."""
+        most = self._allowance.text_bytes // 2
+        if len(data) > most:
+            self.damaged = True
+            data = _EMBEDDED_FILE.sub(b"", data)
+        if len(data) > most:
+            self.is_cut_off = True
+            # At the end of a line, as half a character would mislead the detector of charsets.
+            line_end = data.rfind(b"\n", most // 2, most)
+            data = data[: most if line_end < 0 else line_end]
+        self._allowance.text_bytes -= len(data)
+        return data
 
     def _html(self, source: str, enclosed: bool) -> BodyText:
         layout = None

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 MEGABYTE = 1024 * 1024
 MAX_HTML_WORK = 1_000_000
 """In rough microseconds of processor time. A newsletter takes about 20,000."""
+MAX_TEXT_BYTES = 16 * MEGABYTE
+"""One emoji makes Python keep a whole text at four bytes a character, and so each copy of it."""
 
 
 @dataclass(frozen=True)
@@ -27,5 +29,6 @@ class Allowance:
     """What one message may still ask for, however many parts it has."""
 
     html_work: int = MAX_HTML_WORK
+    text_bytes: int = MAX_TEXT_BYTES
     containers: int = 4
     """How many more may be opened: each takes a process."""

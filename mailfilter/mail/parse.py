@@ -13,7 +13,7 @@ from .faults import noting_faults, tolerating_faults
 from .file_texts import file_texts
 from .flattening import flatten
 from .headers import decode_words, unfold
-from .limits import DEFAULT_LIMITS, MEGABYTE, Allowance, Limits
+from .limits import DEFAULT_LIMITS, MAX_TEXT_BYTES, MEGABYTE, Allowance, Limits
 from .mime import Field, Part, Splitter
 from .parsed import Correspondent, FileText, Markup, ParsedMessage
 from .refusals import Refusal
@@ -186,7 +186,7 @@ def _date(value: str) -> datetime | None:
 
 
 def _as_it_is(data: bytes) -> str:
-    return data.decode(errors="replace").replace("\0", "")
+    return data[:MAX_TEXT_BYTES].decode(errors="replace").replace("\0", "")
 
 
 def _why_not_mail(raw: bytes) -> Refusal:

@@ -17,6 +17,7 @@ class Source(models.Model):
     folder_label = models.CharField(max_length=20, blank=True, default="", db_default="")
     direction = models.CharField(max_length=10, choices=Direction, blank=True, default="", db_default="")
     is_deleted = models.BooleanField(db_default=False, help_text="The copy that it brought has been deleted.")
+    was_passed_on = models.BooleanField(db_default=False, help_text="The next server has the message too.")
 
     class Meta:
         indexes = [models.Index(fields=["owner", "digest"], name="source_by_digest")]

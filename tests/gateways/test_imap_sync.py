@@ -1,11 +1,13 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 from imapclient import DELETED, FLAGGED, SEEN
 
 from mailfilter.models import Door, Feedback, Place
 from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.reading import original_bytes
 from mailfilter.triage.classifier.senders import load_known, recounting_senders
 from mailfilter.triage.classifier.status import model_status
 from mailfilter.triage.core import jobs
@@ -16,7 +18,9 @@ from mailfilter.triage.mailbox.senders import act_on_sender
 from mailfilter.triage.mailbox.snoozing import WAKING, snooze
 from mailfilter.triage.operations import tidying
 from mailfilter.triage.sync import mail_accounts, outgoing, remote_folders
+from tests.support.counts import assert_counts_equal_lessons
 from tests.support.faults import break_stage, poisoned
+from tests.support.large_mail import large_reads
 from tests.support.mail import HAM_WORDS, deliver, ham_mail, make_mail, spam_mail
 
 ODD = make_mail("Odd", "Zirconium amulets", "druid@amulets.example")
@@ -46,6 +50,37 @@ def test_the_first_sync_learns_from_junk_and_the_inbox_and_reads_nothing(owner, 
     assert (status.spam_labels, status.ham_labels) == (6, 6)
     assert not any(SEEN in flags for _, flags in mailbox.messages("INBOX").values())
     assert "secret" not in account.encrypted_password
+
+
+def test_not_spam_on_mail_of_the_first_sync_makes_its_sender_known_until_undone(owner, account, client):
+    message = owner.messages.filter(label="ham").first()
+
+    def vouches():
+        learn_all(owner.pk)
+        assert_counts_equal_lessons(owner)
+        return message.from_address in message.lessons.get(classifier__kind="spam").facts
+
+    def is_offered():
+        page = client.get(reverse("message", args=[message.pk])).text
+        return '(n)" disabled' not in page
+
+    client.force_login(owner)
+    assert is_offered() and not vouches()
+    action = correcting.label(owner, [message.pk], "ham", Door.WEB)
+    assert vouches() and not is_offered() and not correcting.label(owner, [message.pk], "ham", Door.WEB)
+    undoing.undo(action, Door.WEB)
+    assert is_offered() and not vouches()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_large_mail_is_read_whole_and_under_the_lock(owner, mailbox, account, sync):
+    raw = make_mail("Large").replace(b"\n", b"\r\n") + (b"x" * 70 + b"\r\n") * 31_000
+    mailbox.deliver(raw)
+    mailbox.deliver(ODD)
+    with large_reads("mailfilter.gateways.imap.fetching.read") as were_locked:
+        assert not sync(account)
+    assert were_locked == [True] and newest(owner).subject == "Odd"
+    assert original_bytes(owner.messages.get(subject="Large")).endswith(raw)
 
 
 def test_spam_in_the_inbox_at_the_first_sync_waits_for_the_user(owner, mailbox, connect, sync, starter):

@@ -311,6 +311,17 @@ def test_kept_copies_expire_but_not_their_lessons_or_mail_that_is_only_here(next
     assert not owner.messages.filter(snippet__contains="ref0x") and Lesson.objects.count() == 3
 
 
+def test_mail_that_lmtp_stored_without_passing_it_on_never_expires(next_server, owner, settings):
+    pass_on(ham_mail(0))
+    pass_on(ham_mail(1))
+    for number in (1, 2):
+        assert Storing("", [], ham_mail(number)).deliver(owner.username).startswith("250")
+    owner.messages.update(received_at=timezone.now() - timedelta(days=61))
+    settings.LMTP_KEEP_DAYS = 60
+    tidy()
+    assert owner.messages.count() == 2 and not owner.messages.filter(snippet__contains="ref0x")
+
+
 def test_a_release_waits_for_dovecot_and_is_reported_when_late(next_server, owner, settings, tmp_path):
     settings.DOVEADM_SOCKET = str(tmp_path / "absent")
     pass_on()

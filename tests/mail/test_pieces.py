@@ -45,3 +45,17 @@ def test_short_lines_are_read_and_exported_in_a_few_times_their_size(opening, li
         assert tracemalloc.get_traced_memory()[1] < 12 * SIZE
     finally:
         tracemalloc.stop()
+
+
+def test_a_huge_text_with_one_emoji_is_read_in_part_and_hides_no_other_part():
+    padding = "🎉".encode() + b"some plain words in a line\n" * SIZE
+    raw = b"Content-Type: multipart/mixed; boundary=b\n\n--b\n\n%s\n--b\n\nthe end\n--b--" % padding
+    parsed = parse_message(raw)
+    assert parsed.text.startswith("🎉some") and parsed.text.endswith("line\nthe end")
+    assert len(parsed.text) < 9 * SIZE and parsed.partly_read and parsed.is_cut_off
+
+
+def test_huge_html_loses_its_embedded_images_before_its_words():
+    raw = b'Content-Type: text/html\n\n<img src="data:image/png;base64,%s">the end' % (b"A" * 9 * SIZE)
+    parsed = parse_message(raw)
+    assert parsed.text == "the end" and parsed.partly_read and not parsed.is_cut_off

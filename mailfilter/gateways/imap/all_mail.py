@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
+from tempfile import TemporaryFile
 
 from imapclient import IMAPClient
 
 from mailfilter.imap.names import listed_folders
 from mailfilter.imap.selected import Selected
 from mailfilter.models import RemoteCopy
+from mailfilter.triage.core.memory import limiting_large_mail, wait_for_room
 from mailfilter.triage.mailbox.sources import known_digest
+
+from .fetching import copy_in_pieces
 
 CANDIDATES = 50
 """How many of the newest messages with the same Message-ID, or else the same size, are compared."""
@@ -35,5 +40,13 @@ def _holds(client: IMAPClient, folder: Selected, copy: RemoteCopy) -> bool:
     alike = [uid for uid, item in items.items() if item.get(b"RFC822.SIZE") == copy.size]
     if has_id:
         return bool(alike)
-    bodies = (client.fetch([uid], ["BODY.PEEK[]"]).get(uid, {}).get(b"BODY[]") for uid in alike)
-    return any(raw and known_digest(copy.message.owner_id, raw) == copy.digest for raw in bodies)
+    return any(_digest_of(client, uid, copy.message.owner_id) == copy.digest for uid in alike)
+
+
+def _digest_of(client: IMAPClient, uid: int, owner_id: int) -> str | None:
+    with TemporaryFile() as file, limiting_large_mail():
+        if not copy_in_pieces(partial(client.fetch, [uid]), file):
+            return None
+        wait_for_room(file.tell())
+        file.seek(0)
+        return known_digest(owner_id, file.read())

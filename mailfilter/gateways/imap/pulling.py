@@ -1,7 +1,8 @@
 """Reads what has changed on the server. It selects folders read-only and peeks, so it changes nothing."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
@@ -25,6 +26,9 @@ OTHERS_A_ROUND = 2
 """The other folders take turns, as a mailbox may have hundreds."""
 _READING_ORDER = [Use.BIN, Use.INBOX, Use.CATEGORY, Use.JUNK, Use.PAIRED, Use.OTHER]
 """The first folder in which a message turns up counts as its move, and a move to a bin teaches nothing."""
+
+Originals = Mapping[int, list[int]]
+"""UIDs, by their folder's id."""
 
 
 class Puller:
@@ -165,9 +169,13 @@ class Puller:
         wanted = unfetched.without_set_aside(remote, uids)
         left = len(wanted)
         for batch in fetcher.batches(wanted):
-            first_sync.learn_from(remote, fetcher.download(batch))
+            self._learn_batch(remote, fetcher, batch)
             left -= len(batch)
             progress.note_left_to_learn(remote, left)
+
+    def _learn_batch(self, remote: RemoteFolder, fetcher: Fetcher, batch: Sequence[Listed]) -> None:
+        with fetcher.download(batch) as download:
+            download.give_to(partial(first_sync.learn_from, remote))
 
     def _take_arrivals(self, remote: RemoteFolder) -> None:
         numbering = remote.uid_validity
@@ -185,7 +193,8 @@ class Puller:
 
     def _take(self, remote: RemoteFolder, fetcher: Fetcher, batch: Sequence[Listed]) -> None:
         if remote.role == Role.SENT:
-            progress.take_sent(remote, fetcher.download(batch), batch[-1].uid)
+            with fetcher.download(batch) as download:
+                download.give_to(lambda fetched: progress.take_sent(remote, fetched, batch[-1].uid))
             return
         known = copies_in(self._account.pk).filter(size__among=[one.size for one in batch])
         sizes = set(known.values_list("size", flat=True))
@@ -195,16 +204,24 @@ class Puller:
             if one.size in sizes
             or meaning_of(mirroring.sighting(remote, one.uid, one.delivered_at)) != Meaning.NOTHING
         ]
-        fetched_messages = fetcher.download(wanted)
-        self._check_originals(remote, fetched_messages)
-        for fetched in fetched_messages:
-            progress.take_arrival(remote, fetched)
+
+        def take(fetched_messages: Sequence[FetchedMessage]) -> None:
+            for fetched in fetched_messages:
+                progress.take_arrival(remote, fetched)
+
+        def take_unless_copied(fetched_messages: Sequence[FetchedMessage]) -> Originals:
+            if not (originals := originals_of(remote, fetched_messages)):
+                take(fetched_messages)
+            return originals
+
+        with fetcher.download(wanted) as download:
+            if originals := download.give_to(take_unless_copied):
+                self._check_originals(remote, originals)
+                download.give_to(take)
         progress.advance(remote, batch[-1].uid)
 
-    def _check_originals(self, remote: RemoteFolder, fetched_messages: Sequence[FetchedMessage]) -> None:
+    def _check_originals(self, remote: RemoteFolder, originals: Originals) -> None:
         """A move differs from a copy only in that the original is gone, and it may have gone just now."""
-        if not (originals := originals_of(remote, fetched_messages)):
-            return
         for source in self._readable(list(self._account.remote_folders.filter(pk__among=originals))):
             with self._skipping(source):
                 folder = Selected(self._client, source.name)
@@ -220,7 +237,7 @@ class Puller:
             fetcher = Fetcher(self._client, remote, folder, is_learning=message.is_learning)
             for batch in fetcher.batches([message.uid]):
                 if message.is_learning:
-                    first_sync.learn_from(remote, fetcher.download(batch))
+                    self._learn_batch(remote, fetcher, batch)
                 else:
                     self._take(remote, fetcher, batch)
             if not fetcher.has_failed:

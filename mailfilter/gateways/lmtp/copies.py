@@ -92,9 +92,9 @@ def _store(path: Path, received_at: datetime) -> None:
     if owner := User.objects.filter(pk=owner_id, profile__deletion_began_at=None).first():
         try:
             mail = read_delivered(raw, sender)
-            receive_all(
-                owner, [Arrival(mail, received_at=received_at, envelope=Envelope(is_logged=False))], Door.LMTP
-            )
+            unlogged = Envelope(is_logged=False)
+            copy = Arrival(mail, received_at=received_at, envelope=unlogged, was_passed_on=True)
+            receive_all(owner, [copy], Door.LMTP)
         except (OverQuota, RefusedMail):
             logger.warning(
                 "No copy is kept for user %s: their storage is full, or it is too large.", owner_id

@@ -140,12 +140,13 @@ def stored_mail(messages: Collection[Message]) -> dict[int, Mail]:
 
 def stored_tokens(message_ids: Collection[int]) -> dict[int, list[str]]:
     """Each message's tokens as today's tokeniser gives them. A deleted message is left out."""
-    return {
-        message_id: _document(unpack(packed), text)
-        if version == TOKENISER_VERSION and packed is not None
-        else read_again(message_id).tokens
-        for message_id, version, packed, text in _readings(message_ids)
-    }
+    tokens: dict[int, list[str]] = {}
+    for message_id, version, packed, text in _readings(message_ids):
+        if version == TOKENISER_VERSION and packed is not None:
+            tokens[message_id] = _document(unpack(packed), text)
+        elif mail := read_again(message_id):
+            tokens[message_id] = mail.tokens
+    return tokens
 
 
 def _document(tokens: list[str], text: str | None) -> Document:
@@ -208,8 +209,12 @@ def reading_fields(tokens: list[str]) -> dict[str, Any]:
     }
 
 
-def read_again(message_id: int) -> Mail:
-    mail = mail_of(open_message(message_id))
+def read_again(message_id: int) -> Mail | None:
+    """None if the message has just been deleted."""
+    try:
+        mail = mail_of(open_message(message_id))
+    except Original.DoesNotExist:
+        return None
     Reading.objects.filter(pk=message_id).update(**reading_fields(mail.tokens), facts=mail.facts.pack())
     return mail
 
@@ -220,4 +225,6 @@ def stored_facts(message_ids: Collection[int]) -> dict[int, Facts]:
     if left_out := [pk for pk, packed in stored.items() if not packed]:
         lessons = Lesson.objects.filter(message__among=left_out).exclude(facts="")
         stored.update(lessons.values_list("message", "facts"))
-    return {pk: Facts.unpack(packed) if packed else read_again(pk).facts for pk, packed in stored.items()}
+    unread = [pk for pk, packed in stored.items() if not packed]
+    facts = {pk: Facts.unpack(packed) for pk, packed in stored.items() if packed}
+    return facts | {pk: mail.facts for pk in unread if (mail := read_again(pk))}

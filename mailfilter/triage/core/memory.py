@@ -58,9 +58,14 @@ _request: ContextVar[_Request | None] = ContextVar("request", default=None)
 
 @contextmanager
 def limiting_large_mail(meanwhile: Meanwhile = nullcontext) -> Iterator[None]:
-    """Around one request. `meanwhile` lasts from when it begins to wait for a large message until it ends."""
-    with ExitStack() as ending:
-        ending.callback(_request.reset, _request.set(_Request(ending, meanwhile)))
+    """Around one request, or one batch of an import or a sync. A job must not pause inside it.
+
+    `meanwhile` lasts from when it begins to wait for a large message until it ends.
+    """
+    outer = _request.get()
+    request = _Request(ending := ExitStack(), meanwhile, has_lock=bool(outer and outer.has_lock))
+    with ending:
+        ending.callback(_request.reset, _request.set(request))
         yield
 
 

@@ -234,7 +234,25 @@ def _count_changing(action: Action, message_ids: Collection[int]) -> int:
     for group in alike.annotate(size=Count("*")):
         size, message = group.pop("size"), Message(**group)
         count += size if outcome(message).fit_for(message) != Standing.of(message) else 0
-    return count
+    # Those that are not placed yet have been counted.
+    return (
+        count + selected(action.owner_id, _confirmed_by(action, message_ids)).filter(is_placed=True).count()
+    )
+
+
+def _confirmed_by(action: Action, message_ids: Collection[int]) -> set[int]:
+    is_not_spam = (action.kind, action.label) == (ActionKind.LABEL, Label.HAM)
+    return unreviewed(message_ids) if is_not_spam else set()
+
+
+def unreviewed(message_ids: Collection[int]) -> set[int]:
+    """Good mail that only a first sync has labelled. With the user's word, it makes its sender known."""
+    said = Feedback.objects.filter(
+        classifier__kind=ClassifierKind.SPAM, message__among=message_ids, message__label=Label.HAM
+    )
+    standing = said.filter(is_undone=False).exclude(kind=FeedbackKind.UNDO)
+    latest = dict(standing.order_by("pk").values_list("message_id", "kind"))
+    return {pk for pk, kind in latest.items() if pk and kind == FeedbackKind.FIRST_SYNC}
 
 
 def perform(
@@ -245,10 +263,12 @@ def perform(
         with transaction.atomic():
             change = lock_mail(action.owner_id)
             _require_folder(action)
+            confirmed = _confirmed_by(action, ids)
             steps = [
                 step_for(message, new)
                 for message in selected(action.owner_id, ids).order_by("pk")
                 if (new := outcome(message).fit_for(message)) != Standing.of(message)
+                or message.pk in confirmed
             ]
             if steps:
                 record_steps(action, steps)
@@ -257,7 +277,26 @@ def perform(
                     for step in steps
                 ]
                 apply_changes(action.owner_id, changes, action.door, kind, change)
+                confirming = [step for step in steps if step.message_id in confirmed]
+                teach_again(action.owner_id, confirming, action.door, FeedbackKind.CONFIRMATION)
     return action if action.pk else None
+
+
+def teach_again(owner_id: int, steps: Sequence[Step], door: str, kind: str) -> None:
+    """Leave feedback for steps that confirm a label and so do not change it, or for their Undo."""
+    entries = [
+        Feedback(
+            kind=kind,
+            step=step,
+            message=step.message,
+            digest=step.digest,
+            mail_import_id=step.message.mail_import_id if step.message else None,
+            label=step.after["label"],
+            door=door,
+        )
+        for step in steps
+    ]
+    record_feedback(owner_id, ClassifierKind.SPAM, entries)
 
 
 def _require_folder(action: Action) -> None:

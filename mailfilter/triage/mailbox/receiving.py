@@ -74,6 +74,7 @@ class Arrival:
     account_id: int | None = None
     """Of the mail account that it came from."""
     is_starred: bool = False
+    was_passed_on: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +159,7 @@ class _Intake:
         }
         self.pending = {digest for digest, *_, learned_at, _message_id in said if learned_at is None}
         self.brought: dict[str, str] = {}
+        self.passed_on = {arrival.mail.digest for arrival in arrivals if arrival.was_passed_on}
         self.senders = load_known(owner_id, [arrival.mail.facts for arrival in arrivals])
         self.first_times = FirstTimes(owner_id, [arrival.mail.parsed.from_address for arrival in arrivals])
         documents = [arrival.mail.tokens for arrival in arrivals]
@@ -240,7 +242,14 @@ class _Intake:
         Feedback.objects.bulk_create(self.feedback)
         self.trainer.save()
         save_entrances(self.classifier.owner_id, self.senders)
-        note_sources(self.classifier.owner_id, self.brought, self.door, self.mail_import, self.directions)
+        note_sources(
+            self.classifier.owner_id,
+            self.brought,
+            self.door,
+            self.mail_import,
+            self.directions,
+            self.passed_on,
+        )
         self._note_sent_and_answered()
         if self.pending:
             queue.wake_to_learn(self.classifier.pk)

@@ -61,6 +61,7 @@ def note_sources(
     door: str,
     mail_import: MailImport | None,
     directions: Mapping[str, Collection[str]],
+    passed_on: Collection[str],
 ) -> None:
     """`labels` has each message's digest, with the label that it came with or none."""
     noted = fetch_among(_SOURCES, owner_id, column="digest", values=labels)
@@ -68,6 +69,10 @@ def note_sources(
     here = (door, mail_import.pk if mail_import else None)
     ids = [source_id for source_id, *way in noted if tuple(way) == here]
     known = {one.digest: one for one in Source.objects.filter(pk__among=ids)} if ids else {}
+    if kept_only_here := [
+        one.pk for one in known.values() if one.was_passed_on and one.digest not in passed_on
+    ]:
+        Source.objects.filter(pk__among=kept_only_here).update(was_passed_on=False)
     for digest, source in known.items():
         direction = _strongest([*directions[digest], "" if source.is_deleted else source.direction])
         if source.is_deleted or labels[digest] not in ("", source.label) or direction != source.direction:
@@ -82,6 +87,7 @@ def note_sources(
             mail_import=mail_import,
             label=label,
             direction=_strongest(directions[digest]),
+            was_passed_on=digest in passed_on,
         )
         for digest, label in labels.items()
         if digest not in known

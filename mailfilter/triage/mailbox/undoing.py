@@ -30,7 +30,7 @@ from mailfilter.models.actions import MARKS
 from ..core import bulk, jobs
 from ..core.jobs import Steps
 from ..core.locks import lock_mail
-from .correcting import Change, apply_changes, categorise, record_steps, unfile, unlabel
+from .correcting import Change, apply_changes, categorise, record_steps, teach_again, unfile, unlabel
 from .marking import take_back_ignoring, take_back_marks
 from .rules import changes_rule, take_back_rule
 from .standing import LABEL_FIELDS, Standing
@@ -179,6 +179,10 @@ def _put_back(action: Action, steps: Sequence[Step], door: str, change: int, is_
     Step.objects.filter(pk__among=ids).update(is_undone=True)
     Feedback.objects.filter(step__among=ids).update(is_undone=True)
     apply_changes(action.owner_id, changes, door, FeedbackKind.UNDO, change)
+    confirmations = Feedback.objects.filter(step__among=ids, kind=FeedbackKind.CONFIRMATION)
+    confirming = set(confirmations.values_list("step_id", flat=True))
+    unconfirmed = [step for step in steps if step.pk in confirming and "label" not in later[step.pk]]
+    teach_again(action.owner_id, unconfirmed, door, FeedbackKind.UNDO)
     if action.mail_import and action.mail_import.status != ImportStatus.REMOVING:
         action.mail_import.sources.filter(digest__among=[one.digest for one in changes]).update(label="")
 

@@ -74,8 +74,8 @@ def _expired_copies(owner_id: int) -> QuerySet[Message]:
     """Of mail that was passed on. What an import or a connected mailbox also brought is not only a copy."""
     sources = Source.objects.filter(owner_id=owner_id, digest=OuterRef("digest"))
     return Message.objects.filter(
-        Exists(sources.filter(door=Door.LMTP)),
-        ~Exists(sources.exclude(door__in=[Door.LMTP, Door.SPAMD])),
+        Exists(sources.filter(was_passed_on=True)),
+        ~Exists(sources.filter(was_passed_on=False).exclude(door=Door.SPAMD)),
         owner_id=owner_id,
         received_at__lt=timezone.now() - timedelta(days=settings.LMTP_KEEP_DAYS),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -33,6 +34,7 @@ from ..classifier.reading import read
 from ..classifier.rebuilding import mixing_in
 from ..core.errors import OverQuota, Refused
 from ..core.jobs import ClaimLost
+from ..core.memory import LARGE_BYTES, limiting_large_mail, wait_for_room
 from ..mailbox.receiving import Arrival, receive_all
 from ..mailbox.sources import recognised
 from ..mailbox.storage import room_left
@@ -149,19 +151,41 @@ def importing(
 ) -> Iterator[list[Unreadable]]:
     """The steps of `import_messages`, each with what it could not read."""
     table, kept = Table(mail_import), KeptCounts()
-    for outcomes in map_batches(
-        lambda batch: [_read(item, mail_import, table) for item in batch], batches_of(found, BATCH_MESSAGES)
-    ):
+
+    def read_all(batch: list[FoundMessage | Unreadable]) -> list[_Outcome]:
+        return [_read(item, mail_import, table) for item in batch]
+
+    def store(outcomes: list[_Outcome]) -> list[Unreadable]:
         readable = [outcome for outcome in outcomes if isinstance(outcome, _Readable)]
         problems = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         mail_import.skipped += outcomes.count(None)
-        yield _store_what_fits(mail_import, readable, problems, kept)
+        return _store_what_fits(mail_import, readable, problems, kept)
+
+    def take_large(batch: list[FoundMessage | Unreadable]) -> list[Unreadable]:
+        """In this process and in one step, so that no child and no paused job holds the lock."""
+        with limiting_large_mail():
+            wait_for_room(_largest(batch))
+            problems = store(read_all(batch))
+            batch.clear()
+        return problems
+
+    for is_large, batches in groupby(
+        batches_of(found, BATCH_MESSAGES), lambda one: _largest(one) > LARGE_BYTES
+    ):
+        if is_large:
+            yield from map(take_large, batches)
+        else:
+            yield from map(store, map_batches(read_all, batches))
     for _step in _learning(mail_import):
         keep_claim(mail_import)
         yield []
     mail_import.disagreement = find_disagreement(mail_import) if mail_import.labelled else None
     keep_claim(mail_import, "disagreement")
     finish(mail_import, ImportStatus.FAILED if mail_import.over_quota else ImportStatus.DONE)
+
+
+def _largest(batch: list[FoundMessage | Unreadable]) -> int:
+    return max((len(item.raw) for item in batch if isinstance(item, FoundMessage)), default=0)
 
 
 def _learning(mail_import: MailImport) -> Iterator[None]:

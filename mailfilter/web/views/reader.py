@@ -18,6 +18,7 @@ from mailfilter.triage.accounts.recipients import own_addresses
 from mailfilter.triage.classifier.likeness import similar_messages
 from mailfilter.triage.classifier.reading import open_message
 from mailfilter.triage.mailbox.conversations import conversation_of
+from mailfilter.triage.mailbox.correcting import unreviewed
 from mailfilter.triage.mailbox.unsubscribing import Offers, unsubscribed_at
 
 from ..access import UserRequest, owned, private
@@ -73,6 +74,7 @@ def _reading(request: UserRequest, message: Message, inquiry: Inquiry | None = N
         "unsubscribed_at": offer and unsubscribed_at(message),
         "sandbox": SANDBOX,
         "is_encrypted": parsed.is_encrypted,
+        "is_unreviewed": message.label == "ham" and bool(unreviewed([message.pk])),
         "reply": reply_to(
             parsed,
             is_sent=message.is_sent,

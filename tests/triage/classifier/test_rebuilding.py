@@ -3,10 +3,11 @@ from collections import Counter
 import pytest
 
 from mailfilter import tasks
-from mailfilter.models import Classifier, Door, Lesson, Reading
+from mailfilter.models import Classifier, Door, Lesson, Original, Reading
 from mailfilter.triage.classifier import reading, rebuilding
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.reading import stored_mail
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.transfer import samples
@@ -52,6 +53,13 @@ def test_a_rebuild_takes_up_a_new_tokeniser(owner):
     rebuilding.rebuild(classifier_of(owner.pk).pk)
     assert {token for token, _ in stored_counts(owner)} == set(reading.read(spam_mail()).tokens)
     assert_counts_equal_lessons(owner)
+
+
+def test_a_message_that_is_deleted_just_before_it_is_read_again_is_left_out(owner):
+    gone, kept = train(owner, each=1)
+    Reading.objects.update(tokeniser_version=1, facts="")
+    Original.objects.filter(message=gone).delete()
+    assert list(stored_mail([gone, kept])) == [kept.pk]
 
 
 def test_tokens_that_were_read_again_are_stored_only_in_the_lesson(owner):
