@@ -30,7 +30,7 @@ def run(corpora: Sequence[Corpus]) -> None:
     rows = (
         [corpus.name, *(_percent(_evaluate(corpus, feedback)["accuracy"]) for feedback in FEEDBACK)]
         for corpus in corpora
-        if not corpus.is_spam_or_ham
+        if not {entry.label for entry in corpus.entries} <= {"spam", "ham"}
     )
     print_table("Right folder", ["", *FEEDBACK.values()], rows)
 

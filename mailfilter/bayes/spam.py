@@ -211,8 +211,8 @@ class SpamModel(Multinomial):
                 return 1.0
             return by_script.get(kinds.script_of(token.rpartition(":")[2]), 1.0)
 
-        of_languages = np.fromiter(map(of_language, tokens, codes.tolist()), float, len(tokens))
-        return np.minimum(says, of_languages, out=of_languages)
+        of_languages: Floats = np.fromiter(map(of_language, tokens, codes.tolist()), float, len(tokens))
+        return of_languages.clip(max=says)
 
     def _without_padding(self, whole: Terms, words: Sequence[str], new_word: float = 0.0) -> list[str]:
         """With the run of words whose ratios have the greatest sum, in place of the text."""

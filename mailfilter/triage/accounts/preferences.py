@@ -80,7 +80,7 @@ def threshold_effects(owner: User, thresholds: list[float]) -> list[ThresholdEff
     is_spam, is_ham, is_unlabelled = Q(label=Label.SPAM), Q(label=Label.HAM), Q(label="")
     # Mail that came before the filter knew anything scored 0, which says nothing of any threshold.
     score = Case(When(is_unlabelled | Q(arrival_log_odds=0), then="log_odds"), default="arrival_log_odds")
-    conditions = {}
+    conditions: dict[str, Count] = {}
     for number, threshold in enumerate(thresholds):
         above, between = Q(score__gt=threshold), Q(score__range=(policy.HAM_THRESHOLD, threshold))
         of_labelled = [is_spam, is_ham, is_spam & above, is_ham & above, ~is_unlabelled & between]
