@@ -13,7 +13,7 @@ from django.db import connection
 
 from mailfilter.backups.saving import back_up
 from mailfilter.mail.tokens import TOKENISER_VERSION
-from mailfilter.models import Lesson, Original, Profile, Reading
+from mailfilter.models import Lesson, Original, Reading
 from mailfilter.triage.core import jobs
 from mailfilter.triage.mailbox.searching import search
 from mailfilter.triage.mailbox.threads import THREADING
@@ -56,12 +56,22 @@ def store(site, number):
         execute(change, *frames, DICTIONARY_ID, lesson.pk)
 
 
+def store_attachment(site):
+    mail = EmailMessage()
+    mail.add_attachment(b"x", "application", "pdf", filename="お見積り.pdf")
+    message = site.store("files", "api", raw=mail.as_bytes())
+    execute(
+        "UPDATE mailfilter_message SET has_attachments = (id = %s), needs_threading = %s", message.pk, False
+    )
+
+
 def migrate_and_report():
     site = OldSite(("mailfilter", "0023_request_counts"))
     dictionary = {"id": DICTIONARY_ID, "lesson_count": 100, "content": SHARED.encode()}
     site.add("CompressionDictionary", classifier=site.classifier, **dictionary)
     for number in range(MESSAGES):
         store(site, number)
+    store_attachment(site)
     back_up(backup := io.BytesIO())
     call_command("migrate", verbosity=0)
     print(
@@ -76,16 +86,6 @@ def report():
         "readings": [reading.tokens for reading in Reading.objects.order_by("pk")],
         "original": Original.objects.earliest("pk").raw.decode(),
     }
-    print(json.dumps(found))
-
-
-def migrate_and_search():
-    site, mail = OldSite(("mailfilter", "0023_request_counts")), EmailMessage()
-    mail.add_attachment(b"x", "application", "pdf", filename="お見積り.pdf")
-    message = site.store("files", "api", raw=mail.as_bytes())
-    execute("UPDATE mailfilter_message SET has_attachments = %s, needs_threading = %s", True, False)
-    call_command("migrate", verbosity=0)
-    owner = User.objects.get(pk=message.owner_id)
-    Profile.objects.get_or_create(user=owner)
+    owner = User.objects.get()
     jobs.run(THREADING, owner.pk)
-    print(search(owner, "filename:見積もり").count())
+    print(json.dumps(found | {"by_file_name": search(owner, "filename:見積もり").count()}))

@@ -14,9 +14,11 @@ def empty_site(request, folder):
     return Site(folder, DATABASE_URL=url, REDIS_URL="")
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def site(request, tmp_path):
-    return empty_site(request, tmp_path)
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def from_1_1_0(request, tmp_path_factory):
+    site = empty_site(request, tmp_path_factory.mktemp("old"))
+    run = "from tests.releases.stored_by_1_1_0 import *; {}()".format
+    return json.loads(site.python(run("migrate_and_report"))) | json.loads(site.python(run("report")))
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -62,14 +64,12 @@ def test_feedback_gets_its_kind_and_the_import_of_its_message(migrated):
     }
 
 
-def test_what_1_1_0_compressed_or_stored_once_is_whole_without_its_dictionary(site):
-    run = "from tests.releases.stored_by_1_1_0 import *; {}()".format
-    assert json.loads(site.python(run("migrate_and_report"))) == {"backed_up": MESSAGES}
-    found = json.loads(site.run("shell", "--no-imports", "--command", run("report")).stdout)
-    assert found["readings"] == [tokens_of(number) for number in range(MESSAGES)]
-    assert found["lessons"] == [[tokens, FACTS] for tokens in found["readings"]]
-    assert "Subject: subject0" in found["original"]
+def test_what_1_1_0_compressed_or_stored_once_is_whole_without_its_dictionary(from_1_1_0):
+    assert from_1_1_0["backed_up"] == MESSAGES
+    assert from_1_1_0["readings"] == [tokens_of(number) for number in range(MESSAGES)]
+    assert from_1_1_0["lessons"] == [[tokens, FACTS] for tokens in from_1_1_0["readings"]]
+    assert "Subject: subject0" in from_1_1_0["original"]
 
 
-def test_the_attachments_of_earlier_mail_are_found_by_name(site):
-    assert site.python("from tests.releases.stored_by_1_1_0 import *; migrate_and_search()") == "1"
+def test_the_attachments_of_earlier_mail_are_found_by_name(from_1_1_0):
+    assert from_1_1_0["by_file_name"] == 1

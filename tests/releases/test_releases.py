@@ -12,11 +12,13 @@ from tests.support.services import wait_for
 from tests.support.site import PASSWORD, Site
 
 CHECKS = """
-import hashlib, json
+import hashlib, io, json
+from django.core.management import call_command
 from mailfilter.triage.accounts import api_tokens
-from mailfilter.triage.classifier import explaining, learning, tracing
+from mailfilter.triage.classifier import explaining, learning, rebuilding, tracing
 from mailfilter.triage.classifier.reading import original_bytes
-from mailfilter.triage.mailbox import searching, undoing
+from mailfilter.triage.core import jobs
+from mailfilter.triage.mailbox import categorising, deleting, searching, undoing
 from mailfilter.triage.sync import mail_accounts
 from tests.support.counts import assert_counts_equal_lessons
 
@@ -39,6 +41,16 @@ undoing.undo(booking.steps.get().action, "web")
 learning.learn_all(owner.pk)
 assert not booking.lessons.exists()
 assert_counts_equal_lessons(owner)
+
+deleting.delete_messages(owner, owner.messages.filter(label="spam"), forget=False)
+lessons = Lesson.objects.filter(classifier__owner=owner, classifier__kind="spam")
+rebuilding.request_rebuild(owner.pk, "spam")
+jobs.run(rebuilding.REBUILD, lessons[0].classifier_id)
+assert lessons.filter(label="spam")
+assert all("form:" in one.tokens and "language:" in one.tokens for one in lessons)
+jobs.run(categorising.CATEGORISING, owner.pk)
+assert not owner.messages.filter(is_sent=False, category="")
+call_command("check_counts", stdout=io.StringIO())
 print("whole")
 """
 
@@ -53,7 +65,6 @@ def test_what_a_release_stored_opens_whole_and_can_still_be_undone(backup, tmp_p
         site.python(CHECKS.format(expected=str(backup.with_name("expected.json")), password=PASSWORD))
         == "whole"
     )
-    site.run("check_counts")
 
 
 def test_jobs_that_the_first_release_had_queued_finish(tmp_path):
