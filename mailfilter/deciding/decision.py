@@ -13,6 +13,7 @@ from mailfilter.bayes.categories import CategoryModel
 from mailfilter.bayes.document import without
 from mailfilter.bayes.spam import Terms
 from mailfilter.mail.tokens import all_spellings, without_file_words
+from mailfilter.mail.tokens.message import FILE_WORDS
 from mailfilter.senders import Assessment, Facts, Finding, Known, assess
 from mailfilter.senders.findings import SENDER_LABEL
 
@@ -172,6 +173,10 @@ def lesson_from(
     """What a label should teach: the message as `decide` reads it, less any padding."""
     if facts and label == policy.SPAM:
         tokens = _as_read(tokens, assess(facts, known))
+    elif label == policy.HAM and isinstance(model, SpamModel) and FILE_WORDS in tokens:
+        # Its sender is known from now on, so its files cannot make up for a text that leans to spam.
+        own = without_file_words(tokens)
+        tokens = own if model.log_odds(own, policy.SPAM, policy.HAM) > 0 else tokens
     return list(model.lesson_from(tokens, label))
 
 
