@@ -29,7 +29,7 @@ _PASSAGE_HEAD_START = 60
 _PASSAGE_GATE = 3.6
 """What a passage and the header must score together, for the passage to decide."""
 _SUSPICION = 2.0
-_PASSAGE_GAP = 1.0
+_PASSAGE_GAP = 2.0
 """How far above the whole text a passage must score."""
 _PADDING_CREDIT = 4.0
 """Spam whose text earns more credit than this is taken for padded, even if no passage gave it away."""
@@ -105,6 +105,8 @@ class SpamModel(Multinomial):
             reduced.of_section(TEXT) * (size / (size + _PASSAGE_HEAD_START)) ** self.settings.length_exponent
         )
         doubt = whole.of_section(HEADER) + whole.of_section(TRAITS) + _SUSPICION * is_suspect
+        # Advisers know no headers, so a new user's header cannot vouch for a newsletter.
+        doubt -= max((one.share(int(self.counts.examples.min())) for one in self.advisers), default=0)
         return reduced if passage + doubt > _PASSAGE_GATE and passage - of_text > _PASSAGE_GAP else whole
 
     def evidence(self, features: Sequence[str]) -> tuple[Sequence[str], Floats]:
