@@ -65,11 +65,11 @@ def answer(owner: User, message: Message, label: str) -> Action | None:
 
 
 def _askable(owner: User) -> QuerySet[Message]:
-    """What may be forged is left out, so that an answer about a real sender never covers an impostor."""
+    """Forgeries and sure spam are left out, so that an answer about a real sender never covers them."""
     unlabelled = Message.objects.filter(owner=owner, is_sent=False, label="", failed_dmarc=False, rule=None)
     for check in _OF_AN_IMPOSTOR:
         unlabelled = unlabelled.exclude(checks__icontains=f'["{check}",')
-    return unlabelled.exclude(sender_key="").exclude(place=Place.TRASH)
+    return unlabelled.filter(log_odds__lt=SURE).exclude(sender_key="").exclude(place=Place.TRASH)
 
 
 def _answered(owner: User) -> int:
