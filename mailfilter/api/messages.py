@@ -2,8 +2,6 @@
 
 from typing import Any, cast
 
-from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
@@ -16,11 +14,11 @@ from mailfilter.mail.parsed import Attachment, Correspondent, ParsedMessage
 from mailfilter.models import Category, Direction, Door, Label, Message, Place, RemoteCopy
 from mailfilter.triage.classifier.reading import open_message, read
 from mailfilter.triage.core.errors import OverQuota
-from mailfilter.triage.mailbox.correcting import amend_message, set_starred
+from mailfilter.triage.mailbox.amending import amend_message
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.ordering import MOST_DOUBTFUL_FIRST, NEWEST_FIRST
 from mailfilter.triage.mailbox.receiving import Arrival, receive_all
-from mailfilter.triage.mailbox.snoozing import snooze, unsnooze
+from mailfilter.triage.mailbox.snoozing import check_time
 from mailfilter.triage.mailbox.verdict_log import Envelope, log_over_quota
 
 from .authentication import owned, owner_of
@@ -213,16 +211,6 @@ class MessageList(generics.ListAPIView[Message]):
         )
 
 
-def _star_and_snooze(owner: User, message: Message, changes: dict[str, Any]) -> None:
-    if "is_starred" in changes:
-        set_starred(owner.pk, [message.pk], changes["is_starred"])
-    if until := changes.get("snoozed_until"):
-        with blaming("snoozed_until"):
-            snooze(owner, [message.pk], until, Door.API)
-    elif "snoozed_until" in changes:
-        unsnooze(owner, [message.pk], Door.API)
-
-
 class MessageDetail(APIView):
     @extend_schema(summary="Get a message with its text", responses=MessageSerializer)
     def get(self, request: Request, message_id: int) -> Response:
@@ -238,17 +226,10 @@ class MessageDetail(APIView):
     def patch(self, request: Request, message_id: int) -> Response:
         """A move teaches what it does in the inbox: to Spam, that it is spam; to a folder, that it is ham."""
         message, changes = own_message(request, message_id), MessageChangeSerializer.from_body(request)
-        target, is_read = changes.get("target"), changes.get("is_read")
-        with transaction.atomic():
-            amend_message(
-                owner_of(request),
-                message.pk,
-                Door.API,
-                target=target,
-                is_read=is_read,
-                category=changes.get("category"),
-            )
-            _star_and_snooze(owner_of(request), message, changes)
+        if until := changes.get("snoozed_until"):
+            with blaming("snoozed_until"):
+                check_time(until)
+        amend_message(owner_of(request), message.pk, Door.API, **changes)
         message.refresh_from_db()
         return Response(MessageSummarySerializer(message).data)
 

@@ -45,7 +45,8 @@ def test_each_operation_does_what_it_names(api, owner, message):
         assert bulk(api, operation, ids=[message.pk], **arguments)["message_count"] == 1
         message.refresh_from_db()
         assert getattr(message, field) == value
-    assert bulk(api, "delete", ids=[message.pk, message.pk + 1]) == {"message_count": 1, "action": None}
+    reply = bulk(api, "delete", ids=[message.pk, message.pk + 1])
+    assert reply == {"message_count": 1, "action": None, "skipped_ids": [message.pk + 1]}
     assert not owner.messages.exists()
 
 

@@ -78,8 +78,8 @@ def test_an_account_watches_first_and_moves_once_it_is_told_to(page, site, mailb
     expect(main).to_contain_text("Turning it on also moves the 1 message below.")
     assert mailbox.folders_with(spam) == ["INBOX"]
     assert_usable(page)
-    page.get_by_role("switch").click()
-    expect(page.get_by_role("switch")).to_be_checked()
+    page.get_by_role("switch", name="Move mail on the server").click()
+    expect(page.get_by_role("switch", name="Move mail on the server")).to_be_checked()
     wait_for(lambda: mailbox.folders_with(spam) == ["Junk"])
     assert PASSWORD not in site.log.read_text()
 
@@ -140,7 +140,7 @@ def test_sign_in_with_google_and_again_once_it_is_revoked(page, site, user, auth
     expect(main).to_contain_text("Last synced")
     issued = [*authority.access, *authority.refresh]
     authority.revoke()
-    page.get_by_role("switch").click()
+    page.get_by_role("switch", name="Move mail on the server").click()
     expect(main).to_contain_text("was withdrawn or has expired")
     assert_usable(page)
     mailbox.deliver(ham_mail(2))

@@ -23,6 +23,7 @@ def test_a_sites_rule_moves_unread_mail_and_is_named(page, user):
     page.goto("/spam/")
     page.get_by_text("Hello", exact=True).click()
     expect(page.locator("section.verdict")).to_contain_text("The site’s rule blocks site-blocked.example.")
+    page.locator("#summary").click()
     page.get_by_role("link", name="A rule of your own would win").click()
     expect(page.locator("#site-rules")).to_contain_text("site-blocked.example")
     page.goto("/dashboard/rules/")

@@ -10,6 +10,7 @@ from mailfilter.triage.accounts.api_tokens import issue_token
 from mailfilter.triage.accounts.preferences import Preferences, preferences_of, set_preferences
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox import correcting, listing
+from mailfilter.triage.mailbox.amending import amend_message
 from mailfilter.triage.mailbox.folders import create_folder
 from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.transfer.exporting import export
@@ -74,5 +75,5 @@ def test_a_move_is_taken_back_if_marking_as_read_fails(owner, monkeypatch):
     message = deliver(owner, make_mail())
     monkeypatch.setattr(correcting, "mark_read", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        correcting.amend_message(owner, message.pk, Door.API, target=Place.ARCHIVE, is_read=True)
+        amend_message(owner, message.pk, Door.API, target=Place.ARCHIVE, is_read=True)
     assert owner.messages.get().place == Place.UNSURE

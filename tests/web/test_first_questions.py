@@ -39,6 +39,7 @@ def test_ten_answers_by_sender_end_in_a_ready_filter(signed_in, owner, imported)
     "sign",
     [
         {"failed_dmarc": True},
+        {"log_odds": 9},
         {"checks": [["unsigned", 1.0, "a.example", ""]]},
         {"checks": [["disguised_program", 6.0, "bill.pdf.exe", ""]]},
     ],

@@ -151,27 +151,6 @@ def set_starred(owner_id: int, selection: Selection, is_starred: bool) -> None:
     set_mark(selected(owner_id, selection), "is_starred", is_starred, lock_mail(owner_id))
 
 
-@transaction.atomic
-def amend_message(
-    owner: User,
-    message_id: int,
-    door: str,
-    *,
-    target: str | Folder | None,
-    is_read: bool | None,
-    category: str | None = None,
-) -> None:
-    """Every change is made, or none. None leaves that part as it is."""
-    if target is not None:
-        move(owner, [message_id], target, door)
-    if category is not None:
-        if selected(owner.pk, [message_id]).filter(is_sent=True).exists():
-            raise Refused(_("Mail that you sent has no category."))
-        categorise(owner, [message_id], category, door)
-    if is_read is not None:
-        mark_read(owner, [message_id], is_read)
-
-
 def start(action: Action, selection: Selection, kind: str = FeedbackKind.CORRECTION) -> Action | None:
     """Do what the user asked for. The worker finishes a large action, whose count is forecast until then."""
     ids = ids_of(selection)

@@ -21,9 +21,13 @@ LONGEST = timedelta(days=5 * 365)
 SNOOZED = Q(snoozed_until__isnull=False)
 
 
-def snooze(owner: User, selection: correcting.Selection, until: datetime, door: str) -> Action | None:
+def check_time(until: datetime) -> None:
     if not timezone.now() < until <= timezone.now() + LONGEST:
         raise Refused(_("Choose a time in the next five years."))
+
+
+def snooze(owner: User, selection: correcting.Selection, until: datetime, door: str) -> Action | None:
+    check_time(until)
     detail = {"until": until.astimezone(UTC).isoformat()}
     action = Action(owner=owner, kind=ActionKind.SNOOZE, place=Place.ARCHIVE, detail=detail, door=door)
     return correcting.start(action, selection)
