@@ -2,6 +2,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
@@ -76,3 +77,19 @@ def test_more_clients_wait_than_there_are_threads_and_a_change_answers_them(site
             "user.api_tokens.all().delete(); create_folder(user, 'Private')"
         )
         assert shut_out.result(20)[0] == 401
+
+
+def test_the_first_client_prints_what_its_guide_says(site):
+    guide = (ROOT / "docs" / "guide-api.md").read_text(encoding="utf-8")
+    client, shown = (
+        re.search(f"^```{kind}\n(.*?)^```", guide, re.S | re.M)[1] for kind in ("python", "text")
+    )
+    user = site.add_user(uses_starter=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", client],
+        env=os.environ | {"API": f"{site.url}/api/v1", "TOKEN": user.token, "no_proxy": "127.0.0.1"},
+        encoding="utf-8",
+        timeout=60,
+    )
+    assert re.fullmatch(re.escape(shown).replace("…", ".+"), printed)
+    assert [message["label"] for message in user.get("messages/?place=spam")["results"]] == [None]
