@@ -155,7 +155,7 @@ class ExplanationSerializer(serializers.Serializer[dict[str, object]]):
         source="spam.explanation.contributions", many=True, help_text="All of them, strongest first."
     )
     checks = CheckSerializer(source="spam.findings", many=True)
-    filing = FilingSerializer(allow_null=True, help_text="Null until mail has been filed in two ways.")
+    filing = FilingSerializer(allow_null=True, help_text="Null until mail has been filed in a folder.")
     category = CategoryChoiceSerializer(allow_null=True, help_text="Null for sent mail.")
     teaching = TeachingSerializer()
 
