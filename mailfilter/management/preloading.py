@@ -8,6 +8,7 @@ from django.core.management import load_command_class
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
+from mailfilter.deciding.categories import category_model
 from mailfilter.deciding.starter import starter
 from mailfilter.mail.links import is_on_shared_host, is_public_suffix
 from mailfilter.mail.tokens.english import english_words
@@ -35,6 +36,7 @@ def load_tables() -> None:
     ascii_twins()
     english_words()
     starter()
+    category_model()
     language_tokens(["the"])
     is_on_shared_host("example.com")
     is_public_suffix("com")
