@@ -21,7 +21,7 @@ BROWSER_TESTS := $(patsubst tests/%,%,$(wildcard tests/browser/test_*.py))
 NOT_ON_POSTGRESQL := $(filter-out browser/test_search.py,$(BROWSER_TESTS)) \
 	backups bayes evaluation mail web/plots management/test_evaluate.py \
 	deploy management/test_serve.py releases/test_interface.py releases/test_migrating.py \
-	test_doors.py test_security.py test_sharing_privacy.py
+	test_doors.py test_security.py test_sharing_privacy.py test_manual.py test_doors.py
 CHOOSE_THEIR_OWN := faults/test_faults.py::test_postgresql_and_redis_stop \
 	gateways/test_imap_running.py::test_a_second_process gateways/test_imap_running.py::test_accounts_share
 
