@@ -1,8 +1,11 @@
 """A user's settings, and what a threshold would have done to their labelled mail."""
 
 import math
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -12,7 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from mailfilter import policy
-from mailfilter.models import DigestPeriod, Label, Message, Profile
+from mailfilter.models import DigestPeriod, Label, Message, Place, Profile
 from mailfilter.models.actions import Reason
 
 from ..classifier.learning import request_rejudging
@@ -61,9 +64,7 @@ def set_preferences(owner: User, preferences: Preferences) -> None:
         one.name for one in fields(preferences) if one.default is getattr(preferences, one.name) is None
     ]
     preferences = replace(preferences, **{name: getattr(present, name) for name in unnamed})
-    for name, value in asdict(preferences).items():
-        if not _is_in_range(name, value):
-            raise Refused(_("The setting %(name)s cannot be %(value)s.") % {"name": name, "value": value})
+    checked_settings(asdict(preferences))
     is_of_sharing = preferences.shares_learning != present.shares_learning
     request_rejudging(owner.pk, Reason.COLLEAGUES if is_of_sharing else Reason.SETTINGS)
     if present.digest == DigestPeriod.NEVER:
@@ -74,6 +75,23 @@ def set_preferences(owner: User, preferences: Preferences) -> None:
     Profile.objects.filter(pk=owner.pk).update(**asdict(preferences))
     if is_of_sharing:
         note_everything(owner.pk)
+
+
+def checked_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are preferences, each in its column's type. Raises `Refused`."""
+    return {one.name: _checked(one.name, given[one.name]) for one in fields(Preferences) if one.name in given}
+
+
+def adopt_settings(owner: User, saved: Mapping[str, Any]) -> None:
+    """Take saved settings where the account still has the default, but none that would delete its mail."""
+    present = preferences_of(owner)
+    taken = {name: value for name, value in saved.items() if getattr(present, name) == _column(name).default}
+    for name, place in (("keep_spam_days", Place.SPAM), ("keep_trash_days", Place.TRASH)):
+        is_shorter = taken.get(name) and taken[name] < getattr(present, name)
+        if is_shorter and Message.objects.filter(owner=owner, place=place).exists():
+            del taken[name]
+    if any(value != getattr(present, name) for name, value in taken.items()):
+        set_preferences(owner, replace(present, **taken))
 
 
 def threshold_effects(owner: User, thresholds: list[float]) -> list[ThresholdEffect]:
@@ -97,11 +115,14 @@ def threshold_effects(owner: User, thresholds: list[float]) -> list[ThresholdEff
     ]
 
 
-def _is_in_range(name: str, value: object) -> bool:
-    [column] = (one for one in Profile._meta.fields if one.name == name)
-    try:
-        column.clean(value, None)
-    except ValidationError:
-        return False
-    # NaN is neither below the minimum nor above the maximum.
-    return not (isinstance(value, float) and math.isnan(value))
+def _column(name: str) -> Any:
+    return Profile._meta.get_field(name)
+
+
+def _checked(name: str, value: object) -> Any:
+    with suppress(ValidationError):
+        cleaned = _column(name).clean(value, None)
+        # NaN is neither below the minimum nor above the maximum.
+        if not (isinstance(cleaned, float) and math.isnan(cleaned)):
+            return cleaned
+    raise Refused(_("The setting %(name)s cannot be %(value)s.") % {"name": name, "value": value})

@@ -1,5 +1,6 @@
 """From a token back to the labels that taught it, and ignoring a word."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -69,6 +70,15 @@ def set_ignored(owner: User, token: str, is_ignored: bool) -> None:
     if len(tokens) > MAX_IGNORED:
         raise Refused(_("The limit is %(limit)s ignored words.") % {"limit": f"{MAX_IGNORED:,}"})
     Profile.objects.filter(pk=owner.pk).update(ignored_tokens=sorted(tokens))
+
+
+@transaction.atomic
+def ignore_also(owner: User, words: Iterable[str]) -> None:
+    """As many of them as the limit has room for."""
+    request_rejudging(owner.pk, Reason.WORDS)
+    lock_mail(owner.pk)
+    tokens = list(dict.fromkeys([*ignored_tokens(owner), *map(plain_spelling, words)]))
+    Profile.objects.filter(pk=owner.pk).update(ignored_tokens=sorted(tokens[:MAX_IGNORED]))
 
 
 def ignored_tokens(owner: User) -> list[str]:

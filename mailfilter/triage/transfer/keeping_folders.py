@@ -37,6 +37,8 @@ class Filing:
     teaches: str | None = None
     """The folder to teach the folder classifier. Empty teaches that it belongs in none."""
     category_label: str = ""
+    snoozed_until: str | None = None
+    needs_no_answer: bool = False
 
 
 class Folders:
@@ -84,6 +86,8 @@ def file_all(mail_import: MailImport, filings: Sequence[tuple[Receipt, Filing]])
             folder_id = folders.id_of(filing.folder) if filing.folder else None
             if folder_id or not filing.folder:
                 now = now.at(filing.place, folder_id)
+            if filing.snoozed_until and now.place == Place.ARCHIVE:
+                now = now.snoozed(filing.snoozed_until)
             if folder_label and digest not in corrected:
                 now = replace(now, folder_label=folder_label)
             if filing.category_label and not now.category_label:
@@ -92,6 +96,8 @@ def file_all(mail_import: MailImport, filings: Sequence[tuple[Receipt, Filing]])
         if folder_label and folder_label == now.folder_label:
             taught[folder_label].append(digest)
     apply_changes(owner_id, list(changes.values()), Door.IMPORT, FeedbackKind.IMPORT, lock_mail(owner_id))
+    if answered := [receipt.message.pk for receipt, filing in filings if filing.needs_no_answer]:
+        Message.objects.filter(pk__among=answered, needs_no_answer=None).update(needs_no_answer=True)
     for folder_label, digests in taught.items():
         Source.objects.filter(owner_id=owner_id, digest__among=digests, mail_import=mail_import).update(
             folder_label=folder_label

@@ -76,7 +76,7 @@ def _files(owner: User) -> Iterator[tuple[str, Iterable[bytes]]]:
 def _messages(owner: User) -> Iterator[bytes]:
     fields = (
         *("digest", "subject", "from_address", "received_at", "verdict", "label", "folder_label"),
-        *("place", "folder_id", "is_read", "is_sent", "is_starred"),
+        *("place", "folder_id", "is_read", "is_sent", "is_starred", "snoozed_until", "needs_no_answer"),
         *("category", "category_label", "gmail_category"),
     )
     for messages in in_batches(owner.messages.all()):

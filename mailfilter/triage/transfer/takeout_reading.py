@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from typing import IO, Any, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+from django.utils import timezone
+
 from mailfilter.mail.identity import digest_of, old_digests
 from mailfilter.mail.limits import MEGABYTE
 from mailfilter.mail.mailboxes import FoundMessage, Unreadable
@@ -16,9 +18,12 @@ from mailfilter.mail.tokens import MAX_TOKEN_LENGTH, TOKENISER_VERSION
 from mailfilter.models import Category, ClassifierKind, Direction, Label, Place, RuleEffect
 from mailfilter.models.messages import SENDER_KEY_LENGTH
 
+from ..accounts.preferences import checked_settings
+from ..classifier.tracing import MAX_IGNORED
 from ..core.errors import Refused
 from ..mailbox.folders import LONGEST_NAME, MAX_FOLDERS
 from ..mailbox.rules import MAX_RULES, checked_sender
+from ..mailbox.snoozing import LONGEST
 from ..mailbox.standing import NO_FOLDER
 from .keeping_folders import Filing
 from .takeout import ACCOUNT, DELETED, FILES, FORMAT_VERSION, MESSAGES
@@ -88,6 +93,8 @@ class Takeout:
             self.folders, self.rules = folders, rules
         for unsubscriptions in self._lines(ACCOUNT, _unsubscriptions, most=1):
             self.unsubscriptions = unsubscriptions
+        self.settings = next(self._lines(ACCOUNT, lambda fields: checked_settings(fields["settings"])), {})
+        self.ignored_words = next(self._lines(ACCOUNT, _ignored_words), [])
 
     @classmethod
     def of(cls, file: IO[bytes], keep_alive: Callable[[], None]) -> "Takeout | None":
@@ -175,9 +182,10 @@ class Takeout:
         teaches = self._class(fields["folder_label"]) if fields["folder_label"] else None
         # 1.0.0 did not tell sent mail from the rest.
         direction = Direction.UNKNOWN if is_sent is None else Direction.RECEIVED
+        category, until = _category(fields.get("category_label")), _snooze(fields.get("snoozed_until"))
         return _digest(fields["digest"]), Saved(
             label,
-            Filing(place, folder, teaches, _category(fields.get("category_label"))),
+            Filing(place, folder, teaches, category, until, fields.get("needs_no_answer") is True),
             fields["is_read"],
             _moment(fields["received_at"]),
             Direction.SENT if is_sent is True or place == Place.SENT else direction,
@@ -204,6 +212,16 @@ class Takeout:
 
 def _category(value: Any) -> str:
     return Category(value).value if value else ""
+
+
+def _snooze(value: Any) -> str | None:
+    now = timezone.now()
+    return min(max(_moment(value), now), now + LONGEST).isoformat() if value else None
+
+
+def _ignored_words(fields: Any) -> list[str]:
+    _require(isinstance(fields["ignored_words"], list))
+    return [_text(word, MAX_TOKEN_LENGTH) for word in fields["ignored_words"][:MAX_IGNORED]]
 
 
 def _unsubscriptions(fields: Any) -> list[SavedUnsubscription]:

@@ -1,4 +1,4 @@
-"""Bringing back what a takeout holds besides mail: folders, rules, unsubscriptions and lessons."""
+"""Bringing back what a takeout holds besides mail: settings, folders, rules, unsubscriptions and lessons."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -22,8 +22,10 @@ from mailfilter.models import (
     Unsubscription,
 )
 
+from ..accounts.preferences import adopt_settings
 from ..classifier.learning import BATCH
 from ..classifier.reading import pack
+from ..classifier.tracing import ignore_also
 from ..core.errors import Refused
 from ..core.locks import lock_model_and_mail
 from ..mailbox.correcting import record_feedback
@@ -51,6 +53,11 @@ def mail_in_file(
     if not takeout or mail_import.label:
         yield from found()
         return
+    if restore:
+        # First, so that nothing is shared for a user who had opted out.
+        adopt_settings(mail_import.owner, takeout.settings)
+        if takeout.ignored_words:
+            ignore_also(mail_import.owner, takeout.ignored_words)
     yield from takeout.mail(name, found())
     if restore:
         _restore(mail_import, takeout)

@@ -1,21 +1,28 @@
 import json
-from datetime import UTC, datetime
+from dataclasses import asdict, replace
+from datetime import UTC, datetime, timedelta
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from mailfilter import tasks
 from mailfilter.models import Door, Lesson, MailImport, Unsubscription
+from mailfilter.triage.accounts.preferences import Preferences, preferences_of, set_preferences
 from mailfilter.triage.classifier.learning import learn_all
+from mailfilter.triage.classifier.reading import read
+from mailfilter.triage.classifier.tracing import ignored_tokens, set_ignored
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.deleting import delete_messages
 from mailfilter.triage.mailbox.folders import create_folder
+from mailfilter.triage.mailbox.receiving import Arrival, receive_all
 from mailfilter.triage.mailbox.rules import add_rule
+from mailfilter.triage.mailbox.snoozing import snooze
 from mailfilter.triage.transfer import removing, uploads
 from mailfilter.triage.transfer.takeout import takeout
-from tests.support.mail import deliver, ham_mail, spam_mail
+from tests.support.mail import answer, deliver, ham_mail, spam_mail
 
 
 @pytest.fixture
@@ -88,6 +95,50 @@ def test_the_command_takes_a_download_without_the_fields_added_since_1_0_0(
     assert not any(everything(outsider))
     call_command("import_mail", outsider.username, tmp_path / "mine.zip")
     assert everything(outsider) == everything(owner)
+
+
+def test_snoozes_stars_categories_and_stopped_waiting_come_back(owner, outsider):
+    snoozed, starred = (deliver(owner, ham_mail(number)).pk for number in range(2))
+    snooze(owner, [snoozed], timezone.now().replace(microsecond=0) + timedelta(3), Door.WEB)
+    correcting.set_starred(owner.pk, [starred], True)
+    correcting.categorise(owner, [starred], "updates", Door.WEB)
+    add_rule(owner, "newsletters", "domain", "shop.example")
+    receive_all(owner, [Arrival(read(answer()), direction="sent")], Door.IMPORT)
+    owner.messages.filter(is_sent=True).update(needs_no_answer=True)
+    assert imported(outsider, b"".join(takeout(owner))).problems == []
+    marks = ("digest", "place", "snoozed_until", "is_starred", "category_label", "needs_no_answer")
+    assert set(outsider.messages.values_list(*marks)) == set(owner.messages.values_list(*marks))
+    assert outsider.rules.get().effect == "newsletters"
+
+
+def test_settings_and_ignored_words_come_back_but_replace_nothing_and_delete_nothing(owner, outsider):
+    saved = Preferences(7.5, True, 1, None, shares_learning=False, digest="weekly", shows_tabs=False)
+    set_preferences(owner, saved)
+    set_ignored(owner, "bonus", True)
+    deliver(owner, ham_mail())
+    set_preferences(outsider, replace(preferences_of(outsider), spam_threshold=9))
+    set_ignored(outsider, "agenda", True)
+    correcting.label(outsider, [deliver(outsider, spam_mail()).pk], "spam", Door.WEB)
+    imported(outsider, b"".join(takeout(owner)))
+    expected = replace(preferences_of(owner), spam_threshold=9, keep_spam_days=30)
+    assert asdict(preferences_of(outsider)) == asdict(expected)
+    assert ignored_tokens(outsider) == ["agenda", "bonus"]
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        {"settings": {"spam_threshold": "nan"}, "ignored_words": "word"},
+        {"settings": {"keep_spam_days": ""}, "ignored_words": ["\0"]},
+        {"settings": {"digest": [1]}},
+        {"settings": 1},
+    ],
+)
+def test_nonsense_among_the_settings_is_named_and_changes_none(owner, outsider, nonsense):
+    deliver(owner, ham_mail())
+    done = imported(outsider, rewritten(b"".join(takeout(owner)), lambda _name, line: line | nonsense))
+    assert (done.imported, [problem["code"] for problem in done.problems]) == (1, ["takeout_damaged"])
+    assert asdict(preferences_of(outsider)) == asdict(preferences_of(owner)) and not ignored_tokens(outsider)
 
 
 @pytest.mark.slow
