@@ -67,10 +67,11 @@ def test_what_a_release_stored_opens_whole_and_can_still_be_undone(backup, tmp_p
     )
 
 
-def test_jobs_that_the_first_release_had_queued_finish(tmp_path):
+@pytest.mark.parametrize("release", ["1.0.0", "1.1.0"])
+def test_jobs_that_a_release_had_queued_finish(release, tmp_path):
     """Its 30 lessons await a correction, an upload of three, an import's removal, a rebuild and the lab."""
     site = Site(tmp_path, MAILFILTER_SECRET_KEY=SECRET_KEY)
-    site.run("restore", Path(__file__).parent / "1.0.0/queued_jobs.zip")
+    site.run("restore", Path(__file__).parent / release / "queued_jobs.zip")
     state = (
         "print(*MailImport.objects.values_list('name', 'status'), LabRun.objects.get().status, "
         "Lesson.objects.count(), Classifier.objects.filter(needs_rebuild=True).count())"
