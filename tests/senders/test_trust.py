@@ -7,6 +7,7 @@ import pytest
 from mailfilter.models import Door
 from mailfilter.triage.classifier.classifying import classify
 from mailfilter.triage.classifier.explaining import explain
+from mailfilter.triage.classifier.resetting import reset_model
 from mailfilter.triage.mailbox.receiving import Arrival, read, receive_all
 from mailfilter.triage.mailbox.rules import add_rule
 from mailfilter.triage.mailbox.unsubscribing import Offers
@@ -67,6 +68,13 @@ def test_each_accounts_server_is_learned_without_labels(customer, form):
     genuine, forged = arrive(customer, mail(form)), arrive(customer, raw := mail(form, "fail"))
     assert genuine.rule and Offers(customer.pk).of(genuine).one_click
     assert [forged.verdict, explain(forged).verdict, classify(customer, raw).verdict] == ["spam"] * 3
+
+
+def test_a_reset_keeps_what_is_known_of_the_servers(customer):
+    settle(customer, "microsoft")
+    reset_model(customer)
+    assert Offers(customer.pk).of(arrive(customer, mail("microsoft"))).one_click
+    assert arrive(customer, mail("microsoft", "fail")).failed_dmarc
 
 
 def test_a_failure_that_cannot_be_confirmed_withholds_allow_rules(customer):
