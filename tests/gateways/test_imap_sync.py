@@ -62,7 +62,9 @@ def test_not_spam_on_mail_of_the_first_sync_makes_its_sender_known_until_undone(
 
     def is_offered():
         page = client.get(reverse("message", args=[message.pk])).text
-        return '(n)" disabled' not in page
+        in_row = f'ham quiet small" aria-describedby="subject-{message.pk}">' in page
+        assert in_row == ('(n)" disabled' not in page)
+        return in_row
 
     client.force_login(owner)
     assert is_offered() and not vouches()

@@ -7,8 +7,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from mailfilter import policy
-from mailfilter.models import Category, Message, Place
+from mailfilter.models import Category, Label, Message, Place
 from mailfilter.triage.classifier.status import model_status
+from mailfilter.triage.mailbox.correcting import unreviewed
 from mailfilter.triage.mailbox.first_questions import are_due
 from mailfilter.triage.mailbox.listing import standing_moves
 from mailfilter.triage.mailbox.snoozing import woken
@@ -113,6 +114,8 @@ def _context(request: UserRequest, listing: Listing) -> dict[str, Any]:
     # Read first, so that the poll notices whatever changes while the page is being made.
     status = model_status(request.user)
     rows = listing.messages.select_related("folder", "suggested_folder")
+    page = page_of(rows, request.GET, listing.order)
+    good = [message.pk for message in page.messages if message.label == Label.HAM]
     return {
         "status": status,
         "stamp": stamp_of(status),
@@ -122,7 +125,8 @@ def _context(request: UserRequest, listing: Listing) -> dict[str, Any]:
         "list_url": listing.url(request.GET),
         "list_query": listing.reference(request.GET),
         "here": request.get_full_path(),
-        "page": page_of(rows, request.GET, listing.order),
+        "page": page,
+        "unreviewed": unreviewed(good) if good else (),
         "tabs": tab_entries(request.user) if listing.category else [],
         "categories": Category.choices,
         "move_targets": request.user.folders.all(),
