@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import os
 import socketserver
 import threading
 from dataclasses import replace
@@ -285,6 +286,19 @@ def test_a_copy_that_cannot_be_stored_now_is_stored_later_and_counted_once(next_
     for _ in range(2):
         copies.store_waiting()
     assert owner.messages.count() == sum(Tally.objects.values_list("count", flat=True)) == 1
+
+
+def test_a_copy_that_can_never_be_stored_holds_up_no_other_and_goes_after_a_week(
+    next_server, owner, settings, tmp_path
+):
+    settings.DATA_DIR, damaged = tmp_path, tmp_path / "copies/0.copy"
+    damaged.parent.mkdir()
+    damaged.write_bytes(b"damaged")
+    pass_on()
+    assert owner.messages.count() == 1 and damaged.exists()
+    os.utime(damaged, (0, (timezone.now() - timedelta(days=8)).timestamp()))
+    copies.store_waiting()
+    assert not damaged.exists()
 
 
 @pytest.mark.parametrize("keeps", [True, False])

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import close_old_connections
+from django.db import InterfaceError, OperationalError, close_old_connections
 
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.models import Door
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 30
 _ABANDONED_SECONDS = 3600
+_GIVEN_UP_SECONDS = 7 * 24 * 3600
 
 _wake: threading.Event | None = None
 
@@ -68,7 +69,7 @@ def store_in_background() -> None:
 
 
 def store_waiting(*, is_own_thread: bool = False) -> None:
-    """Oldest first. A message is stored once however often this runs, and a failure leaves its file."""
+    """Oldest first. A message is stored once however often this runs."""
     for path in sorted(_folder().glob("*")):
         try:
             if is_own_thread:
@@ -83,7 +84,18 @@ def store_waiting(*, is_own_thread: bool = False) -> None:
                 if status.st_size > LARGE_BYTES:
                     release_memory()
         except Exception as error:
-            logger.error("The copy %s is not stored yet (%s).", path.name, type(error).__name__)
+            outcome = "given up" if _give_up(path, error) else "not stored yet"
+            logger.error("The copy %s is %s (%s).", path.name, outcome, type(error).__name__)
+
+
+def _give_up(path: Path, error: Exception) -> bool:
+    """The next server has the message. A copy waits for the database, however long that takes."""
+    with suppress(OSError):
+        is_old = time.time() - path.stat().st_mtime > _GIVEN_UP_SECONDS
+        if is_old and not isinstance(error, OperationalError | InterfaceError):
+            path.unlink()
+            return True
+    return False
 
 
 def _store(path: Path, received_at: datetime) -> None:

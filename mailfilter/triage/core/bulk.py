@@ -3,10 +3,11 @@
 The batches are stored before the first is run, so the worker finishes a change that a kill cut short.
 """
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 
 from mailfilter.models import Action, PendingBatch, Profile
@@ -14,6 +15,8 @@ from mailfilter.models import Action, PendingBatch, Profile
 from . import jobs
 from .batches import slices
 from .locks import lock_model_and_mail
+
+logger = logging.getLogger(__name__)
 
 BATCH_SIZE = 100
 BATCHES_IN_REQUEST = 10
@@ -102,8 +105,25 @@ def _running_pending(owner_id: int) -> jobs.Steps:
         yield
 
 
+@transaction.atomic
+def _skip_what_fails(owner_id: int) -> None:
+    """Run the next batch an item at a time, so that one faulty message does not hold up all the rest."""
+    lock_model_and_mail(owner_id)
+    if batch := PendingBatch.objects.filter(owner_id=owner_id).order_by("pk").first():
+        PendingBatch.objects.filter(pk=batch.pk).delete()
+        for items in [[item] for item in batch.items] or [[]]:
+            batch.items = items
+            try:
+                with transaction.atomic():
+                    _operations[batch.operation](batch)
+            except (OperationalError, InterfaceError):
+                raise  # The database is at fault, and not the item.
+            except Exception as error:
+                logger.error("%s is given up for %s (%s).", batch.operation, items, type(error).__name__)
+
+
 def _with_batches() -> QuerySet[Profile]:
     return Profile.objects.filter(pk__in=PendingBatch.objects.values("owner_id"))
 
 
-BULK = jobs.Job("change_in_bulk", _with_batches, _running_pending, owner_field="user_id")
+BULK = jobs.Job("change_in_bulk", _with_batches, _running_pending, _skip_what_fails, owner_field="user_id")

@@ -7,11 +7,11 @@ import pytest
 from django.utils import timezone
 
 from mailfilter import tasks
-from mailfilter.models import Action, Door, Lease, Lesson, MailAccount, Message, Rule
+from mailfilter.models import Action, Door, Lease, Lesson, MailAccount, Message, PendingBatch, Rule
 from mailfilter.triage.classifier import learning, rebuilding
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.classifier.resetting import reset_model
-from mailfilter.triage.core import bulk, queue
+from mailfilter.triage.core import bulk, jobs, queue
 from mailfilter.triage.core.batches import by_size
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.deleting import delete_messages
@@ -77,6 +77,17 @@ def test_a_large_change_does_not_wait_for_a_lease(owner):
         Lease.objects.create(job=job, subject_id=owner.pk, held_until=timezone.now() + timedelta(1))
     assert correcting.mark_read(owner, five(owner)) == 5
     assert after_each_batch(owner, owner.messages.filter(is_read=False).count) == [3, 1, 0]
+
+
+def test_a_message_that_always_fails_is_skipped_and_holds_up_no_other(owner):
+    ids = five(owner)
+    correcting.mark_read(owner, ids)
+    PendingBatch.objects.filter(pk=PendingBatch.objects.earliest("pk").pk).update(items=["no id", ids[3]])
+    for _ in range(jobs.ATTEMPTS):
+        with pytest.raises(TypeError):
+            tasks.change_in_bulk(owner.pk)
+    run_worker()
+    assert owner.messages.get(is_read=False).pk == ids[2] and not PendingBatch.objects.exists()
 
 
 def test_what_the_user_does_meanwhile_stands(owner):
