@@ -34,6 +34,14 @@ def test_a_wrong_label_is_scored_by_the_sum_of_all_other_lessons(owner, mistake)
     assert dispute.log_odds_against == pytest.approx(rest.log_odds(tokens, "spam", "ham"))
 
 
+def test_copies_of_one_mistake_do_not_vouch_for_one_another(owner):
+    train(owner, each=10)
+    copies = [deliver(owner, spam_mail(number)).pk for number in range(0, 80, 10)]
+    correcting.label(owner, copies, "ham", Door.WEB)
+    learn_all(owner.pk)
+    assert set(copies) <= set(offered(owner))
+
+
 def test_a_changed_label_leaves_the_list_before_it_is_learned(signed_in, owner, mistake):
     signed_in.post(reverse("change-label", args=[mistake.pk]), {"label": "spam"})
     mistake.refresh_from_db()

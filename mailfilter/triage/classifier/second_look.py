@@ -1,5 +1,6 @@
 """Labels worth a second look: those that the rest of the model strongly disputes."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import cast
@@ -51,7 +52,16 @@ def second_look(owner: User) -> SecondLook:
     for _attempt in range(3):
         classifier = classifier_of(owner.pk)
         newest = classifier.lessons.exclude(message=None).order_by("-pk")[:MOST_CHECKED]
-        lessons = list(newest.values_list("message_id", "label", "weight", "tokens", "facts"))
+        fields = (
+            "message_id",
+            "message__sender_key",
+            "message__subject",
+            "label",
+            "weight",
+            "tokens",
+            "facts",
+        )
+        lessons = list(newest.values_list(*fields))
         documents = stored_documents([message_id for message_id, *_ in lessons])
         taught = {token for *_, tokens, _ in lessons for token in unpack(tokens)}
         known = load_known(owner.pk)
@@ -65,11 +75,17 @@ def second_look(owner: User) -> SecondLook:
         return SecondLook(is_ready=False)
 
     disputed, context = {}, Context(cast(SpamModel, model), known)
-    for message_id, label, weight, packed, facts in lessons:
-        tokens = unpack(packed)
-        mail = Mail(documents.get(message_id) or tokens, Facts.unpack(facts))
-        if (against := log_odds_against(mail, context, tokens, label, weight)) > DISPUTE:
-            disputed[message_id] = (label, against)
+    # Copies of one mistake would vouch for one another, so they are left out together.
+    copies = defaultdict(list)
+    for message_id, sender, subject, label, weight, packed, facts in lessons:
+        copies[label, sender, subject or message_id].append((message_id, weight, packed, Facts.unpack(facts)))
+    for (label, *_), alike in copies.items():
+        _teach(context, label, alike, -1)
+        for message_id, _weight, packed, facts in alike:
+            log_odds = decide(Mail(documents.get(message_id) or unpack(packed), facts), context).log_odds
+            if (against := log_odds if label == policy.HAM else -log_odds) > DISPUTE:
+                disputed[message_id] = (label, against)
+        _teach(context, label, alike, 1)
     messages = list(Message.objects.filter(owner=owner, pk__among=list(disputed)))
     kept = _kept(classifier, [message.digest for message in messages])
     disputes = [
@@ -82,15 +98,10 @@ def second_look(owner: User) -> SecondLook:
     return SecondLook(disputes[:MOST_OFFERED], len(disputes), len(lessons))
 
 
-def log_odds_against(mail: Mail, context: Context, taught: Sequence[str], label: str, weight: int) -> float:
-    """What the filter would say of a message that it had not been taught. The context is left as it was."""
-    distinct = list(dict.fromkeys(taught)) if weight else []
-    context.model.counts.add(distinct, label, -weight)
-    context.known.add(mail.facts, label, -1)
-    log_odds = decide(mail, context).log_odds
-    context.known.add(mail.facts, label)
-    context.model.counts.add(distinct, label, weight)
-    return log_odds if label == policy.HAM else -log_odds
+def _teach(context: Context, label: str, lessons: Sequence[tuple[int, int, str, Facts]], sign: int) -> None:
+    for _message_id, weight, packed, facts in lessons:
+        context.model.counts.add(list(dict.fromkeys(unpack(packed))) if weight else [], label, sign * weight)
+        context.known.add(facts, label, sign)
 
 
 @transaction.atomic
