@@ -15,6 +15,7 @@ SEAL_FIELD = "X-Mailfilter-Seal"
 
 _OUR_STATUS = re.compile(rb"^X-Spam-Status: [^\n]*?\stests=MAILFILTER_(SPAM|HAM)\b", re.MULTILINE)
 _OUR_FOLDER = re.compile(rb"^%b:(.*+\n(?:[ \t].*+\n)*+)" % FOLDER_FIELD.encode(), re.MULTILINE)
+_OUR_CATEGORY = re.compile(rb"^%b: ([a-z]++)" % CATEGORY_FIELD.encode(), re.MULTILINE)
 _LONGEST_FOLDER_FIELD = 2000
 _ENVELOPE_LINE = re.compile(rb"From (?![ \t]*:).*\n")
 _BLANK_LINE = re.compile(rb"^\r?\n", re.MULTILINE)
@@ -51,8 +52,11 @@ def stamped_verdict(raw: bytes) -> str:
 
 
 def suggests_folder(raw: bytes, name: str) -> bool:
-    """Whether the header says that we suggested this folder. Anyone can write that."""
-    found = _OUR_FOLDER.search(_header_of(raw))
+    """Whether the header names this folder as our suggestion or category. Anyone can write that."""
+    header = _header_of(raw)
+    if (category := _OUR_CATEGORY.search(header)) and category[1].decode() == name.lower():
+        return True
+    found = _OUR_FOLDER.search(header)
     value = " ".join(found[1][:_LONGEST_FOLDER_FIELD].decode(errors="replace").split()) if found else ""
     # An encoded word can name any codec, and some of those raise.
     with suppress(ValueError):

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from mailfilter.deciding import place_for
 from mailfilter.mail.errors import RefusedMail
 from mailfilter.mail.mailboxes import FolderKind, FoundMessage, Unreadable, batches_of
 from mailfilter.mail.refusals import Refusal
@@ -41,6 +42,7 @@ from ..mailbox.storage import room_left
 from ..mailbox.undoing import undoing
 from .disagreement import find_disagreement
 from .keeping_folders import Filing, file_all, unfile_spam
+from .own_verdicts import OwnVerdicts
 from .survey import Row, Table, storable
 from .takeout_reading import SavedMessage
 
@@ -82,6 +84,8 @@ class _Readable:
     has_unused_label: bool = False
     is_from_folder: bool = False
     """Its label and its place are what a folder suggests, and so give way to a spam folder."""
+    guessed_from: str | None = None
+    """The folder whose name alone gave the label. Empty for an inbox or a spam folder."""
 
 
 _Outcome = _Readable | Unreadable | None
@@ -256,7 +260,9 @@ def _read(item: FoundMessage | Unreadable, mail_import: MailImport, table: Table
         mail, label, is_read, received_at=mail.parsed.date, direction=direction, is_starred=item.is_starred
     )
     has_unused_label = item.is_sorted and not label and not mail_import.label_by_folder
-    return _Readable(item.name, arrival, _filing(item, row), has_unused_label, is_from_folder=not item.label)
+    folder = "" if item.folder_kind == FolderKind.INBOX else item.folder
+    guessed_from = None if row.get("is_chosen") else folder
+    return _Readable(item.name, arrival, _filing(item, row), has_unused_label, not item.label, guessed_from)
 
 
 def _filing(item: FoundMessage, row: Row) -> Filing | None:
@@ -267,8 +273,11 @@ def _filing(item: FoundMessage, row: Row) -> Filing | None:
     return Filing(Place.ARCHIVE) if row["taken_for"] == TakenFor.ARCHIVE else None
 
 
-def _with_spam_winning(mail_import: MailImport, readable: list[_Readable]) -> tuple[list[_Readable], int]:
-    """Mail that is in a spam folder and also elsewhere is spam. Also counts the earlier labels that fall."""
+def _with_labels_settled(mail_import: MailImport, readable: list[_Readable]) -> tuple[list[_Readable], int]:
+    """Mail that is in a spam folder and also elsewhere is spam, and mail that we sorted has no label.
+
+    Also counts the earlier labels that fall.
+    """
     if mail_import.label or not any(one.is_from_folder and one.arrival.label for one in readable):
         return readable, 0
     digests = [
@@ -282,12 +291,21 @@ def _with_spam_winning(mail_import: MailImport, readable: list[_Readable]) -> tu
     }
     pairs = list(zip(digests, readable, strict=True))
     spam = {digest for digest, one in pairs if Label.SPAM in (one.arrival.label, earlier.get(digest))}
-    return [
-        replace(one, arrival=replace(one.arrival, label=Label.SPAM))
-        if digest in spam and one.is_from_folder and one.arrival.label
-        else one
-        for digest, one in pairs
-    ], sum(earlier.get(digest) == Label.HAM for digest in spam)
+    own_verdicts = OwnVerdicts(mail_import, digests, earlier)
+
+    def settled(digest: str, one: _Readable) -> _Readable:
+        if not (one.is_from_folder and one.arrival.label):
+            return one
+        label = Label.SPAM if digest in spam else one.arrival.label
+        if one.guessed_from is None or not own_verdicts.explain(
+            digest, one.arrival.mail.raw, label, one.guessed_from
+        ):
+            return replace(one, arrival=replace(one.arrival, label=label))
+        kept = one.filing if label == Label.HAM else None
+        filing = replace(kept, teaches=None) if kept else Filing(place_for(label))
+        return replace(one, arrival=replace(one.arrival, label=""), filing=filing)
+
+    return [settled(*pair) for pair in pairs], sum(earlier.get(digest) == Label.HAM for digest in spam)
 
 
 def _store_what_fits(
@@ -326,7 +344,7 @@ def _fit(owner_id: int, readable: list[_Readable]) -> tuple[list[_Readable], lis
 def _store(
     mail_import: MailImport, readable: list[_Readable], problems: list[Unreadable], kept: KeptCounts
 ) -> None:
-    readable, overruled = _with_spam_winning(mail_import, readable)
+    readable, overruled = _with_labels_settled(mail_import, readable)
     receipts = receive_all(
         mail_import.owner, [one.arrival for one in readable], mail_import.door, mail_import, kept=kept
     )

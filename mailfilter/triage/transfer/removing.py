@@ -19,6 +19,7 @@ from mailfilter.models import (
     Lesson,
     MailImport,
     Message,
+    Profile,
     Source,
     Step,
     Verdict,
@@ -58,6 +59,12 @@ def removal_of(mail_import: MailImport) -> Removal:
     brought = mail_import.sources.filter(Exists(here))
     kept = brought.filter(Exists(others.exclude(pk=OuterRef("pk")))).count()
     return Removal(brought.count() - kept, kept)
+
+
+def is_from_first_release(mail_import: MailImport) -> bool:
+    """1.0.0 did not record that a message came again, so any of its mail may have. It counted no total."""
+    has_old_mail = Profile.objects.filter(pk=mail_import.owner_id, has_old_digests=True)
+    return mail_import.door == Door.IMPORT and not mail_import.total and has_old_mail.exists()
 
 
 def request_removal(mail_import: MailImport) -> bool:
@@ -130,6 +137,9 @@ def _remove_batch(mail_import: MailImport, digests: Sequence[str]) -> None:
     Source.objects.filter(pk__among=[source.pk for source in going]).delete()
     alone = [digest for digest in digests if digest not in others]
     forget_messages(owner, alone)
+    if is_from_first_release(mail_import):
+        _put_in_trash(owner.pk, alone)
+        digests = list(others)
     # Mail that the user had deleted, and that only this import brought back, goes again. Its lesson stays.
     unheld = [digest for digest in digests if all(one.is_deleted for one in others.get(digest, []))]
     delete_messages(owner, owner.messages.filter(digest__among=unheld), forget=False)
@@ -141,6 +151,15 @@ def _remove_batch(mail_import: MailImport, digests: Sequence[str]) -> None:
         owner.pk, {one.digest: others[one.digest] for one in going if one.label and one.digest in others}
     )
     settle_directions(owner.pk, others)
+
+
+def _put_in_trash(owner_id: int, digests: Sequence[str]) -> None:
+    """Their lessons are gone already, so this leaves no feedback."""
+    trashed = asdict(Standing.of_deleted())
+    del trashed["category"]
+    Message.objects.filter(owner_id=owner_id, digest__among=digests).update(
+        **trashed, moved_at=timezone.now(), change=lock_mail(owner_id)
+    )
 
 
 def _hand_over(mail_import: MailImport, others: dict[str, list[Source]]) -> None:

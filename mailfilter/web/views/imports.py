@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from mailfilter.models import Door, ImportStatus, MailImport, TakenFor
 from mailfilter.triage.core.errors import Refused
-from mailfilter.triage.transfer.removing import removal_of, request_removal
+from mailfilter.triage.transfer.removing import is_from_first_release, removal_of, request_removal
 from mailfilter.triage.transfer.samples import has_samples
 from mailfilter.triage.transfer.survey import Row
 from mailfilter.triage.transfer.uploads import confirm, upload
@@ -74,9 +74,13 @@ def import_page(request: UserRequest, import_id: int) -> HttpResponse:
 @require_POST
 def start(request: UserRequest, import_id: int) -> HttpResponse:
     mail_import = owned(request, MailImport, import_id)
-    positions = range(len(mail_import.folders or []))
+    changes = {
+        position: choice
+        for position, row in enumerate(mail_import.folders or [])
+        if (choice := request.POST.get(f"row-{position}")) and choice != _shown(row, None)["choice"]
+    }
     try:
-        confirm(mail_import, {one: choice for one in positions if (choice := request.POST.get(f"row-{one}"))})
+        confirm(mail_import, changes)
     except Refused as refusal:
         messages.error(request, str(refusal))
     return redirect("import", import_id)
@@ -87,6 +91,7 @@ def remove(request: UserRequest, import_id: int) -> HttpResponse:
     mail_import = owned(request, MailImport, import_id)
     if request.method != "POST":
         context = {"section": "upload", "mail_import": mail_import, "removal": removal_of(mail_import)}
+        context["goes_to_trash"] = is_from_first_release(mail_import)
         return render(request, "imports/remove.html", context)
     is_unstarted = mail_import.status == ImportStatus.PREVIEW
     try:

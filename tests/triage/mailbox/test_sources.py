@@ -7,7 +7,7 @@ from django.utils import timezone
 from mailfilter import tasks
 from mailfilter.mail.identity import digest_of, old_digests
 from mailfilter.mail.mailboxes import mbox_entry
-from mailfilter.models import Door, Feedback, Lesson, Profile, Source
+from mailfilter.models import Door, Feedback, Lesson, MailImport, Profile, Source
 from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.classifier.reading import original_bytes
 from mailfilter.triage.mailbox import correcting
@@ -84,6 +84,18 @@ def test_mail_that_an_account_also_brought_stays_without_the_imports_label(owner
     remove(mail_import)
     assert labels(owner) == ["ham", ""]
     assert set(owner.messages.values_list("door", "mail_import")) == {("imap", None)}
+
+
+def test_removing_an_import_of_1_0_0_unlearns_its_mail_and_puts_it_in_trash(client, owner):
+    old, new = imported(owner, range(2), "ham"), imported(owner, [2], "ham")
+    MailImport.objects.filter(pk=old.pk).update(total=0, folders=None)
+    Profile.objects.update(has_old_digests=True)
+    client.force_login(owner)
+    assert "messages to Trash" in client.get(reverse("remove-import", args=[old.pk])).text
+    for mail_import in (old, new):
+        remove(MailImport.objects.get(pk=mail_import.pk))
+    assert list(owner.messages.values_list("place", "label")) == [("trash", "")] * 2
+    assert not Lesson.objects.exists()
 
 
 def test_shared_mail_ends_with_the_last_label_that_it_still_came_with(owner):

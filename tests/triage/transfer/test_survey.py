@@ -13,7 +13,7 @@ from mailfilter.triage.classifier.learning import learn_all
 from mailfilter.triage.core.errors import Refused
 from mailfilter.triage.mailbox.folders import create_folder
 from mailfilter.triage.transfer import importing, removing, survey, uploads
-from tests.support.mail import deliver, ham_mail, spam_mail
+from tests.support.mail import deliver, ham_mail, make_mail, spam_mail
 
 FOLDERS = {
     "Archive": [ham_mail(1)],
@@ -98,6 +98,27 @@ def test_mail_that_is_also_in_junk_is_spam(owner, monkeypatch, names, batch):
     done = uploaded(owner, {name: [spam_mail()] for name in names}, keep_folders=True)
     assert standings(owner) == [("spam", "spam", None)]
     assert (done.labelled, list(Lesson.objects.values_list("label", flat=True))) == (1, ["spam"])
+
+
+def test_a_folder_of_spam_under_an_unknown_name_is_not_learned_as_good(owner, starter):
+    text = "Verify your password within 24 hours, or your account will be closed: http://login.example/verify"
+
+    def phishing(subject, senders):
+        return [
+            make_mail(f"{subject} {n}", text, f"Bank Security <alert@{one}.example>") for n, one in senders
+        ]
+
+    five = list(enumerate(["xk3q9z", "zq8w1v", "pp0x7k", "k2j9qq", "v7z3xw"]))
+    folders = {
+        "Rubbish": phishing("Urgent: your account has been suspended", five),
+        "Not spam": phishing("Urgent: your account is suspended", five),
+        "Bank": phishing("Urgent: account suspended", enumerate(["xk3q9z"] * 5)),
+    }
+    done = uploaded(owner, folders, label_by_folder=True)
+    assert [kind for *_, kind in table(done)] == ["mixed", "good", "good"] and done.labelled == 10
+    waiting = uploaded(owner, folders, label_by_folder=True, preview=True)
+    uploads.confirm(waiting, {0: "good"})
+    assert run(waiting).labelled == 5
 
 
 def test_a_preview_can_be_discarded_and_does_not_wait_for_ever(owner):
