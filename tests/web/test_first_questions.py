@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from mailfilter.models import Door, Message
@@ -33,6 +35,16 @@ def test_ten_answers_by_sender_end_in_a_ready_filter(signed_in, owner, imported)
     assert "The filter is ready" in signed_in.get("/start/").text
     assert len(signed_in.get("/start/?more").context["found"].questions) == 4
     assert 'id="first-questions"' not in signed_in.get("/inbox/").text
+
+
+def test_the_figures_match_the_lists_and_name_the_spam_that_waits_in_unsure(signed_in, owner, imported):
+    owner.messages.filter(from_address="often@a.example").update(log_odds=9, verdict="spam")
+    owner.messages.filter(from_address="once1@b.example").update(place="archive")
+    page = signed_in.get("/start/").text
+    figures = dict(re.findall(r"<dt>(.*?)</dt><dd>(.*?)</dd>", page))
+    assert figures == {"Inbox": "0", "Unsure": "20", "Spam": "1", "Other folders": "1"}
+    assert "8 messages in Unsure look like spam." in page
+    assert "Questions left: 10." in page
 
 
 @pytest.mark.parametrize(

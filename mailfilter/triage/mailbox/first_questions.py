@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, QuerySet
 
 from mailfilter.deciding.questions import SURE, senders_to_ask
-from mailfilter.models import Action, ActionKind, Door, Message, Place
+from mailfilter.models import Action, ActionKind, Door, Message, Place, Verdict
 from mailfilter.senders import Check
 
 from . import correcting
@@ -29,8 +29,11 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Findings:
-    by_verdict: dict[str, int]
-    answered: int
+    by_place: dict[str, int]
+    elsewhere: int
+    """Archived, filed or in Trash."""
+    suspects: int
+    """Spam by its verdict that waits in Unsure, as after a first sync."""
     questions: list[Question]
     """None are left once the filter is ready."""
     has_more: bool
@@ -47,13 +50,15 @@ def are_due(owner: User) -> bool:
 
 def findings_of(owner: User, *, asks_more: bool = False) -> Findings:
     doubtful = _askable(owner).filter(log_odds__range=(-SURE, SURE)).order_by("-received_at")[:NEWEST]
-    senders, answered = senders_to_ask(doubtful.values_list("sender_key", "log_odds")), _answered(owner)
-    asked = senders[: ANSWERS if asks_more else ANSWERS - answered]
+    senders = senders_to_ask(doubtful.values_list("sender_key", "log_odds"))
+    asked = senders[: ANSWERS if asks_more else ANSWERS - _answered(owner)]
     groups = [_askable(owner).filter(sender_key=sender).order_by("-received_at", "-pk") for sender in asked]
     received = Message.objects.filter(owner=owner, is_sent=False)
+    by_place = dict(received.values_list("place").annotate(Count("pk")).order_by())
     return Findings(
-        dict(received.values_list("verdict").annotate(Count("pk")).order_by()),
-        answered,
+        by_place,
+        sum(by_place.get(place, 0) for place in (Place.ARCHIVE, Place.FOLDER, Place.TRASH)),
+        received.filter(place=Place.UNSURE, verdict=Verdict.SPAM).count(),
         [Question(newest, group.count()) for group in groups if (newest := list(group[:SHOWN]))],
         len(senders) > len(asked),
     )

@@ -20,7 +20,6 @@ def page(request: UserRequest) -> HttpResponse:
     context = {
         "status": model_status(request.user),
         "found": first_questions.findings_of(request.user, asks_more="more" in request.GET),
-        "answers": first_questions.ANSWERS,
     }
     return render(request, "mail/first_questions.html", context)
 
