@@ -43,9 +43,10 @@ def test_the_worker_learns_a_correction_and_unlearns_it(user):
     assert score_of_similar_mail() == pytest.approx(before)
 
 
-def test_the_walk_through_prints_what_the_manual_says(site, user, tmp_path):
+def test_the_walk_through_prints_what_the_manual_says(site, tmp_path):
     require("curl")
     require("jq")
+    user = site.add_user(uses_starter=True)
     manual = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     script = "".join(re.findall(r"^```sh\n(.*?)^```", manual, re.S | re.M))
     result = subprocess.run(

@@ -1,6 +1,7 @@
 """The files in deploy/, run by Debian's programs. Only paths, ports and a few names are replaced."""
 
 import email
+import re
 import shlex
 import shutil
 import smtplib
@@ -82,6 +83,13 @@ def stack(tmp_path_factory):
         # Debian's dovecot-lmtpd adds the protocol in a file of its own.
         configuration.write("protocols = imap lmtp\n" + shipped("dovecot/99-mailfilter.conf"))
         configuration.write(GATE.format(sieve=sieve))
+    # On a real server Dovecot cannot write here, and logs an error whenever it runs an uncompiled script.
+    scripts = re.findall(r"^sievec /etc/dovecot/(\S+)", (ROOT / "docs/mail-server.md").read_text(), re.M)
+    for path in scripts:
+        subprocess.run(
+            [require("sievec"), "-c", dovecot.folder / "dovecot.conf", dovecot.folder / path], check=True
+        )
+    assert {"junk", "learn"} <= {path.stem for path in sieve.glob("*.svbin")}
 
     with ExitStack() as running:
         running.enter_context(dovecot)
