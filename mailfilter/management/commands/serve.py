@@ -47,7 +47,7 @@ class Command(BaseCommand):
         url = settings.SITE_URL or f"http://{as_in_url(near_host)}:{port}"
         gateways = [word for name, one in listeners.items() for word in (BESIDE, name, f"fd:{one.fileno()}")]
         commands = [
-            ["web", "--host", host, "--port", str(port)],
+            ["web", "--host", host, "--port", str(port), "--skip-checks"],
             ["worker", "--queue", "learning"],
             ["worker", "--queue", "bulk"],
             ["scheduler", BESIDE, "imap"],
