@@ -68,13 +68,10 @@ def given_up() -> QuerySet[Profile]:
 
 def _trying(user_id: int) -> jobs.Steps:
     profile = Profile.objects.filter(pk=user_id)
-    covered = profile.get().digest_through
     try:
         yield from _sending(user_id)
-    except Exception:
-        # One that was refused for good, or cut off, counts as sent and is not tried again.
-        is_lost = profile.get().digest_through != covered
-        failures = jobs.ATTEMPTS if is_lost else F("digest_failures") + 1
+    except Exception as error:
+        failures = jobs.ATTEMPTS if _is_refused_for_good(error) else F("digest_failures") + 1
         profile.update(digest_failures=failures, digest_failed_at=timezone.now())
         raise
     profile.update(digest_failures=0, digest_failed_at=None)
@@ -91,15 +88,16 @@ def _sending(user_id: int) -> jobs.Steps:
         return
     with translation.override(profile.language):
         digest = mail_to(profile.user, *_compose(listed, held.count()))
-    # Noted once the server answers and before it has the mail, so that no kill can send it twice.
     with _pausing_all_on_failure(), mail.get_connection() as server:
-        if unsent.update(digest_through=now):
-            try:
-                server.send_messages([digest])
-            except (smtplib.SMTPResponseException, smtplib.SMTPRecipientsRefused) as refusal:
-                if _is_temporary(refusal):
-                    Profile.objects.filter(pk=user_id).update(digest_through=profile.digest_through)
-                raise
+        try:
+            server.send_messages([digest])
+        except smtplib.SMTPDataError as refusal:
+            # Listing the same subjects again would have every later digest refused too.
+            if _is_refused_for_good(refusal):
+                unsent.update(digest_through=now)
+            raise
+        # Noted only now: a digest that comes twice is better than good mail that is never reported.
+        unsent.update(digest_through=now)
     yield
 
 
@@ -130,10 +128,10 @@ def _held_back(owner: User, since: datetime, until: datetime) -> QuerySet[Messag
     )
 
 
-def _is_temporary(refusal: smtplib.SMTPResponseException | smtplib.SMTPRecipientsRefused) -> bool:
-    if isinstance(refusal, smtplib.SMTPRecipientsRefused):
-        return any(code < 500 for code, _text in refusal.recipients.values())
-    return refusal.smtp_code < 500
+def _is_refused_for_good(error: Exception) -> bool:
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return all(code >= 500 for code, _text in error.recipients.values())
+    return isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= 500
 
 
 def _compose(listed: Sequence[Message], total: int) -> tuple[str, str]:

@@ -29,6 +29,8 @@ class Server:
         self.taken, self.reply = [], "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.reply == "hang up":
+            server.transport.abort()
         if self.reply.startswith("250"):
             self.taken.append(envelope.original_content)
         return self.reply
@@ -124,6 +126,17 @@ def test_with_the_server_down_all_digests_wait_and_none_is_lost(owner, outsider,
         tasks.send_digest(owner.pk)
     assert not digests.DIGEST.waiting()
     settings.EMAIL_PORT = port
+    SiteEvent.objects.update(happened_at=timezone.now() - digests.PAUSE)
+    tasks.send_digest(owner.pk)
+    assert "winner" in smtp.text()
+
+
+def test_a_digest_that_is_cut_off_is_sent_again(owner, smtp):
+    deliver(owner, spam_mail())
+    smtp.reply = "hang up"
+    with pytest.raises(OSError, match="closed"):
+        tasks.send_digest(owner.pk)
+    smtp.reply = "250 OK"
     SiteEvent.objects.update(happened_at=timezone.now() - digests.PAUSE)
     tasks.send_digest(owner.pk)
     assert "winner" in smtp.text()
