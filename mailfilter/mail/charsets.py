@@ -25,9 +25,12 @@ _UNASSIGNED = re.compile("[\x80-\x9f]")
 _SELF_EVIDENT = ("UTF-8", "ISO-2022-JP")
 # These reject most other text. A single-byte charset takes any, so a guess at one would hide the damage.
 _MULTI_BYTE = ("Shift_JIS", "EUC-JP", "EUC-KR", "GBK", "gb18030", "Big5")
+# Any bytes are valid Latin-1, but Western text that is read in one of these has next to no hiragana.
+_JAPANESE = ("Shift_JIS", "EUC-JP")
+_HIRAGANA = re.compile("[ぁ-ん]")
 # A short word in one of these can be valid UTF-8 by chance.
 _LIKE_UTF_8 = frozenset(f"whatwg-{name}" for name in ("utf-8", "euc-jp", "euc-kr", "gbk", "gb18030", "big5"))
-_A_FEW_MARKS = 2
+_A_FEW_MARKS, _A_FEW_HIRAGANA = 2, 3
 _PAST_META = b" " * 1024  # the detector believes a <meta> in the first 1,024 bytes, which is one more label
 
 
@@ -56,6 +59,10 @@ def decode_text(data: bytes, label: str = "") -> str:
     found = detect(_PAST_META + data)
     if found.encoding in _SELF_EVIDENT or (marks > _A_FEW_MARKS and found.encoding in _MULTI_BYTE):
         return _decode(data, found.codec)
+    if found.encoding in _JAPANESE and found.codec != codec:
+        japanese = _decode(data, found.codec)
+        if len(set(_HIRAGANA.findall(japanese))) > _A_FEW_HIRAGANA:
+            return japanese
     return text.replace("\x1b$", "\ufffd$")
 
 

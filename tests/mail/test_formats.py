@@ -132,6 +132,7 @@ def test_rtf_keeps_half_escaped_japanese_and_surrogate_pairs():
         ("euc_jp", "utf-8"),
         ("iso2022_jp", "shift_jis"),
         ("cp932", "euc-jp"),
+        ("euc_jp", "iso-8859-1"),
     ],
 )
 def test_the_detector_overrules_a_wrong_label(codec, label):
@@ -139,7 +140,13 @@ def test_the_detector_overrules_a_wrong_label(codec, label):
 
 
 @pytest.mark.parametrize(
-    ("text", "label"), [("<meta charset=utf-8>café", "iso-8859-1"), ("联通", "gbk"), ("茅", "gbk")]
+    ("text", "label"),
+    [
+        ("<meta charset=utf-8>café", "iso-8859-1"),
+        ("¡¡¡¡ ½½ ÀÉÎÕ ¤¤¤¤ ··········", "latin1"),
+        ("联通", "gbk"),
+        ("茅", "gbk"),
+    ],
 )
 def test_a_right_label_stands(text, label):
     assert decode_text(text.encode(label), label) == text
