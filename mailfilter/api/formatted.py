@@ -36,7 +36,9 @@ class MessageHtml(APIView):
         },
     )
     def get(self, request: Request, message_id: int) -> Response:
-        parsed = open_message(own_message(request, message_id))
+        message = own_message(request, message_id)
+        parsed = open_message(message)
         if not parsed.html:
             raise NotFound("This message has no HTML.")
-        return Response(HtmlSerializer(sanitise(parsed, **HtmlQuery.from_query(request))).data)
+        html = sanitise(parsed, is_familiar=message.is_familiar, **HtmlQuery.from_query(request))
+        return Response(HtmlSerializer(html).data)

@@ -73,8 +73,8 @@ def check_link(text: str, url: str, counters: frozenset[str] = frozenset()) -> D
         if named and (found["url"] or _reads_as_host(named)):
             if target in counters and found[0] == found["bare"] and not named.startswith("www."):
                 continue
-            is_honest = owned_part(named) == owned_part(target) or _is_within_host(found, owned_part(target))
-            return None if is_honest else DeceptiveLink(named, target)
+            if owned_part(named) != owned_part(target) and not _is_within_host(found, owned_part(target)):
+                return DeceptiveLink(named, target)
     return None
 
 

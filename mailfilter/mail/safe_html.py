@@ -59,17 +59,26 @@ class SafeHtml:
 
 
 def sanitise(
-    parsed: ParsedMessage, *, load_remote: bool = False, warning: Callable[[str], str] = "⚠ {}".format
+    parsed: ParsedMessage,
+    *,
+    is_familiar: bool = False,
+    load_remote: bool = False,
+    warning: Callable[[str], str] = "⚠ {}".format,
 ) -> SafeHtml:
-    """`warning` words the mark after a deceptive link, given its real host. Raises `OverLimit`."""
+    """`warning` words the mark after a deceptive link, given its real host. Raises `OverLimit`.
+
+    Only familiar mail may send its links through a click counter, since a forger can imitate one.
+    """
     if len(parsed.html) > MAX_CHARACTERS or parsed.html.count("<") > 2 * MAX_TAGS:
         raise OverLimit.of(Refusal.HTML_TOO_LARGE)
     with tolerating_faults():
-        return _sanitised(parsed, load_remote, warning)
+        return _sanitised(parsed, is_familiar, load_remote, warning)
     raise OverLimit.of(Refusal.HTML_TOO_COMPLEX)
 
 
-def _sanitised(parsed: ParsedMessage, load_remote: bool, warning: Callable[[str], str]) -> SafeHtml:
+def _sanitised(
+    parsed: ParsedMessage, is_familiar: bool, load_remote: bool, warning: Callable[[str], str]
+) -> SafeHtml:
     tree = turbohtml.parse(parsed.html)
     tree.remove(_DROPPED)
     tree.strip_tags("noscript")
@@ -77,7 +86,7 @@ def _sanitised(parsed: ParsedMessage, load_remote: bool, warning: Callable[[str]
 
     deceptive: dict[DeceptiveLink, None] = {}
     links = _measured_links(body)
-    counters = click_counters(anchor.attr("href") or "" for anchor, _ in links)
+    counters = click_counters(anchor.attr("href") or "" for anchor, _ in links if is_familiar)
     for anchor, texts in links:
         if link := check_link("".join(texts), anchor.attr("href") or "", counters):
             deceptive[link] = None

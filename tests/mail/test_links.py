@@ -10,6 +10,7 @@ from mailfilter.mail.safe_html import sanitise
     [
         ("https://bank.example/login", "http://evil.test/", "bank.example", "evil.test"),
         ("Sign in at BANK.example", "https://bank.example@evil.test:8/", "bank.example", "evil.test"),
+        ("evil.test bank.example", "https://evil.test/", "bank.example", "evil.test"),
         ("bank.example", "https://evil.test\\@bank.example/", "bank.example", "evil.test"),
         ("bank.example", "https://bank.example.evil.test", "bank.example", "bank.example.evil.test"),
         ("bank.example", "https://b\u0430nk.example", "bank.example", "xn--bnk-6cd.example"),
@@ -85,7 +86,7 @@ def test_safe_links_hides_no_deception(url, target):
 )
 def test_a_name_behind_a_click_counter_is_only_a_mention(text, links, is_warned):
     html = "".join(f'<a href="https://click.example/{number}">{text}</a>' for number in range(links))
-    assert bool(sanitise(ParsedMessage(html=html)).deceptive_links) == is_warned
+    assert bool(sanitise(ParsedMessage(html=html), is_familiar=True).deceptive_links) == is_warned
 
 
 @pytest.mark.parametrize(

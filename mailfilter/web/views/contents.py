@@ -30,7 +30,10 @@ def formatted(request: UserRequest, message_id: int) -> HttpResponse:
     message = owned(request, Message, message_id)
     try:
         html = sanitise(
-            open_message(message), load_remote=asks_for_remote(request, message), warning=_warning
+            open_message(message),
+            is_familiar=message.is_familiar,
+            load_remote=asks_for_remote(request, message),
+            warning=_warning,
         )
     except OverLimit as error:
         return HttpResponse(str(error), "text/plain; charset=utf-8", status=413)

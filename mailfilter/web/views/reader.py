@@ -61,7 +61,7 @@ def whole_text(request: UserRequest, message_id: int) -> HttpResponse:
 def _reading(request: UserRequest, message: Message, inquiry: Inquiry | None = None) -> dict[str, Any]:
     inquiry = inquiry or take_inquiry(request)
     parsed = open_message(message)
-    html = _formatted(parsed)
+    html = _formatted(message, parsed)
     shown = untinted(parsed) if message.is_sent else reasons(request.user, message, parsed, inquiry)
     return shown | {
         "inquiry": inquiry,
@@ -110,8 +110,8 @@ def _account_names(message: Message) -> list[str]:
     ]
 
 
-def _formatted(parsed: ParsedMessage) -> SafeHtml | None:
+def _formatted(message: Message, parsed: ParsedMessage) -> SafeHtml | None:
     try:
-        return sanitise(parsed) if parsed.html else None
+        return sanitise(parsed, is_familiar=message.is_familiar) if parsed.html else None
     except OverLimit:
         return None
