@@ -4,7 +4,10 @@ import gc
 import io
 import os
 import sys
+import tempfile
+from contextlib import suppress
 
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
@@ -20,6 +23,9 @@ def main() -> None:
     # A name that the terminal's encoding lacks must not end a command halfway.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Large mail waits in temporary files, and /tmp may be in memory. A bad setting is reported below.
+    with suppress(ImproperlyConfigured):
+        tempfile.tempdir = os.environ.get("TMPDIR") or str(settings.DATA_DIR)
     try:
         execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:

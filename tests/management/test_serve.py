@@ -51,3 +51,17 @@ def test_a_port_in_use_is_named(site):
 def test_the_processes_share_what_they_import(site):
     memory = site.child("imap").memory_full_info()
     assert memory.uss < memory.rss / 2
+
+
+def test_temporary_files_are_in_the_data_folder_and_an_abandoned_upload_is_removed(tmp_path):
+    site = Site(tmp_path, TMPDIR="")
+    site.run("migrate")
+    code = (
+        "import os\n"
+        "from django.core.files.uploadedfile import TemporaryUploadedFile\n"
+        "from mailfilter.triage.operations.tidying import tidy\n"
+        "old, new = (TemporaryUploadedFile('mail.mbox', '', 0, '') for _ in range(2))\n"
+        "os.utime(old.file.name, (0, 0)); tidy()\n"
+        "print(os.path.dirname(new.file.name), *(os.path.exists(one.file.name) for one in (old, new)))"
+    )
+    assert site.python(code) == f"{tmp_path / 'data'} False True"

@@ -1,5 +1,7 @@
 """The periodic removal of what has had its time."""
 
+import time
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -49,9 +51,18 @@ def tidy_a_slice() -> bool:
 
 def _tidying() -> Steps:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
+    _delete_abandoned_uploads()
     yield from _deleting_expired()
     yield from _pruning_history()
     yield from tidying_index()
+
+
+def _delete_abandoned_uploads() -> None:
+    """Django's temporary file for an upload has a name, so it outlives a web server that is killed."""
+    for path in settings.DATA_DIR.glob("tmp*.upload*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > timedelta(days=1).total_seconds():
+                path.unlink()
 
 
 def _deleting_expired() -> Steps:
