@@ -11,6 +11,7 @@ from rest_framework.request import Request
 
 from mailfilter.models import ApiToken, TokenScope
 from mailfilter.triage.accounts.api_tokens import find_token
+from mailfilter.triage.core.errors import Refused
 
 Row = TypeVar("Row", bound=Model)
 
@@ -20,7 +21,10 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         if scheme.lower() != "bearer" or not secret:
             raise NotAuthenticated("Send an API token in the header 'Authorization: Bearer TOKEN'.")
-        token = find_token(secret.strip())
+        try:
+            token = find_token(secret.strip())
+        except Refused as refusal:
+            raise AuthenticationFailed(str(refusal), "invalid_token") from None
         if token is None:
             raise AuthenticationFailed("This API token is unknown, expired or revoked.", "invalid_token")
         return token.owner, token

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,13 +15,16 @@ from ..core.errors import Refused
 
 LONGEST_NAME = 100
 MOST_DAYS = 3650
+PAUSED_AFTER = timedelta(days=30)
+"""Without a sign-in, for someone who has no password here: they may have left the organisation."""
 
 # Writing on every request would make each read wait for SQLite's writer.
 LAST_USE_PRECISION = timedelta(hours=1)
 
 # Plain SQL, because it runs for every request and the ORM takes longer to build it than to run it.
 _TOKEN_BY_DIGEST = (
-    f"SELECT token.* FROM {ApiToken._meta.db_table} token "
+    "SELECT token.*, account.password LIKE '!%%' AND account.last_login < %s AS is_owner_away "
+    f"FROM {ApiToken._meta.db_table} token "
     f"JOIN {User._meta.db_table} account ON account.id = token.owner_id "
     "WHERE token.digest = %s AND account.is_active"
 )
@@ -49,14 +53,19 @@ def revoke_token(owner: User, token_id: int) -> bool:
 
 
 def find_token(secret: str) -> ApiToken | None:
-    """The token with this secret, and its owner, unless it is revoked or expired or its owner is disabled."""
-    found = ApiToken.objects.raw(_TOKEN_BY_DIGEST, [_digest(secret)])
+    """The token with this secret, and its owner, unless it is revoked or expired or its owner is disabled.
+
+    Raises `Refused` while it is paused.
+    """
+    now = timezone.now()
+    found = ApiToken.objects.raw(_TOKEN_BY_DIGEST, [now - PAUSED_AFTER, _digest(secret)])
     if not found or found[0].has_expired:
         return None
+    if found[0].is_owner_away and (settings.OIDC_PROVIDER or settings.LDAP_DIRECTORY):
+        raise Refused("This API token is paused until its owner signs in to the site again.")
     token: ApiToken = found[0]
     # The owner's other fields are deferred: they are read if they are asked for.
     token.owner = User.from_db(found.db, ["id"], [token.owner_id])
-    now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token

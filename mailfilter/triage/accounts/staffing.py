@@ -28,6 +28,7 @@ from .recipients import MOST_SHARING, spellings_of
 from .sessions import end_sessions
 
 MAX_ADDRESSES = 100
+MOST_TOLD = 5
 _LONGEST_ADDRESS = 254
 _NOT_ON_ONESELF = (
     StaffActionKind.DISABLE,
@@ -190,12 +191,12 @@ def set_sign_in_policy(staff: User, second_factor_for: str, makes_accounts: bool
     StaffAction.objects.bulk_create(StaffAction(kind=kind, staff_name=staff.username) for kind in kinds)
 
 
-def actions_to_tell(user: User) -> QuerySet[StaffAction]:
-    """Those that could let someone else at the user's mail, newest first."""
-    telling = Q(
-        kind__in=[StaffActionKind.RESET_PASSWORD, StaffActionKind.RESET_FACTOR, StaffActionKind.SHARE_ADDRESS]
-    ) | ~Q(addresses_removed="")
-    return StaffAction.objects.filter(telling, user=user).order_by("-pk")
+def actions_to_tell(user: User) -> list[StaffAction]:
+    """Those that could let someone else at the user's mail. The last of each kind, so none hides another."""
+    kinds = (StaffActionKind.RESET_PASSWORD, StaffActionKind.RESET_FACTOR, StaffActionKind.SHARE_ADDRESS)
+    actions = StaffAction.objects.filter(user=user).order_by("-pk")
+    by_kind = [*(actions.filter(kind=kind) for kind in kinds), actions.exclude(addresses_removed="")]
+    return [action for of_kind in by_kind for action in of_kind[:MOST_TOLD]]
 
 
 def last_model_reset(user: User) -> StaffAction | None:

@@ -24,6 +24,8 @@ SIGN_IN_ID = "sign_in_id"
 METHOD = "sign_in_method"
 _SIGNED_IN_AT = "signed_in_at"
 RECENT = timedelta(minutes=15)
+VOUCHED_FOR = timedelta(days=1)
+"""Then the provider or directory is asked again, since it does not tell us when someone leaves."""
 _TOO_MANY_CODES = _("Too many wrong codes. Try again in 15 minutes.")
 _NOTICES = {
     "mfa/messages/totp_activated.txt": _("The authenticator app is added."),
@@ -97,6 +99,8 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         factor = next((step["type"] for step in steps if step["method"] == "mfa"), "")
         sign_in = record(request, user, SignIn.Outcome.SIGNED_IN, request.session[METHOD], factor)
         request.session[SIGN_IN_ID], request.session[_SIGNED_IN_AT] = sign_in.pk, time.time()
+        if sign_in.method in (SignIn.Method.SSO, SignIn.Method.LDAP):
+            request.session.set_expiry(VOUCHED_FOR)
         return HttpResponseRedirect(redirect_url or reverse("home"))
 
     def add_message(

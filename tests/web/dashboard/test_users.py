@@ -4,6 +4,8 @@ from django.test import Client
 from django.urls import reverse
 
 from mailfilter.models import Address, Door, Profile, StaffAction
+from mailfilter.triage.accounts import staffing
+from mailfilter.triage.accounts.admitting import user_of_subject
 from mailfilter.triage.accounts.api_tokens import issue_token
 from mailfilter.triage.accounts.recipients import find_recipients
 from mailfilter.triage.classifier.counts import classifier_of
@@ -86,6 +88,20 @@ def test_a_reset_ends_password_sessions_tokens_and_links_and_is_shown_to_the_use
     assert notice in client.get(reverse("password")).content
     credentials = {"username": "owner", "password": PASSWORD["new_password1"]}
     assert notice in Client().post(reverse("login"), credentials, follow=True).content
+
+
+def test_later_actions_do_not_hide_a_reset(client, owner, outsider):
+    link = staffing.reset_password(outsider, owner).path
+    for number in range(7):
+        staffing.set_addresses(outsider, owner, [f"owner{number}@example.org"])
+    assert "outsider reset your password" in client.get(link, follow=True).text
+
+
+def test_a_user_is_told_when_single_sign_on_is_tied_to_their_account(client, owner, outsider):
+    staffing.set_addresses(outsider, owner, ["staff@example.org"])
+    assert user_of_subject("https://id.example", "1", "staff@example.org") == owner
+    page = client.post(reverse("login"), {"username": "owner", "password": "owner's password"}, follow=True)
+    assert "Single sign-on as staff@example.org has opened" in page.text
 
 
 def test_a_disabled_user_is_shut_out_until_enabled(admin, client, owner):

@@ -1,3 +1,4 @@
+import pytest
 from django.test import Client
 from django.urls import reverse
 
@@ -42,3 +43,11 @@ def test_a_revoked_token_stops_working(signed_in, owner):
     secret = issue_token(owner, "Phone")
     signed_in.post(reverse("revoke-token", args=[find_token(secret).pk]))
     assert find_token(secret) is None
+
+
+@pytest.mark.parametrize("ticked", [{"revokes_tokens": "on"}, {}])
+def test_a_new_password_revokes_tokens_unless_the_box_is_cleared(signed_in, owner, ticked):
+    secret = issue_token(owner, "Phone")
+    assert "checked" in str(signed_in.get(reverse("password")).context["form"]["revokes_tokens"])
+    assert signed_in.post(reverse("password"), NEW | ticked | {"old_password": "owner's password"}).url
+    assert (find_token(secret) is None) == bool(ticked)

@@ -1,11 +1,15 @@
+from datetime import timedelta
+
 import pytest
 from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
+from django.utils import timezone
 
 from config import sign_in as configuration
 from mailfilter.models import StaffAction
 from mailfilter.triage.accounts import staffing
+from mailfilter.triage.accounts.api_tokens import issue_token
 from tests.support.identity import DirectoryServer
 from tests.support.services import free_port
 
@@ -75,6 +79,34 @@ def test_a_disabled_user_is_out(client, owner, outsider):
     staffing.disable(outsider, owner)
     assert client.get("/inbox/").url.startswith("/login/")
     assert sign_in("owner").status_code == 200
+
+
+def test_someone_who_can_no_longer_sign_in_loses_their_session_and_tokens(client, outsider):
+    aiko = staffing.add_user(outsider, "aiko")[0]
+    bearer = {"Authorization": f"Bearer {issue_token(aiko, 'Phone')}"}
+    assert Client().get("/api/v1/me/", headers=bearer).status_code == 200
+    sign_in("aiko", client=client)
+    assert client.session.get_expiry_age(modification=timezone.now() + timedelta(days=1)) <= 0
+    User.objects.update(last_login=timezone.now() - timedelta(days=31))
+    paused = Client().get("/api/v1/me/", headers=bearer)
+    assert paused.status_code == 401 and "paused" in paused.json()["detail"]
+    sign_in("aiko")
+    assert Client().get("/api/v1/me/", headers=bearer).status_code == 200
+
+
+def test_a_user_is_told_that_staff_came_in_by_a_link_however_long_ago(client, outsider):
+    aiko = staffing.add_user(outsider, "aiko")[0]
+    staff = Client()
+    form = staff.get(staffing.reset_password(outsider, aiko).path).url
+    staff.post(form, dict.fromkeys(["new_password1", "new_password2"], "a fresh phrase 1"))
+    User.objects.update(date_joined=timezone.now() - timedelta(days=40))
+    StaffAction.objects.update(created_at=timezone.now() - timedelta(days=30))
+    sign_in("aiko", client=client)
+    page = client.get("/inbox/").text
+    assert "outsider reset your password" in page and "A link set a password" in page
+    sign_in("aiko", client=client)
+    page = client.get("/inbox/").text
+    assert "outsider reset your password" not in page and "A link set a password" not in page
 
 
 def test_a_required_second_factor_holds(client, owner, outsider):
