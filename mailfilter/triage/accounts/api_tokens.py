@@ -61,7 +61,8 @@ def find_token(secret: str) -> ApiToken | None:
     found = ApiToken.objects.raw(_TOKEN_BY_DIGEST, [now - PAUSED_AFTER, _digest(secret)])
     if not found or found[0].has_expired:
         return None
-    if found[0].is_owner_away and (settings.OIDC_PROVIDER or settings.LDAP_DIRECTORY):
+    is_owner_away = found[0].is_owner_away  # type: ignore[attr-defined]
+    if is_owner_away and (settings.OIDC_PROVIDER or settings.LDAP_DIRECTORY):
         raise Refused("This API token is paused until its owner signs in to the site again.")
     token: ApiToken = found[0]
     # The owner's other fields are deferred: they are read if they are asked for.
