@@ -70,7 +70,7 @@ def _tell(owner: User, request: Request) -> list[str]:
         return []
     if sets:
         try:
-            message = receive(owner, request.message, Door.SPAMD).message
+            message = receive(owner, request.message, Door.SPAMD, Envelope(is_logged=False)).message
         except RefusedMail as refusal:
             raise SpamdError(Exit.DATAERR, str(refusal)) from None
         except OverQuota:

@@ -61,6 +61,11 @@ def test_a_check_is_counted_and_only_once_if_the_mail_is_then_stored(owner):
     assert sum(Statistics(7).judged("spam")) == before + 1 and found("") == ["answered", "stored", "answered"]
 
 
+def test_teaching_through_spamd_is_no_delivery(owner):
+    answer(Request("TELL", (1, 5), {"user": "owner", "set": "local", "message-class": "spam"}, SPAM))
+    assert owner.messages.get().label == "spam" and found("") == []
+
+
 def test_imports_are_not_logged_and_entries_expire(owner):
     tasks.run_upload(uploads.upload(owner, [("a.eml", BytesIO(ham_mail()))]).pk)
     spamd_check(SPAM)
