@@ -40,5 +40,5 @@ class MessageHtml(APIView):
         parsed = open_message(message)
         if not parsed.html:
             raise NotFound("This message has no HTML.")
-        html = sanitise(parsed, is_familiar=message.is_familiar, **HtmlQuery.from_query(request))
+        html = sanitise(parsed, is_good=message.is_good, **HtmlQuery.from_query(request))
         return Response(HtmlSerializer(html).data)

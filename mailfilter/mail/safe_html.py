@@ -61,23 +61,23 @@ class SafeHtml:
 def sanitise(
     parsed: ParsedMessage,
     *,
-    is_familiar: bool = False,
+    is_good: bool = False,
     load_remote: bool = False,
     warning: Callable[[str], str] = "⚠ {}".format,
 ) -> SafeHtml:
     """`warning` words the mark after a deceptive link, given its real host. Raises `OverLimit`.
 
-    Only familiar mail may send its links through a click counter, since a forger can imitate one.
+    Only good mail may send its links through a click counter, since a forger can imitate one.
     """
     if len(parsed.html) > MAX_CHARACTERS or parsed.html.count("<") > 2 * MAX_TAGS:
         raise OverLimit.of(Refusal.HTML_TOO_LARGE)
     with tolerating_faults():
-        return _sanitised(parsed, is_familiar, load_remote, warning)
+        return _sanitised(parsed, is_good, load_remote, warning)
     raise OverLimit.of(Refusal.HTML_TOO_COMPLEX)
 
 
 def _sanitised(
-    parsed: ParsedMessage, is_familiar: bool, load_remote: bool, warning: Callable[[str], str]
+    parsed: ParsedMessage, is_good: bool, load_remote: bool, warning: Callable[[str], str]
 ) -> SafeHtml:
     tree = turbohtml.parse(parsed.html)
     tree.remove(_DROPPED)
@@ -86,7 +86,7 @@ def _sanitised(
 
     deceptive: dict[DeceptiveLink, None] = {}
     links = _measured_links(body)
-    counters = click_counters(anchor.attr("href") or "" for anchor, _ in links if is_familiar)
+    counters = click_counters(anchor.attr("href") or "" for anchor, _ in links if is_good)
     for anchor, texts in links:
         if link := check_link("".join(texts), anchor.attr("href") or "", counters):
             deceptive[link] = None

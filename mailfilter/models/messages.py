@@ -15,7 +15,6 @@ from mailfilter.mail.parse import parse_message
 from mailfilter.mail.parsed import ParsedMessage
 from mailfilter.mail.threads import LONGEST_ID
 from mailfilter.senders import Finding
-from mailfilter.senders.domains import is_free_mail
 
 from .choices import Category, Door, Label, Place, Verdict
 from .compression import CompressedBinaryField, CompressedTextField
@@ -225,20 +224,8 @@ class Message(models.Model):
         return None if self.label == Label.HAM else next(against, None)
 
     @property
-    def is_familiar(self) -> bool:
-        """The user calls it good, or the filter does and good mail has come from its domain before."""
-        if self.label:
-            return self.label == Label.HAM
-        if self.verdict != Verdict.HAM or self.warning or "@" not in self.sender_key:
-            return False
-        domain = self.sender_key.rpartition("@")[2]
-        earlier = Message.objects.filter(owner_id=self.owner_id, pk__lt=self.pk)
-        of_sender = (
-            earlier.filter(sender_key=self.sender_key)
-            if is_free_mail(domain)
-            else earlier.filter(sender_key__endswith=f"@{domain}")
-        )
-        return of_sender.exclude(place__in=[Place.SPAM, Place.UNSURE]).exists()
+    def is_good(self) -> bool:
+        return (self.label or self.verdict) == Verdict.HAM and not self.warning
 
     @property
     def is_sample(self) -> bool:

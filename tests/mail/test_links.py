@@ -86,7 +86,7 @@ def test_safe_links_hides_no_deception(url, target):
 )
 def test_a_name_behind_a_click_counter_is_only_a_mention(text, links, is_warned):
     html = "".join(f'<a href="https://click.example/{number}">{text}</a>' for number in range(links))
-    assert bool(sanitise(ParsedMessage(html=html), is_familiar=True).deceptive_links) == is_warned
+    assert bool(sanitise(ParsedMessage(html=html), is_good=True).deceptive_links) == is_warned
 
 
 @pytest.mark.parametrize(

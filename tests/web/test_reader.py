@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 from mailfilter.models import Direction, Door, MailAccount, RemoteCopy
@@ -68,7 +66,7 @@ def test_the_explanation_lists_marked_mail_like_this(signed_in, owner, make, bad
     assert not part(signed_in, deliver(owner, make_mail()), "similar", "section")
 
 
-def test_only_familiar_mail_may_name_another_site_behind_a_click_counter(signed_in, owner):
+def test_only_good_mail_may_name_another_site_behind_a_click_counter(signed_in, owner):
     train(owner)
     links = "".join(f'<a href="https://click.test/{number}">bank.example</a>' for number in range(5))
 
@@ -76,7 +74,5 @@ def test_only_familiar_mail_may_name_another_site_behind_a_click_counter(signed_
         message = deliver(owner, raw.replace(b"text/plain", b"text/html") + links.encode())
         return message.verdict, "click.test</span>" in signed_in.get(f"/messages/{message.pk}/html/").text
 
-    from_stranger = re.sub(rb"From: .*", b"From: new@elsewhere.example", ham_mail())
     assert is_marked(ham_mail()) == ("ham", False)
-    assert is_marked(from_stranger) == ("ham", True)
     assert is_marked(spam_mail()) == ("spam", True)

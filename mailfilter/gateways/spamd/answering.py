@@ -12,6 +12,7 @@ from mailfilter.mail.stamping import stamp
 from mailfilter.models import Door, Label, Outcome
 from mailfilter.triage.accounts.recipients import find_recipients
 from mailfilter.triage.classifier.classifying import classify
+from mailfilter.triage.classifier.shared.colleagues import is_on
 from mailfilter.triage.core.errors import OverQuota
 from mailfilter.triage.mailbox import correcting
 from mailfilter.triage.mailbox.receiving import receive
@@ -94,26 +95,26 @@ def _judge(request: Request) -> Report:
     name = request.headers.get("user", "")
     named = find_recipients(name)
     owners: list[User | None] = [*(named or find_recipients(settings.SPAMD_DEFAULT_USER))]
+    if not (owners or is_on()):
+        raise SpamdError(Exit.NOUSER, "No such user")
     envelope = Envelope(
         name, is_for_owner=len(named) == 1, is_at_smtp_time=request.message.startswith(_MILTER)
     )
-    # A recipient with no account is served by the starter and the shared model.
+    # A recipient with no account is served by the shared model.
     owner = owners[0] if owners else None
     try:
         if len(owners) > 1:
             owner = min(owners, key=lambda one: classify(one, request.message).points())
-        decision = check(owner, request.message, Door.SPAMD, envelope)
+        return Report.of(
+            check(owner, request.message, Door.SPAMD, envelope), is_for_owner=envelope.is_for_owner
+        )
     except RefusedMail:
         log_verdict(owner, Door.SPAMD, envelope, Outcome.ANSWERED)
         # An error would make the mail server hold it for days, and then bounce it.
         return UNREADABLE
-    report = Report.of(decision, is_for_owner=envelope.is_for_owner)
-    return report if request.is_trusted else report.without_clues(decision.log_odds)
 
 
 def _tell_all(request: Request) -> list[str]:
-    if not request.is_trusted:
-        raise SpamdError(Exit.UNAVAILABLE, "TELL is off over TCP; see MAILFILTER_SPAMD_ALLOW_TELL")
     # TELL stores the message, and a stranger's mail must not turn up in the default user's inbox.
     owners = find_recipients(request.headers.get("user") or settings.SPAMD_DEFAULT_USER)
     if not owners:

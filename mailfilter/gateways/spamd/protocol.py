@@ -40,8 +40,6 @@ class Request:
     headers: dict[str, str] = field(default_factory=dict)
     """By lower-case name."""
     message: bytes = field(default=b"", repr=False)
-    is_trusted: bool = False
-    """The client may teach, and see what a user's model holds."""
 
 
 def spool_request(stream: io.BufferedIOBase, size_limit: int, message: IO[bytes]) -> Request:

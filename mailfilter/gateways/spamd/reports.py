@@ -1,6 +1,6 @@
 """A verdict in SpamAssassin's terms: points, test names, a report and header fields."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.utils import translation
 
@@ -47,12 +47,6 @@ class Report:
             site_rule,
             decision.category,
         )
-
-    def without_clues(self, log_odds: float) -> "Report":
-        """A token's weight tells what is in the user's mail, and a check's sentence who writes to them."""
-        checks = [Contribution(one.token, one.weight) for one in self.findings]
-        rest = Contribution("all other clues", log_odds - sum(one.weight for one in self.findings))
-        return replace(self, strongest=(*checks, rest), findings=())
 
     @property
     def is_spam(self) -> bool:

@@ -72,7 +72,7 @@ class _Client:
                 request = spool_request(stream, settings.MAIL_LIMITS.message_bytes, message)
                 if not self.is_idle:
                     return  # being dropped looks like the end of a message that has no length
-                request = replace(request, is_trusted=self._is_trusted())
+                self._require_permission(request)
                 self.is_idle = False
                 run(lambda: _respond(request, message, response), message.tell())
             except SpamdError as error:
@@ -85,9 +85,11 @@ class _Client:
             if self.has_spoken:
                 self._send(response)
 
-    def _is_trusted(self) -> bool:
-        """A socket's permissions say who may connect. A port is open to every account on the machine."""
-        return self.connection.family == socket.AF_UNIX or settings.SPAMD_ALLOW_TELL
+    def _require_permission(self, request: Request) -> None:
+        """A socket's permissions say who may teach. A port is open to every account on the machine."""
+        is_port = self.connection.family != socket.AF_UNIX
+        if request.command == "TELL" and is_port and not settings.SPAMD_ALLOW_TELL:
+            raise SpamdError(Exit.UNAVAILABLE, "TELL is off over TCP; see MAILFILTER_SPAMD_ALLOW_TELL")
 
     def _send(self, response: IO[bytes]) -> None:
         self.last_activity, self.is_idle = time.monotonic(), True

@@ -25,18 +25,15 @@ logger = logging.getLogger(__name__)
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
     """A silent worker or broker is no failure here: mail is still taken, and a restart would mend neither."""
-    parts = {"disk": disk_state()}
-    if settings.REDIS_URL:
-        parts["broker"] = "up" if is_broker_up() else "down"
+    broker = {"broker": "up" if is_broker_up() else "down"} if settings.REDIS_URL else {}
     try:
         worker = worker_health()
     except Error as error:
         return JsonResponse(
-            {"status": "unavailable", "worker": "unknown", **parts}, status=_unavailable(error)
+            {"status": "unavailable", "worker": "unknown", "disk": disk_state(), **broker},
+            status=_unavailable(error),
         )
-    if parts["disk"] == "full":
-        return JsonResponse({"status": "unavailable", "worker": worker.state, **parts}, status=503)
-    return JsonResponse({"status": "ok", "worker": worker.state, **parts})
+    return JsonResponse({"status": "ok", "worker": worker.state, "disk": disk_state(), **broker})
 
 
 @never_cache

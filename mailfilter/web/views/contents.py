@@ -31,7 +31,7 @@ def formatted(request: UserRequest, message_id: int) -> HttpResponse:
     try:
         html = sanitise(
             open_message(message),
-            is_familiar=message.is_familiar,
+            is_good=message.is_good,
             load_remote=asks_for_remote(request, message),
             warning=_warning,
         )

@@ -112,6 +112,6 @@ def _account_names(message: Message) -> list[str]:
 
 def _formatted(message: Message, parsed: ParsedMessage) -> SafeHtml | None:
     try:
-        return sanitise(parsed, is_familiar=message.is_familiar) if parsed.html else None
+        return sanitise(parsed, is_good=message.is_good) if parsed.html else None
     except OverLimit:
         return None
