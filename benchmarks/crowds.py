@@ -11,7 +11,7 @@ from tests.support.doors import by_http, by_lmtp, by_spamd, connect, stalled_exp
 from tests.support.site import SiteUser
 
 from .harness.options import SpeedOptions
-from .harness.releases import serving
+from .harness.serving import serving
 from .harness.tables import print_table
 
 ROUNDS = 21

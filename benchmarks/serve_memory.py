@@ -1,19 +1,18 @@
-"""The memory of `serve` after light use and under large messages, beside an earlier release's."""
+"""The memory of `serve` after light use and under large messages."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import count, product
-from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 from mailfilter.mail.limits import MEGABYTE
 from tests.support.doors import by_http, by_lmtp, by_spamd, discarding_server, short_lines, with_attachment
-from tests.support.site import ROOT, SiteUser
+from tests.support.site import SiteUser
 
 from .harness.corpora import Corpus
-from .harness.options import upgrade_options
-from .harness.releases import (
+from .harness.options import speed_options
+from .harness.serving import (
     processes_of,
     processor_seconds,
     proportional_megabytes,
@@ -61,8 +60,8 @@ def _use_lightly(user: SiteUser, corpus: Corpus) -> None:
     user.wait_until_learned()
 
 
-def _after_light_use(checkout: Path, corpus: Corpus) -> list[str]:
-    with serving(checkout) as user:
+def _after_light_use(corpus: Corpus) -> list[str]:
+    with serving() as user:
         _use_lightly(user, corpus)
         time.sleep(SETTLING_SECONDS)
         processes = processes_of(user)
@@ -90,25 +89,20 @@ def _under(user: SiteUser, doors: Sequence[Door], load: str) -> list[str]:
     return [*(f"{size:,.0f}" for size in sizes), f"{seconds:.1f}"]
 
 
-def _large_messages(earlier: Path) -> Iterator[list[str]]:
+def _large_messages() -> Iterator[list[str]]:
     with serving() as user:
         for load, door in product(LOADS, DOORS):
             yield [load, door, *_under(user, DOORS[door], load)]
     with discarding_server() as address, serving(MAILFILTER_LMTP_FORWARD=address) as user:
         for load in LOADS:
             yield [load, PASSING_ON, *_under(user, [by_lmtp], load)]
-    for load in LOADS:
-        with serving(earlier) as user:
-            yield [load, f"Earlier release: {STORING}", *_under(user, [by_lmtp], load)]
 
 
-def run(corpus: Corpus, earlier: Path) -> None:
-    checkouts = {"This release": ROOT, "Earlier": earlier}
-    resting = ([name, *_after_light_use(checkout, corpus)] for name, checkout in checkouts.items())
-    print_table("After light use", ["", "Processes", "Proportional MB"], resting)
+def run(corpus: Corpus) -> None:
+    print_table("After light use", ["Processes", "Proportional MB"], [_after_light_use(corpus)])
     columns = ["Mail", "Door", "MB before", "Peak", "After", "Processor seconds"]
-    print_table("Large messages", columns, _large_messages(earlier))
+    print_table("Large messages", columns, _large_messages())
 
 
 if __name__ == "__main__":
-    run(*upgrade_options(__doc__))
+    run(speed_options(__doc__).corpus)

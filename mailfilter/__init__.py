@@ -1,3 +1,3 @@
 """Self-hosted mail triage with every verdict explained."""
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"

@@ -1,24 +1,21 @@
-"""This checkout and an earlier release, each serving with every door open."""
+"""A site that serves with every door open, and what its processes use."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import psutil  # type: ignore[import-untyped]
 
 from tests.support.doors import OpenSite
-from tests.support.site import ROOT, SiteUser
+from tests.support.site import SiteUser
 
 from .sites import scratch_folder
 
 
 @contextmanager
-def serving(checkout: Path = ROOT, **environment: str) -> Iterator[SiteUser]:
+def serving(**environment: str) -> Iterator[SiteUser]:
     """The only user of a new site."""
     with scratch_folder() as scratch:
         site = OpenSite(scratch, **environment)
-        site.program, site.cwd = [sys.executable, checkout / "manage.py"], checkout
         site.run("migrate")
         site.python("User.objects.create_user('owner')")
         token = site.run("apitoken", "owner").stdout.split()[-1]
