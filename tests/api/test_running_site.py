@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 import pytest
 
 from tests.support.mail import ham_mail, make_mail, spam_mail
-from tests.support.services import require
+from tests.support.services import require, wait_for
 from tests.support.site import ROOT
 
 
@@ -93,4 +93,5 @@ def test_the_first_client_prints_what_its_guide_says(site):
         timeout=60,
     )
     assert re.fullmatch(re.escape(shown).replace("…", ".+"), printed)
-    assert [message["label"] for message in user.get("messages/?place=spam")["results"]] == [None]
+    [message] = wait_for(lambda: user.get("messages/?place=spam")["results"])
+    assert message["label"] is None

@@ -84,7 +84,7 @@ REJUDGING = jobs.Job(REJUDGE_JOB, _outdated, _rejudging, owner_field="user_id", 
 
 def _pending_undos() -> QuerySet[Feedback]:
     """Until they are learned, the model would move again the mail that was just put back."""
-    return Feedback.objects.filter(learned_at=None, kind=FeedbackKind.UNDO)
+    return Feedback.objects.filter(Q(kind=FeedbackKind.UNDO) | Q(label=""), learned_at=None)
 
 
 def _is_undoing(owner_id: int) -> bool:

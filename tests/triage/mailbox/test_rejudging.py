@@ -1,5 +1,6 @@
 from mailfilter import tasks
 from mailfilter.models import Door, Place
+from mailfilter.triage.classifier import learning
 from mailfilter.triage.classifier.counts import classifier_of
 from mailfilter.triage.mailbox import correcting, listing, undoing
 from tests.support.mail import deliver, make_mail, train
@@ -34,6 +35,15 @@ def test_similar_mail_follows_a_correction_unless_the_user_has_read_or_placed_it
     untouched.refresh_from_db()
     assert (untouched.arrival_verdict, untouched.verdict, untouched.label) == ("unsure", "spam", "")
     assert not untouched.lessons.exists()
+
+
+def test_a_label_that_is_taken_back_moves_nothing_while_it_waits_to_be_unlearned(owner):
+    first, second = campaign(owner, 2)
+    correcting.label(owner, [first.pk], "spam", Door.WEB)
+    learning.learn_all(owner.pk)
+    correcting.unlabel(owner, [first.pk], Door.WEB)
+    tasks.rejudge(owner.pk)
+    assert places([first, second]) == ["unsure", "unsure"]
 
 
 def test_an_automatic_move_is_news_until_undone_and_then_is_not_made_again(owner):
