@@ -36,13 +36,5 @@ def test_the_mildest_verdict_is_passed_on_and_a_rescue_teaches_each_kept_copy(
     forwarding.Forwarding("buyer@shop.example", [], MAIL).deliver(SALES)
     assert b"X-Spam-Flag" not in passed_on[0]
     assert b"Spam: False" in answer(Request("CHECK", (1, 5), {"user": SALES}, MAIL))
-    answer(
-        Request(
-            "TELL",
-            (1, 5),
-            {"user": SALES, "set": "local", "message-class": "ham"},
-            passed_on[0],
-            is_trusted=True,
-        )
-    )
+    answer(Request("TELL", (1, 5), {"user": SALES, "set": "local", "message-class": "ham"}, passed_on[0]))
     assert [user.messages.get().label for user in both] == ["ham", "ham"]

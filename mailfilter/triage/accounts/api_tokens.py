@@ -52,6 +52,10 @@ def revoke_token(owner: User, token_id: int) -> bool:
     return ApiToken.objects.filter(owner=owner, pk=token_id).delete()[0] > 0
 
 
+def revoke_tokens(owner: User) -> None:
+    ApiToken.objects.filter(owner=owner).delete()
+
+
 def find_token(secret: str) -> ApiToken | None:
     """The token with this secret, and its owner, unless it is revoked or expired or its owner is disabled.
 

@@ -24,6 +24,7 @@ from ..classifier import rebuilding, resetting
 from ..classifier.shared import outbox, publishing
 from ..core.errors import Refused
 from . import closing
+from .api_tokens import revoke_tokens
 from .recipients import MOST_SHARING, spellings_of
 from .sessions import end_sessions
 
@@ -159,7 +160,7 @@ def reset_password(staff: User, user: User) -> PasswordKey:
     user.set_unusable_password()
     user.save(update_fields=["password"])
     # Whoever used an earlier link may have made one.
-    user.api_tokens.all().delete()
+    revoke_tokens(user)
     SocialAccount.objects.filter(user=user).delete()
     return _key_for(user)
 

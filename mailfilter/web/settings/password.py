@@ -10,6 +10,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
+from mailfilter.triage.accounts.api_tokens import revoke_tokens
+
 from ..access import UserRequest, private
 from ..forms import posted
 from ..staff_notices import staff_notices
@@ -32,6 +34,6 @@ def page(request: UserRequest) -> HttpResponse:
         return show(request, "password", form=form, notices=staff_notices(request.user))
     update_session_auth_hash(request, form.save())
     if form.cleaned_data.get("revokes_tokens"):
-        request.user.api_tokens.all().delete()
+        revoke_tokens(request.user)
     messages.success(request, _("Your password is changed, and your other browsers are signed out."))
     return redirect("password")
