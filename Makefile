@@ -15,19 +15,14 @@ test: .venv/installed-dev
 test-quick: .venv/installed-dev
 	$(PYTEST) --numprocesses auto -m "not server and not slow" $(ARGS)
 
-# The suite on PostgreSQL and Redis, less the tests that are not about the database or choose their own, and
-# the browser's, whose pages the others also fetch. Search differs by database, so its browser test stays.
-BROWSER_TESTS := $(patsubst tests/%,%,$(wildcard tests/browser/test_*.py))
-NOT_ON_POSTGRESQL := $(filter-out browser/test_search.py,$(BROWSER_TESTS)) \
-	backups bayes evaluation mail web/plots management/test_evaluate.py \
-	deploy management/test_serve.py releases/test_interface.py releases/test_migrating.py \
-	test_doors.py test_security.py test_sharing_privacy.py test_manual.py test_doors.py
-CHOOSE_THEIR_OWN := faults/test_faults.py::test_postgresql_and_redis_stop \
-	gateways/test_imap_running.py::test_a_second_process gateways/test_imap_running.py::test_accounts_share
+# The tests in which the database or the broker can make a difference.
+ON_POSTGRESQL := api triage web faults releases/test_releases.py browser/test_search.py \
+	test_admin.py test_reading_faults.py management/test_counts_commands.py management/test_import_export.py \
+	gateways/test_imap_sync.py gateways/test_imap_housekeeping.py gateways/test_lmtp_delivery.py
+DONE_BY_TEST := test_isolation or plots or test_postgresql_and_redis_stop or 1.0.0 or 1.2.0
 
 test-postgresql: .venv/installed-dev
-	$(BIN)/python -m tests.support.postgres $(PYTEST) $(NOT_ON_POSTGRESQL:%=--ignore tests/%) \
-		$(CHOOSE_THEIR_OWN:%=--deselect tests/%) $(ARGS)
+	$(BIN)/python -m tests.support.postgres $(PYTEST) $(ON_POSTGRESQL:%=tests/%) -k "not ($(DONE_BY_TEST))" $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -40,6 +40,7 @@ def saved(tmp_path_factory):
 def test_a_backup_carries_a_site_to_postgresql_with_identical_scores(saved, postgres_url, tmp_path):
     user, archive = saved
     moved = Site(tmp_path, DATABASE_URL=new_database(postgres_url))
+    moved.copy_tables()
     moved.run("restore", archive)
     with moved:
         same_user = SiteUser(moved, user.name, user.token)

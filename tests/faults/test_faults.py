@@ -203,7 +203,6 @@ def load(user, sites):
 def test_postgresql_and_redis_stop_and_come_back_under_load(tmp_path):
     with Postgres() as database, Redis(tmp_path) as broker, ExitStack() as stack:
         site = Site(tmp_path, DATABASE_URL=new_database(database.url), REDIS_URL=broker.url)
-        site.may_copy_tables = True
         user = stack.enter_context(site).add_user()
         second = copy(site)
         second.port = free_port()

@@ -74,6 +74,7 @@ def test_a_backup_brings_the_shared_model_back(office, tmp_path):
     office.run("backup", tmp_path / "backup.zip")
     (tmp_path / "one.eml").write_bytes(spam_mail())
     restored = Site(tmp_path)
+    restored.copy_tables()
     restored.run("restore", tmp_path / "backup.zip")
     assert "The shared model equals" in restored.run("check_counts").stdout
     assert restored.run("classify", "cat", tmp_path / "one.eml").stdout.startswith("spam\t")

@@ -39,7 +39,6 @@ class Site:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         self.environment = inherited | {"MAILFILTER_DATA_DIR": str(folder / "data")} | environment
         self.broker = None
-        self.may_copy_tables = "DATABASE_URL" not in environment
         if (server_url := os.environ.get("TEST_DATABASE_URL")) and "DATABASE_URL" not in environment:
             self.environment["DATABASE_URL"] = new_database(server_url)
             if "REDIS_URL" not in environment:
@@ -75,7 +74,7 @@ class Site:
             return subprocess.Popen(command, env=self.environment, cwd=self.cwd, stdout=log, stderr=log)
 
     def copy_tables(self):
-        if self.may_copy_tables and self.cwd == ROOT:
+        if self.cwd == ROOT:
             fill_if_empty(self.environment)
 
     def start(self):
