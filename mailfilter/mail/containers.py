@@ -23,7 +23,7 @@ MAX_FILES = 100
 # Only lines of the proper length count, so that words cannot be hidden from the filter in a false block.
 _UUENCODED = re.compile(
     rb"^begin [0-7]{3,4} ([^\r\n]{1,255})\r?\n"
-    rb"(?:M[ -`]{60,61}\r?\n)*+(?:[!-L][ -`]{1,61}\r?\n)?(?:[` ]?\r?\n)?end[ \t]*(?:\r?\n|\Z)",
+    rb"(?>M[ -`]{60,61}\r?\n)*+(?:[!-L][ -`]{1,61}\r?\n)?(?:[` ]?\r?\n)?end[ \t]*(?:\r?\n|\Z)",
     re.M,
 )
 _PGP_BEGIN, _PGP_END = "-----BEGIN PGP MESSAGE-----\n", "\n-----END PGP MESSAGE-----"

@@ -12,7 +12,7 @@ MAX_PIECES = 100_000
 _MAX_DEPTH = 20
 _MIXED, _ALTERNATIVE = "multipart/mixed", "multipart/alternative"
 # A boundary that repeats with nothing between is matched once, so empty parts cost next to nothing.
-_DASHED_LINES = re.compile(rb"\n--(.*+)(?:\s*\n--\1(?=\n))*+")
+_DASHED_LINES = re.compile(rb"\n--(.*+)(?>\s*\n--\1(?=\n))*+")
 _CONTENT = re.compile(rb"\S")
 
 

@@ -20,7 +20,7 @@ _PARAMETER = re.compile(
     re.S,
 )
 # Base64 that stops with bits left over was cut after encoding, and goes on in the next word.
-_CUT_BASE64 = re.compile(rb"(?:[\w+/]{4})*+(?:[\w+/]|[\w+/][^AQgw=]|[\w+/]{2}[^AEIMQUYcgkosw048=])")
+_CUT_BASE64 = re.compile(rb"(?>[\w+/]{4})*+(?:[\w+/]|[\w+/][^AQgw=]|[\w+/]{2}[^AEIMQUYcgkosw048=])")
 _Q_WORD = re.compile(rb"=\?[^?\s]{1,60}\?[qQ]\?[^?]*\?=")
 _RAW_BYTE = re.compile(rb"[\x80-\xff]")
 _QUOTED_PAIR = re.compile(r'\\([\\"])')

@@ -10,7 +10,7 @@ from .stamping import SEAL_FIELD
 _HEADER_END = re.compile(rb"\n\r?\n")
 # Mail programs rewrite these as a message is read or filed.
 _MAILBOX_STATE = re.compile(
-    rb"^(?:Status|X-Status|X-Keywords|X-UID|X-IMAPbase|X-Mozilla-\w++|X-Gmail-Labels):.*+\n(?:[ \t].*+\n)*+",
+    rb"^(?:Status|X-Status|X-Keywords|X-UID|X-IMAPbase|X-Mozilla-\w++|X-Gmail-Labels):.*+\n(?>[ \t].*+\n)*+",
     re.IGNORECASE | re.MULTILINE,
 )
 _TAKEOUT_THREAD = re.compile(rb"^X-GM-THRID:.*+\n", re.IGNORECASE | re.MULTILINE)
@@ -18,7 +18,7 @@ _RETURN_PATH = re.compile(rb"Return-Path: <.*+\n")
 # Only what delivery adds may stand above a seal: any other field could change what the reader sees.
 _DOWN_TO_SEAL = re.compile(
     rb"(?:(?:Return-Path|Delivered-To|X-Original-To|Received|X-Sieve[\w-]*+|X-(?:Spam|Mailfilter)-[\w-]++)"
-    rb":.*+\n(?:[ \t].*+\n)*+){0,50}?%b: ([0-9a-f]++)\r?\n" % SEAL_FIELD.encode(),
+    rb":.*+\n(?>[ \t].*+\n)*+){0,50}?%b: ([0-9a-f]++)\r?\n" % SEAL_FIELD.encode(),
     re.IGNORECASE,
 )
 

@@ -14,12 +14,12 @@ SEAL_FIELD = "X-Mailfilter-Seal"
 """The last field that forwarding adds. What follows it is the message as it was judged."""
 
 _OUR_STATUS = re.compile(rb"^X-Spam-Status: [^\n]*?\stests=MAILFILTER_(SPAM|HAM)\b", re.MULTILINE)
-_OUR_FOLDER = re.compile(rb"^%b:(.*+\n(?:[ \t].*+\n)*+)" % FOLDER_FIELD.encode(), re.MULTILINE)
+_OUR_FOLDER = re.compile(rb"^%b:(.*+\n(?>[ \t].*+\n)*+)" % FOLDER_FIELD.encode(), re.MULTILINE)
 _OUR_CATEGORY = re.compile(rb"^%b: ([a-z]++)" % CATEGORY_FIELD.encode(), re.MULTILINE)
 _LONGEST_FOLDER_FIELD = 2000
 _ENVELOPE_LINE = re.compile(rb"From (?![ \t]*:).*\n")
 _BLANK_LINE = re.compile(rb"^\r?\n", re.MULTILINE)
-_VERDICT_FIELD = re.compile(rb"^X-(?:Spam|Mailfilter)-[!-9;-~]*+[ \t]*+:.*+\n?(?:[ \t].*+\n?)*+", re.I | re.M)
+_VERDICT_FIELD = re.compile(rb"^X-(?:Spam|Mailfilter)-[!-9;-~]*+[ \t]*+:.*+\n?(?>[ \t].*+\n?)*+", re.I | re.M)
 
 
 def stamp(raw: bytes, fields: Sequence[tuple[str, str]]) -> tuple[bytes, bytes]:

@@ -40,7 +40,7 @@ _GAPS = {"td": 0, "th": 0, "br": _ONE_MORE_BREAK} | _BREAKS
 _SPACES = re.compile(r"[ \t\r\n\f\xa0]{2,}|[\t\r\n\f\xa0]")
 _NO_SPACE = re.compile(r"\S")
 _PIXEL = re.compile(r"\s*[0-3](?:px)?\s*")
-_EMBEDDED_FILE = re.compile(r"(?<=;base64,)(?:[A-Za-z0-9+/]{60,}+\n?)++")
+_EMBEDDED_FILE = re.compile(r"(?<=;base64,)(?>[A-Za-z0-9+/]{60,}+\n?)++")
 _CODE = re.compile(r"<(?:!--.*?(?:-->|\Z)|(style|script)\b.*?(?:</\1\s*>|\Z))", re.S | re.I)
 _TAG = re.compile(r"<[^<>]*>")
 _TAG_END = re.compile(">")

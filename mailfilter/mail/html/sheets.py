@@ -15,10 +15,10 @@ _LONGEST_SELECTOR = 1000
 _MAX_STEPS_OF_A_SELECTOR = 200_000_000
 """In its worst case, since matching cannot be interrupted."""
 _SIMPLE_SELECTOR = re.compile(r"[\w-]+|\*")
-_STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|url\([^)"']*+\)?|\\.)"""
+_STRING = r"""(?:"(?>[^"\\\n]++|\\.)*+"?|'(?>[^'\\\n]++|\\.)*+'?|url\([^)"']*+\)?|\\.)"""
 _COMMENT = re.compile(rf"({_STRING})|/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
-_UP_TO_BRACE = re.compile(rf"""((?:[^{{}}"'\\u]++|{_STRING}|[u\\])*+)([{{}}]|\Z)""", re.S)
-_SELECTOR = re.compile(r"(?:[^,(\[]++|\((?:[^()]++|\([^()]*+\))*+\)|\[[^\[\]]*+\]|[(\[])++")
+_UP_TO_BRACE = re.compile(rf"""((?>[^{{}}"'\\u]++|{_STRING}|[u\\])*+)([{{}}]|\Z)""", re.S)
+_SELECTOR = re.compile(r"(?>[^,(\[]++|\((?>[^()]++|\([^()]*+\))*+\)|\[[^\[\]]*+\]|[(\[])++")
 _PSEUDO_ELEMENT = re.compile(r"::|:(?:before|after|first-l)", re.I)
 _WIDTH = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,9}(?:\.\d{1,9})?)([a-z]*)\s*\)")
 _TRUE_FEATURE = re.compile(r"\(\s*(?:color|min-height|(?:orientation|prefers-color-scheme)\s*:\s*l)[^()]*\)")

@@ -13,7 +13,7 @@ from .spacing import GONE
 _SCRIPT = f"{KANA}{KANJI}"
 _GAP = r"(?:[ ./\\|*_+=~^\-・·•‐※×\u2500-\u27bf]{1,3})"
 _GAPS = re.compile(f"({_GAP})")
-_PARTED = re.compile(rf"(?<![{_SCRIPT}])[{_SCRIPT}]++(?:{_GAP}[{_SCRIPT}]++)++")
+_PARTED = re.compile(rf"(?<![{_SCRIPT}])[{_SCRIPT}]++(?>{_GAP}[{_SCRIPT}]++)++")
 _HAS_GAP = re.compile(rf"{_GAP}[{_SCRIPT}]")
 _HIRAGANA = re.compile(r"[\u3041-\u309e]+")
 _NUMERALS = "一二三四五六七八九十百千"

@@ -8,10 +8,10 @@ from .english import english_words
 GONE = "\0"
 
 _LETTER = r"a-z0-9\xdf-\xf6\xf8-\u024f\u0370-\u04ff"
-_GAP = r"(?:[^\w$%\0]|_)"
+_GAP = r"(?>[^\w$%\0]|_)"
 # The Greek and Cyrillic blocks also hold signs, such as ҂, and those are gaps.
 _ALONE = rf"[{_LETTER}$%](?<!{_GAP})(?![{_LETTER}])"
-_STRETCH = re.compile(rf"(?<![{_LETTER}])(?<![a-z]{{2}}'){_ALONE}(?:{_GAP}{{1,12}}+{_ALONE}){{2,}}+")
+_STRETCH = re.compile(rf"(?<![{_LETTER}])(?<![a-z]{{2}}'){_ALONE}(?>{_GAP}{{1,12}}+{_ALONE}){{2,}}+")
 _GAPS = re.compile(rf"({_GAP}+)")
 _SHAPES = bytes(ord("a") if chr(code).isalnum() and code < 128 else ord(" ") for code in range(256))
 _THREE_ALONE = re.compile(rb" a +a +a ")
