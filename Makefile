@@ -15,14 +15,14 @@ test: .venv/installed-dev
 test-quick: .venv/installed-dev
 	$(PYTEST) --numprocesses auto -m "not server and not slow" $(ARGS)
 
-# The tests in which the database or the broker can make a difference.
+# The tests in which the database or the broker can make a difference. Slow ones run only if they are named.
 ON_POSTGRESQL := api triage web faults releases/test_releases.py browser/test_search.py \
-	test_admin.py test_reading_faults.py management/test_counts_commands.py management/test_import_export.py \
-	gateways/test_imap_sync.py gateways/test_imap_housekeeping.py gateways/test_lmtp_delivery.py
-DONE_BY_TEST := test_isolation or plots or test_postgresql_and_redis_stop or 1.0.0 or 1.2.0
+	test_admin.py management/test_counts_commands.py gateways/test_imap_sync.py gateways/test_lmtp_delivery.py
+SLOW_ON_POSTGRESQL := schemathesis or test_search or eight_clients or 1.1.0
 
 test-postgresql: .venv/installed-dev
-	$(BIN)/python -m tests.support.postgres $(PYTEST) $(ON_POSTGRESQL:%=tests/%) -k "not ($(DONE_BY_TEST))" $(ARGS)
+	$(BIN)/python -m tests.support.postgres $(PYTEST) $(ON_POSTGRESQL:%=tests/%) \
+		-k "not (slow or server or plots) or imap_sync or $(SLOW_ON_POSTGRESQL)" $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

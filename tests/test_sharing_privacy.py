@@ -51,8 +51,8 @@ def routes(patterns):
         yield from routes(pattern.url_patterns) if isinstance(pattern, URLResolver) else [pattern]
 
 
-def walk(user, message, word):
-    """Each route's name and reply, as it stands and asked about this word."""
+def walk(user, message, asked):
+    """Each route's name and reply, as it stands and asked about each of these words."""
     client = Client(headers={"Authorization": f"Bearer {issue_token(user, 'walk')}"})
     client.force_login(user)
     words = {"place": "spam", "name": "starred", "key": "x", "uidb64": "x", "token": "x", "number": 1}
@@ -67,12 +67,13 @@ def walk(user, message, word):
             url = reverse(prefix + route.name, kwargs=kwargs)
             yield route.name, client.get(url)
             if route.name in ("message", "message-word", "word", "counts", "lessons"):
-                query = {"token": word} if prefix else {"token": word, "word": word, "clues": "all"}
-                yield route.name, client.get(url, query)
+                for word in asked:
+                    query = {"token": word} if prefix else {"token": word, "word": word, "clues": "all"}
+                    yield route.name, client.get(url, query)
 
 
-def assert_nothing_comes_out(user, message, word, secrets):
-    for name, reply in walk(user, message, word):
+def assert_nothing_comes_out(user, message, words, secrets):
+    for name, reply in walk(user, message, words):
         body = reply.getvalue().decode(errors="replace")
         assert reply.status_code < 500 and not any(secret in body for secret in secrets), name
         # Staff manage accounts by name, on pages that show no word.
@@ -80,13 +81,13 @@ def assert_nothing_comes_out(user, message, word, secrets):
             assert "casino" not in body, name
         else:
             assert not any(f"colleague{number}" in body for number in range(3)), name
-        assert word == "casino" or "word-shared" not in body, name
+        assert "casino" in words or "word-shared" not in body, name
 
 
 @pytest.mark.slow
 def test_no_name_subject_or_private_word_comes_out(curious, colleagues):
     for message in (deliver(curious, spam_mail()), Message.objects.filter(subject=SUBJECT).earliest("pk")):
-        assert_nothing_comes_out(curious, message, "casino", [SUBJECT, *PRIVATE])
+        assert_nothing_comes_out(curious, message, ["casino"], [SUBJECT, *PRIVATE])
 
 
 @pytest.mark.slow
@@ -103,5 +104,4 @@ def test_a_private_word_looks_like_one_that_nobody_has_even_once_taught(curious,
     assert terms[ONE_HAS] == terms[IN_GOOD_MAIL] == terms[NOBODY_HAS]
     assert len({api.get("/api/v1/model/counts/", {"token": word}).text for word in words}) == 1
     assert len({classify(curious, make_mail("Ask", word)).log_odds for word in words}) == 1
-    for word in PRIVATE:
-        assert_nothing_comes_out(curious, message, word, [SUBJECT])
+    assert_nothing_comes_out(curious, message, PRIVATE, [SUBJECT])

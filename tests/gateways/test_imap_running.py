@@ -64,9 +64,9 @@ def test_a_second_process_stands_by_on_postgresql(postgres_url, tmp_path):
 
 def test_accounts_share_a_few_connections_and_stalled_servers_hold_none(postgres_url, tmp_path):
     url, many = new_database(postgres_url), CONNECTIONS + 2
+    Site(tmp_path, DATABASE_URL=url).copy_tables()
     with QuietImap(tmp_path) as server, psycopg.connect(url, autocommit=True) as database:
         site = Site(tmp_path, DATABASE_URL=url, **server.settings)
-        site.run("migrate")
         server.add_accounts(site, [f"{kind}{n}" for kind in (STALLING, "quiet") for n in range(many)])
         process = site.spawn("imap")
         try:
