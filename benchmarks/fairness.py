@@ -63,7 +63,7 @@ def measure(large: SiteUser, corpus: Corpus) -> None:
         )
         print_table(
             "Another user's seconds: median, slowest",
-            ["Meanwhile", "It takes", "A write", "Its learning", "An upload"],
+            ["Meanwhile", "Its reply", "A write", "Its learning", "An upload"],
             rows,
         )
 
