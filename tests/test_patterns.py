@@ -1,4 +1,4 @@
-"""Before Python 3.11.5, which is newer than Debian 12's, `(?:…)*+` keeps part of a repetition that failed.
+"""In Debian 12's Python 3.11.2, `(?:…)*+` keeps part of a repetition that failed.
 
 `(?>…)*+` means the same, and is right in every version.
 """

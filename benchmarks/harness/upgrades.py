@@ -8,24 +8,26 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from mailfilter.bayes import Multinomial, TokenCounts
-from mailfilter.bayes.document import Document
+from mailfilter.bayes.document import Document, text_of
+from mailfilter.deciding import Mail
 from mailfilter.evaluation.protocol import Example, Outcome, Task, judge
 from mailfilter.evaluation.ranking import Ranks
 from mailfilter.mail.mailboxes.index import read_index
 from mailfilter.mail.parse import parse_message
-from mailfilter.mail.tokens import tokenise
 from mailfilter.models import Classifier
 from mailfilter.policy import HAM, SPAM
 from mailfilter.triage.classifier.counts import classifier_of, load_model, model_over
 from mailfilter.triage.classifier.reading import stored_tokens, unpack
 from mailfilter.triage.classifier.rebuilding import rebuild
+from mailfilter.triage.core import jobs
+from mailfilter.triage.core.bulk import BULK
 from mailfilter.triage.mailbox.deleting import delete_messages
 
 
 def save_later_mail(folder: str) -> None:
     entries = read_index(Path(folder, "later"))
-    mail = ((tokenise(parse_message(entry.path.read_bytes())), entry.label) for entry in entries)
-    Path(folder, "later.json").write_text(json.dumps([(one, one.text, label) for one, label in mail]))
+    mail = ((Mail.of(parse_message(entry.path.read_bytes())).tokens, entry.label) for entry in entries)
+    Path(folder, "later.json").write_text(json.dumps([(one, text_of(one), label) for one, label in mail]))
 
 
 def print_before(folder: str) -> None:
@@ -40,6 +42,7 @@ def print_after(folder: str, spam_kept: float) -> None:
     owner = User.objects.get()
     spam = list(owner.messages.filter(label=SPAM).order_by("-pk").values_list("pk", flat=True))
     delete_messages(owner, spam[round(spam_kept * len(spam)) :])
+    jobs.run(BULK, owner.pk)
     rebuild(_classifier().pk)
     mail = _later_mail(folder)
     rows = _rows("Upgraded", load_model(_classifier()), mail)
